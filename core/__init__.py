@@ -1,0 +1,1 @@
+"""The mathematics of Mean-Shift Lab: arrays in, frozen dataclasses out."""
