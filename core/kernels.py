@@ -1,0 +1,60 @@
+"""The kernels. Each is named after its weight, a function of u = distance / h."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .inputs import Floats
+
+TIE = 1e-9
+"""Distances this close, relatively, are equal. Without it, rescaling rounded data would change their clusters."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    label: str
+    formula: str
+    meaning: str
+    """What h is."""
+    weight: Callable[[Floats], Floats]
+    """The weight of each u², in a new array of the same shape and precision."""
+    bounded: bool
+    """Whether the weight is 0 beyond u = 1."""
+    width: float
+    """The h that smooths about as much as a Gaussian of standard deviation 1."""
+
+
+def _gaussian(u_squared: Floats) -> Floats:
+    exponent = np.asarray(np.multiply(u_squared, -0.5))
+    # exp is many times slower where it underflows, and a weight of 1e-26 is as good as none.
+    np.maximum(exponent, -60.0, out=exponent)
+    return np.exp(exponent, out=exponent)
+
+
+def _flat(u_squared: Floats) -> Floats:
+    return np.less_equal(u_squared, 1 + 2 * TIE).astype(np.result_type(u_squared, np.float32))
+
+
+def _epanechnikov(u_squared: Floats) -> Floats:
+    weight = np.asarray(np.subtract(1.0, u_squared))
+    return np.maximum(weight, 0.0, out=weight)
+
+
+def _biweight(u_squared: Floats) -> Floats:
+    weight = _epanechnikov(u_squared)
+    return np.square(weight, out=weight)
+
+
+KERNELS: dict[str, Kernel] = {
+    "gaussian": Kernel("Gaussian", "exp(−u²/2)", "the standard deviation", _gaussian, bounded=False, width=1.0),
+    "flat": Kernel("Flat", "1 for u ≤ 1", "the radius", _flat, bounded=True, width=2.2),
+    "epanechnikov": Kernel("Epanechnikov", "1 − u² for u ≤ 1", "the radius", _epanechnikov, bounded=True, width=2.6),
+    "biweight": Kernel("Biweight", "(1 − u²)² for u ≤ 1", "the radius", _biweight, bounded=True, width=3.0),
+}
+
+
+def kernel_named(name: str) -> Kernel:
+    if not isinstance(name, str) or name not in KERNELS:
+        raise ValueError(f"There is no kernel called {name!r}. Choose one of: {', '.join(KERNELS)}.")
+    return KERNELS[name]
