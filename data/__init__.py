@@ -1,0 +1,29 @@
+"""Tables in and out: reading, preparing, samples and exports."""
+
+from .columns import Column
+from .limits import MAX_BYTES, MAX_CLUSTERED_COLUMNS, MAX_ROWS
+from .preparing import SCALINGS, Prepared, prepare
+from .reading import load_table, read_table
+from .report import AmbiguousTable, Question, Report
+from .samples import SAMPLES, Sample, load_sample
+from .table import Table, table_from_frame
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_CLUSTERED_COLUMNS",
+    "MAX_ROWS",
+    "SAMPLES",
+    "SCALINGS",
+    "AmbiguousTable",
+    "Column",
+    "Prepared",
+    "Question",
+    "Report",
+    "Sample",
+    "Table",
+    "load_sample",
+    "load_table",
+    "prepare",
+    "read_table",
+    "table_from_frame",
+]

@@ -1,0 +1,19 @@
+"""The sizes past which a table is refused."""
+
+MAX_BYTES = 200 * 2**20
+MAX_ROWS = 2_000_000
+MAX_CLUSTERED_COLUMNS = 200
+MAX_COLUMNS = 16_384
+MAX_UNPACKED_BYTES = 500 * 2**20
+
+
+def check_bytes(n_bytes: int) -> None:
+    if n_bytes > MAX_BYTES:
+        raise ValueError(f"The file is over the limit of {MAX_BYTES >> 20} MB. Save fewer rows or columns.")
+
+
+def check_shape(n_rows: int, n_columns: int) -> None:
+    if n_rows > MAX_ROWS:
+        raise ValueError(f"The table is over the limit of {MAX_ROWS:,} rows. Save a sample of it.")
+    if n_columns > MAX_COLUMNS:
+        raise ValueError(f"The table is over the limit of {MAX_COLUMNS:,} columns. Save only those that you need.")
