@@ -1,0 +1,98 @@
+"""The table behind Silhouette: the mean distance from each of some probe points to each group."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+
+import numpy as np
+
+from .inputs import Floats, Ints, Progress, ignore_progress
+from .pairwise import Block, squared_distance_blocks
+from .partitions import Sample, members
+
+_BLOCK_ROWS = 64
+
+
+class MeanDistances:
+    """Distances are measured once. When groups merge, only their rows of the table are touched."""
+
+    def __init__(
+        self,
+        points: Floats,
+        weights: Floats,
+        groups: Ints,
+        probes: Floats,
+        *,
+        resolution: float = 0.0,
+        progress: Progress = ignore_progress,
+    ) -> None:
+        """`groups` has a code from 0 for each of `points`, whose `weights` are positive."""
+        self.masses = np.bincount(groups, weights).astype(np.float64)
+        self._slots = np.arange(len(self.masses))
+        order = np.argsort(groups, kind="stable")
+
+        def distances() -> Iterable[tuple[slice, Block]]:
+            for block, squared in squared_distance_blocks(points[order], probes, resolution=resolution):
+                progress(block.start / len(order))
+                yield block, np.sqrt(squared, out=squared)
+
+        self._table = _add_up(distances(), groups[order], (weights / self.masses[groups])[order], len(probes))
+
+    def copy(self) -> "MeanDistances":
+        return deepcopy(self)
+
+    def merge(self, parent: Ints) -> None:
+        """Make group i part of group `parent[i]`."""
+        masses = np.bincount(parent, self.masses).astype(np.float64)
+        slots = self._slots[members(parent)]
+        joining = np.flatnonzero(np.bincount(parent)[parent] > 1)
+        if len(joining):
+            joining = joining[np.argsort(parent[joining], kind="stable")]
+            joined, codes = np.unique(parent[joining], return_inverse=True)
+            blocks = (slice(start, start + _BLOCK_ROWS) for start in range(0, len(joining), _BLOCK_ROWS))
+            old_rows = ((block, self._table[self._slots[joining[block]]]) for block in blocks)
+            means = _add_up(old_rows, codes, (self.masses / masses[parent])[joining], self._table.shape[1])
+            self._table[slots[joined]] = means
+            # Rows that fell out of use are blanked, and dropped only once they are many: that saves copying the table.
+            if 2 * len(slots) < len(self._table):
+                self._table, slots = self._table[slots], np.arange(len(slots))
+            else:
+                self._table[self._slots[joining][self._slots[joining] != slots[parent[joining]]]] = np.inf
+        self.masses, self._slots = masses, slots
+
+    def own_and_nearest(self, own: Ints) -> tuple[Floats, Floats]:
+        """Each probe's mean distance to its `own` group, and to the nearest other."""
+        cells = self._slots[own], np.arange(len(own))
+        to_own = self._table[cells]
+        self._table[cells] = np.inf
+        to_nearest = self._table.min(axis=0)
+        self._table[cells] = to_own
+        return to_own, to_nearest
+
+
+def silhouette_values(to_own: Floats, to_nearest: Floats, masses: Floats, probes: Sample) -> Floats:
+    """(b − a) / max(a, b) for each probe, where `masses` is the mass of its group.
+
+    A probe's mean distance to its own group includes its distance to itself, with the weight that it stands for.
+    """
+    others = masses - probes.stands_for
+    companions = masses - np.minimum(probes.weights, 1)
+    is_alone = companions <= 1e-12 * masses
+    with np.errstate(divide="ignore", invalid="ignore"):
+        a = np.where(others > 1e-12 * masses, to_own * masses / others * (masses - probes.weights) / companions, 0)
+        values = (to_nearest - a) / np.maximum(a, to_nearest)
+    return np.where(is_alone | np.isnan(values), 0.0, values)
+
+
+def _add_up(blocks: Iterable[tuple[slice, Block]], codes: Ints, shares: Floats, width: int) -> Floats:
+    """The weighted sum of the rows of each code. `codes` rise from 0 in steps of at most 1."""
+    sums = np.zeros((codes[-1] + 1, width))
+    for block, values in blocks:
+        first, last = codes[block][[0, -1]]
+        weights = shares[block].astype(values.dtype)
+        if last - first + 1 == len(values):
+            sums[first : last + 1] += np.multiply(values, weights[:, None], out=values)
+        elif first == last:
+            sums[first] += weights @ values
+        else:
+            sums[first : last + 1] += ((codes[block] == np.arange(first, last + 1)[:, None]) * weights) @ values
+    return sums
