@@ -84,8 +84,11 @@ def stratified_sample(codes: Ints, weights: Floats, size: int, at_least: float) 
     thinned = np.minimum(8 * chances, 1)
     rows = np.flatnonzero(generator.random(len(codes)) < thinned)
     rows = rows[np.argsort(codes[rows] + generator.random(len(rows)) / 2)]
-    marks = np.floor(np.cumsum(chances[rows] / thinned[rows]) + 0.5 + 2**-20)
-    rows = np.sort(rows[(np.diff(marks, prepend=0) > 0) | (chances[rows] == 1)])
+    is_certain = chances[rows] == 1
+    strides = np.where(is_certain, 0, chances[rows] / thinned[rows])
+    due = np.bincount(codes, chances * (chances < 1))
+    strides *= due[codes[rows]] / np.maximum(np.bincount(codes[rows], strides)[codes[rows]], 1e-300)
+    rows = np.sort(rows[is_certain | (np.diff(np.floor(np.cumsum(strides) + 0.5), prepend=0) > 0)])
     stands_for = weights[rows] / chances[rows]
     if at_least >= 2:
         stands_for *= masses[codes[rows]] / np.bincount(codes[rows], stands_for)[codes[rows]]
