@@ -1,6 +1,7 @@
 """Tables in and out: reading, preparing, samples and exports."""
 
 from .columns import Column
+from .exporting import frame_csv, labelled_csv, labelled_xlsx, safe_file_name
 from .limits import MAX_BYTES, MAX_CLUSTERED_COLUMNS, MAX_ROWS
 from .preparing import SCALINGS, Prepared, prepare
 from .reading import load_table, read_table
@@ -21,9 +22,13 @@ __all__ = [
     "Report",
     "Sample",
     "Table",
+    "frame_csv",
+    "labelled_csv",
+    "labelled_xlsx",
     "load_sample",
     "load_table",
     "prepare",
     "read_table",
+    "safe_file_name",
     "table_from_frame",
 ]

@@ -22,6 +22,7 @@ ID_NAME = re.compile(
 )
 CLASS_NAME = re.compile(r"\b(class|label|group|cluster|type|category|species|target|truth|sex|gender|region)( \d+)?$")
 CALENDAR_NAME = re.compile(r"^(year|yr|jahr|année|annee|año|month|day|weekday|week|quarter|hour)$|\b(date|timestamp)\b")
+DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2})([ T]\d\d?:.*)?")
 CODE = "a few whole numbers, like class codes"
 
 
@@ -45,15 +46,15 @@ def unique_names(names: Iterable[object]) -> list[str]:
     """Blank names become "column 3", and repeats "x (2)". A name that is given once never changes."""
     given = [str(name).strip() for name in names]
     reserved = set(given)
+    unused = set(given) - {""}
     uses: Counter[str] = Counter()
     result = []
     for position, name in enumerate(given, 1):
         stem = candidate = name or f"column {position}"
-        uses[stem] += 1
-        if uses[stem] > 1 or (not name and stem in reserved):
-            while candidate in reserved or candidate == stem:
-                uses[stem] = max(uses[stem], 2) if candidate == stem else uses[stem] + 1
-                candidate = f"{stem} ({uses[stem]})"
+        while candidate in reserved and name not in unused:
+            uses[stem] += 1
+            candidate = f"{stem} ({uses[stem] + 1})"
+        unused.discard(name)
         reserved.add(candidate)
         result.append(candidate)
     return result
@@ -62,7 +63,8 @@ def unique_names(names: Iterable[object]) -> list[str]:
 def kind_of(column: pd.Series) -> str:
     if pd.api.types.is_any_real_numeric_dtype(column.dtype):
         return "number"
-    return "date" if pd.api.types.is_datetime64_any_dtype(column.dtype) else "text"
+    head = column.iloc[:100].dropna()
+    return "date" if len(head) and all(DATE.fullmatch(str(cell)) for cell in head) else "text"
 
 
 def floats_of(column: pd.Series) -> Floats:

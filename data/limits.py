@@ -5,6 +5,7 @@ MAX_ROWS = 2_000_000
 MAX_CLUSTERED_COLUMNS = 200
 MAX_COLUMNS = 16_384
 MAX_UNPACKED_BYTES = 500 * 2**20
+MAX_SHEET_CELLS = 20_000_000
 
 
 def check_bytes(n_bytes: int) -> None:
@@ -17,3 +18,10 @@ def check_shape(n_rows: int, n_columns: int) -> None:
         raise ValueError(f"The table is over the limit of {MAX_ROWS:,} rows. Save a sample of it.")
     if n_columns > MAX_COLUMNS:
         raise ValueError(f"The table is over the limit of {MAX_COLUMNS:,} columns. Save only those that you need.")
+
+
+def check_grid(n_lines: int, n_columns: int) -> None:
+    """Refuse early, while empty lines and notes still count as rows: as many again are allowed for."""
+    check_shape(n_lines // 2, n_columns)
+    if n_lines * n_columns > MAX_BYTES:
+        raise ValueError(f"The table is over the limit of {MAX_BYTES:,} cells. Save fewer rows or columns.")

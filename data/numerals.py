@@ -1,0 +1,125 @@
+"""Numbers as people write them: decimal commas, grouped thousands, currencies, units and marks for missing."""
+
+import re
+from contextlib import suppress
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .columns import Floats
+
+Cells: TypeAlias = pa.StringArray
+
+
+def _in_any_case(marks: str) -> frozenset[str]:
+    return frozenset(form(mark) for mark in marks.split("|") for form in (str, str.lower, str.upper, str.title))
+
+
+MISSING_TEXT = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "\\N"})
+MISSING = _in_any_case(
+    "|NA|N/A|n.a.|n.a|NaN|-nan|NaT|null|(null)|<NA>|None|nil|missing|unknown|(blank)|undefined|no data|n.d.|nd|k.A.|\\N"
+    "|-|--|---|–|—|−|.|..|...|…|:|?|??|*|**|***|****|*****"
+    "|#N/A|#NA|#NV|#DIV/0!|#VALUE!|#WERT!|#NUM!|#REF!|#NAME?|#NULL!"
+)
+SYMBOL = r"(?:US|R|A|C)?\$|[€£¥₹₩₽%‰]"
+UNIT = (
+    r"[kcmµμn]?m[²³23]?|[kmµμ]?g|[mdµμ]?[lL]|[mµμn]?s|sec|min|h|hrs?|days?|years?|yrs?|in|ft|mi|lbs?|oz|°\s?[CF]?|K"
+    r"|[kM]?Wh?|[kMG]?Hz|[mk]?V|mA|[hkM]?Pa|bar|mmHg|pp[mb]|dB|k?cal|[kKMG]B|bpm|rpm|mph|[a-zA-Zµμ]+/[a-zA-Z]+[²³23]?"
+    r"|EUR|USD|GBP|CHF|kr|zł"
+)
+OTHER_MARK = {".": ",", ",": "."}
+_SPACERS = " '’\u00a0\u202f\u2009"
+
+
+def _digits(decimal: str) -> str:
+    """A pattern for an unsigned number. Like all here, it suits both Python's and Arrow's regular expressions."""
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{OTHER_MARK[decimal]}{_SPACERS}][0-9]{{3}})+"
+    if decimal == ".":
+        plain = rf"(?:[0-9]+|{grouped}|[1-9][0-9]?(?:,[0-9][0-9])+,[0-9]{{3}})(?:\.[0-9]*)?|\.[0-9]+"
+    else:
+        plain = rf"(?:[0-9]+|{grouped})(?:,[0-9]+)?|,[0-9]+"
+    return rf"(?:{plain})(?:[eE][-+]?[0-9]+)?"
+
+
+def _decorated(digits: str) -> str:
+    gap = "[ \u00a0\u202f]?"
+    amount = rf"(?:(?:{SYMBOL}){gap})?[-−]?(?:{digits})(?:{gap}(?:{SYMBOL}|{UNIT}))?"
+    return rf"'?(?:[-+−–] ?)?{amount}|(?:\$ ?)?\({amount}\)|{amount}-|[-+−]?(?:[iI]nf|INF|[iI]nfinity|∞)"
+
+
+NUMBER = _decorated(f"{_digits('.')}|{_digits(',')}")
+is_number = re.compile(NUMBER).fullmatch
+reads_with = {decimal: re.compile(_decorated(_digits(decimal))).fullmatch for decimal in OTHER_MARK}
+_find_unit = re.compile(rf"{SYMBOL}|(?<=[0-9\s])(?:{UNIT})$").search
+
+_RESPELLINGS = (
+    (r"^'", ""),
+    ("[−–]", "-"),
+    ("∞", "inf"),
+    (r"^\((.*)\)$", r"-\1"),
+    (r"^([^-]+)-$", r"-\1"),
+    ("^([-+])[ \u00a0\u202f]+", r"\1"),
+)
+
+
+def unit_of(number: str) -> str:
+    found = _find_unit(number)
+    return found[0] if found else ""
+
+
+def holds(cells: Cells, text: str) -> bool:
+    """False if no cell contains the text. One search of the column's bytes costs far less than one of each cell."""
+    content = cells.buffers()[2]
+    return content is not None and text.encode() in content.to_pybytes()
+
+
+def trimmed(cells: Cells) -> Cells:
+    return pc.utf8_trim_whitespace(cells) if any(holds(cells, space) for space in " \t\u00a0") else cells
+
+
+def without(cells: Cells, marks: frozenset[str]) -> Cells:
+    """The cells, with nulls for the marks."""
+    is_mark = pc.is_in(cells, pa.array(marks, pa.string()))
+    return pc.if_else(is_mark, None, cells) if is_mark.true_count else cells
+
+
+def parse_numbers(cells: Cells, decimal: str, unit: str = "") -> Floats:
+    """NaN for a null, and for a cell that is no number."""
+    if unit:
+        cells = trimmed(
+            pc.replace_substring(cells, unit, "")
+            if re.fullmatch(SYMBOL, unit)
+            else pc.replace_substring_regex(cells, f"{unit}$", "")
+        )
+    if not any(holds(cells, mark) for mark in OTHER_MARK[decimal] + " '"):
+        with suppress(pa.ArrowInvalid):
+            return _cast(cells, decimal)
+    values = _parse_matching(cells, decimal)
+    rest = np.flatnonzero(np.isnan(values) & np.asarray(cells.is_valid()))
+    cells = cells.take(rest)
+    for pattern, replacement in _RESPELLINGS:
+        cells = pc.replace_substring_regex(cells, pattern, replacement)
+    # A cell that only the other decimal mark can explain was typed with it.
+    respelt = _parse_matching(cells, decimal)
+    values[rest] = np.where(np.isnan(respelt), _parse_matching(cells, OTHER_MARK[decimal]), respelt)
+    return values
+
+
+def _parse_matching(cells: Cells, decimal: str) -> Floats:
+    matches = pc.match_substring_regex(cells, rf"^[-+]?(?:{_digits(decimal)}|[iI]nf|INF|[iI]nfinity)$")
+    if matches.false_count:
+        cells = pc.if_else(matches, cells, None)
+    for mark in OTHER_MARK[decimal] + _SPACERS:
+        if holds(cells, mark):
+            cells = pc.replace_substring(cells, mark, "")
+    return _cast(cells, decimal)
+
+
+def _cast(cells: Cells, decimal: str) -> Floats:
+    validity, offsets, content = cells.buffers()
+    if decimal == "," and content is not None:
+        content = pa.py_buffer(content.to_pybytes().replace(b",", b"."))
+        cells = pa.Array.from_buffers(pa.string(), len(cells), [validity, offsets, content], offset=cells.offset)
+    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
