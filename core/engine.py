@@ -1,4 +1,4 @@
-"""Mean shift."""
+"""Mean shift: exact for small data, approximate for large, and on a sample where even that would take too long."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,28 +6,26 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .bandwidth import choose_bandwidth
-from .history import assemble
-from .inputs import Progress, as_points, as_weights, ignore_progress
-from .kernels import kernel_named
-from .neighbours import neighbour_step
-from .run import Run, Stop
-from .swarm import Swarm, Window, cell_codes, centroids, gather
+from .blocks import pair_work
+from .climb import Task, climb
+from .history import extend
+from .inputs import Floats, Progress, as_points, as_weights, ignore_progress, part_of
+from .lattice import MOST_COLUMNS
+from .loop import Motion
+from .meter import Meter, TooMuchWork
+from .options import as_sinks, as_steps, as_window, check_size
+from .rules import NeighbourRule
+from .run import Run
+from .sampling import Sampler
+from .swarm import Swarm, Window
 
-
-def shrink(swarm: Swarm, *, k: int, tolerance: float, limit: int, progress: Progress = ignore_progress) -> list[Swarm]:
-    """The blurring K-median steps after `swarm`, until no coordinate moves more than `tolerance`, or `limit` steps."""
-    window = Window(k=k, statistic="median", blurring=True)
-    swarms = []
-    for step in range(limit):
-        progress(step / limit)
-        moved = neighbour_step(swarm.places, swarm.places, swarm.masses, k, "median", True)[0]
-        move = np.abs(moved - swarm.places).max()
-        swarm = gather(moved, swarm.masses, window)
-        swarms.append(swarm)
-        if move <= tolerance:
-            break
-    return swarms
+EXACT_ROWS = 2_000
+_STEP_WORK = 4e8
+_RUN_WORK = 3e9
+_MOST_DIRECT_ROWS = 100_000
+"""Beyond this, only the lattice can serve every row."""
+_LARGEST_SAMPLE = 20_000
+_FEWEST_NEIGHBOURS = 10
 
 
 def mean_shift(
@@ -45,44 +43,87 @@ def mean_shift(
     crystallise: bool = False,
     progress: Progress = ignore_progress,
 ) -> Run:
-    """Move every point to the centre of its neighbourhood, again and again, and keep the paths."""
+    """Move every point to the centre of its neighbourhood, again and again, and keep every path.
+
+    The neighbourhood is a `kernel` with a `bandwidth` (chosen from the data by default; a Gaussian may be cut off at
+    `radius`), or the `k` nearest neighbours with their mean or median as `statistic`. With `blurring` the moved points
+    attract, instead of the original data. `weights` are frequencies.
+
+    The run stops once it converges, or once Gaussian blurring has collapsed each cluster; `steps` asks for exactly that
+    many instead. Each of `sinks`, a centre and a radius, absorbs the points that enter it. With blurring, `crystallise`
+    freezes each cluster as it collapses.
+
+    Up to 2,000 rows the run is exact. Above that, `approximation` says what was traded for speed, if anything.
+    """
     data = as_points(points)
+    check_size(data)
     masses = as_weights(weights, len(data))
-    shape = kernel_named(kernel)
-    if sinks or crystallise:
-        raise NotImplementedError
-    h = bandwidth or choose_bandwidth(data, kernel, masses)
-    window = Window(k=k, statistic=statistic, blurring=blurring) if k else Window(kernel, h, radius, blurring=blurring)
-    swarms = [gather(data, masses)]
-    stop: Stop = "limit" if steps is None else "requested"
-    collapse = None
-    for step in range(500 if steps is None else steps):
-        progress(step / 500)
-        swarm = swarms[-1]
-        source = swarm if blurring else swarms[0]
-        if k:
-            moved = neighbour_step(swarm.places, source.places, source.masses, k, statistic, blurring)[0]
-        else:
-            squared = sum((a[:, None] - b) ** 2 for a, b in zip(swarm.places.T, source.places.T, strict=True))
-            pull = shape.weight(squared / h**2) * source.masses * (squared <= (radius or np.inf) ** 2)
-            moved = pull @ source.places / pull.sum(axis=1, keepdims=True)
-        move = np.abs(moved - swarm.places).max()
-        if not (k and statistic == "median"):
-            codes = cell_codes(moved, 1e-4 * h, turn=step)
-            moved = centroids(moved, swarm.masses, codes)[codes]
-        swarms.append(gather(moved, swarm.masses, window))
-        if blurring and not k and not shape.bounded and collapse is None:
-            gaps = np.linalg.norm(swarms[-1].places[:, None] - swarms[-1].places, axis=2)
-            if not ((gaps > 0.01 * h) & (gaps <= h)).any():
-                collapse = step + 1
-        if steps is None and (collapse or move <= 1e-4 * h):
-            stop = "collapsed" if collapse else "converged"
-            break
-    run = assemble(data, None if weights is None else masses, swarms, stop=stop)
-    if not (k and blurring and statistic == "median"):
-        gaps = np.linalg.norm(run.modes[:, None] - run.modes, axis=2)
-        leader = (gaps <= (h if k or shape.bounded else 0.1 * h)).argmax(axis=1)
-        run = assemble(
-            data, run.weights, swarms, stop=stop, labels=np.unique(leader, return_inverse=True)[1][run.labels]
-        )
-    return replace(run, collapse_step=collapse)
+    window = as_window(
+        data, masses, bandwidth=bandwidth, kernel=kernel, radius=radius, k=k, statistic=statistic, blurring=blurring
+    )
+    task = Task(window, as_steps(steps), as_sinks(sinks, data.shape[1]), bool(crystallise))
+    # The run outlives the call, and the caller may go on to change the arrays.
+    data = data.copy() if data is points or data.base is not None else data
+    run = _within_budget(data, masses.copy(), task, progress)
+    progress(1.0)
+    return replace(run, weights=None) if weights is None else run
+
+
+def shrink(swarm: Swarm, *, k: int, tolerance: float, limit: int, progress: Progress = ignore_progress) -> list[Swarm]:
+    """The blurring K-median steps after `swarm`, until no coordinate moves more than `tolerance`, or `limit` steps."""
+    meter = Meter(progress)
+    motion = Motion(swarm, NeighbourRule(Window(k=k, statistic="median", blurring=True), swarm.places, meter), meter)
+    swarms: list[Swarm] = []
+    while len(swarms) < limit and motion.largest_move > tolerance:
+        swarms.append(motion.advance())
+    return swarms
+
+
+def _within_budget(points: Floats, masses: Floats, task: Task, progress: Progress) -> Run:
+    (n_rows, n_columns), by_neighbours = points.shape, task.window.k is not None
+    meter = Meter(part_of(progress, 0, 0.8))
+    if n_rows <= EXACT_ROWS:
+        return climb(points, masses, task, True, meter)
+    size = float(min(n_rows, _LARGEST_SAMPLE))
+    if n_rows <= _MOST_DIRECT_ROWS or (n_columns <= MOST_COLUMNS and not by_neighbours):
+        meter.allow(_STEP_WORK, _RUN_WORK + 1000 * n_rows * n_columns * (n_columns <= MOST_COLUMNS))
+        try:
+            return climb(points, masses, task, by_neighbours, meter)
+        except TooMuchWork as refusal:
+            size = min(size, _smaller(n_rows, refusal))
+    if n_columns > MOST_COLUMNS:
+        # In many columns, finding each row's nearest sampled row can take a look at every pair.
+        size = min(size, _RUN_WORK / n_rows / pair_work(n_columns))
+    sampler = Sampler(points, masses)
+    while True:
+        size = max(size, EXACT_ROWS / 2)
+        meter.allow(*((_STEP_WORK / 2, _RUN_WORK / 2) if size > EXACT_ROWS / 2 else (np.inf, np.inf)))
+        try:
+            run, note = _on_sample(points, sampler, int(round(size, -2)), task, meter)
+        except TooMuchWork as refusal:
+            size = _smaller(size, refusal)
+            continue
+        whole = extend(run, points, masses, approximation=note, progress=part_of(progress, 0.8, 1))
+        return replace(whole, windows=(task.window,))
+
+
+def _smaller(n_rows: float, refusal: TooMuchWork) -> float:
+    """Work grows with the square of the rows."""
+    return 0.65 * n_rows / np.sqrt(refusal.excess)
+
+
+def _on_sample(points: Floats, sampler: Sampler, size: int, task: Task, meter: Meter) -> tuple[Run, str]:
+    """A run on about `size` rows, and the sentence that says so."""
+    k, total = task.window.k, sampler.masses.sum()
+    if len(sampler.rows) <= size:
+        run = climb(points[sampler.rows], sampler.masses, task, k is not None or len(sampler.rows) <= EXACT_ROWS, meter)
+        return run, f"The {len(sampler.rows):,} distinct rows were clustered, and each row follows its nearest one."
+    rows, counts = sampler.draw(size)
+    note = f"A sample of {len(rows):,} of the {len(points):,} rows was clustered"
+    if k is not None:
+        # The same share of the rows makes a window of the same size, unless too few are left to average.
+        k = min(max(round(k * size / total), min(k, _FEWEST_NEIGHBOURS)), size - 1)
+        task = replace(task, window=replace(task.window, k=k))
+        note += f" with K = {k:,}"
+    run = climb(points[rows], counts, task, k is not None or len(rows) <= EXACT_ROWS, meter)
+    return run, f"{note}, and every row follows the nearest sampled one."

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,11 +25,14 @@ class Kernel:
     width: float
     """The h that smooths about as much as a Gaussian of standard deviation 1."""
 
+    @cached_property
+    def has_edge(self) -> bool:
+        """Whether the weight drops to 0 with a jump."""
+        return self.bounded and bool(self.weight(np.ones(1))[0] > 0)
+
 
 def _gaussian(u_squared: Floats) -> Floats:
     exponent = np.asarray(np.multiply(u_squared, -0.5))
-    # exp is many times slower where it underflows, and a weight of 1e-26 is as good as none.
-    np.maximum(exponent, -60.0, out=exponent)
     return np.exp(exponent, out=exponent)
 
 

@@ -1,18 +1,35 @@
-"""The nearest of a few thousand places, for each of many points."""
+"""The nearest of some thousands of places, for each of many points."""
 
 import numpy as np
 
+from .blocks import Distances, plan_blocks, slices
 from .inputs import Floats, Ints, Progress, ignore_progress
+from .meter import Meter
 
 
 def nearest(points: Floats, places: Floats, *, progress: Progress = ignore_progress) -> Ints:
     """For each point, the index of the nearest place."""
-    origin = np.median(places, axis=0)
-    centred = places - origin
-    half_norms = 0.5 * np.einsum("ij,ij->i", centred, centred)
+    blocks = plan_blocks(
+        points,
+        places,
+        lambda squared, radius: np.sqrt(squared.min()) + 2 * radius,
+        Meter(lambda _: progress(0.0)),
+        0.0,
+        n_blocks=max(1, min(len(points) // 512, len(places) // 16, 256)),
+    )
     found = np.empty(len(points), dtype=np.intp)
-    size = max(16, 100_000 // len(places))
-    for start in range(0, len(points), size):
-        progress(start / len(points))
-        found[start : start + size] = ((points[start : start + size] - origin) @ centred.T - half_norms).argmax(axis=1)
+    done = 0
+    for block in blocks:
+        # Single precision is enough while the block's places are not much closer together than the block is wide.
+        near = places[block.candidates]
+        is_even = block.radius < 30 * np.median(np.abs(near - np.median(near, axis=0)).max(axis=1))
+        distances = Distances(near, block.centre, block.radius or 1.0, np.float32 if is_even else np.float64)
+        for start in range(0, len(block.rows), 4096):
+            progress(done / len(points))
+            rows = block.rows[start : start + 4096]
+            prepared = distances.prepare(points[rows]) if is_even else points[rows]
+            measure = distances.rough if is_even else distances.to
+            best = [measure(prepared[tile]).argmin(axis=1) for tile in slices(len(rows), len(near) // 4)]
+            found[rows] = block.candidates[np.concatenate(best)]
+            done += len(rows)
     return found

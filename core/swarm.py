@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .inputs import Bools, Floats, Ints
+
+_MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=256, dtype=np.uint64) | np.uint64(1)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class Swarm:
     frozen: Bools | None = None
 
 
+def totals(codes: Ints, values: Floats | None, size: int = 0) -> Floats:
+    """The sum of `values` for each code."""
+    return np.bincount(codes, values, size).astype(np.float64, copy=False)
+
+
 def gather(positions: Floats, masses: Floats, window: Window | None = None) -> Swarm:
     """Merge equal positions. The places are in lexicographic order, so the order of the rows leaves no trace."""
     order = np.argsort(positions[:, 0])
@@ -43,15 +51,24 @@ def gather(positions: Floats, masses: Floats, window: Window | None = None) -> S
     is_new = np.ones(len(order), dtype=bool)
     is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
     parent = np.empty(len(order), dtype=np.intp)
-    parent[order] = np.cumsum(is_new) - 1
-    return Swarm(ordered[is_new], np.bincount(parent, masses), parent, window)
+    parent[order] = is_new.cumsum() - 1
+    return Swarm(ordered[is_new], totals(parent, masses), parent, window)
 
 
 def centroids(positions: Floats, masses: Floats, codes: Ints) -> Floats:
     """The weighted mean position of each code. Where all the masses are 0, the plain mean."""
-    shares = masses if masses.all() else np.where(np.bincount(codes, masses)[codes] > 0, masses, 1.0)
-    totals = np.bincount(codes, shares)
-    return np.stack([np.bincount(codes, shares * column) / totals for column in positions.T], axis=1)
+    shares = masses if masses.all() else np.where(totals(codes, masses)[codes] > 0, masses, 1.0)
+    shares = shares / totals(codes, shares).take(codes)
+    return np.array([totals(codes, shares * column) for column in positions.T]).T
+
+
+def merge_cells(positions: Floats, masses: Floats, side: float, origin: Floats, turn: int = 0) -> Swarm:
+    """Merge the positions in each cell of a grid through `origin` into their centroid."""
+    offsets = np.subtract(positions, origin, order="F")
+    codes = cell_codes(offsets, side, turn=turn)
+    if codes.max() + 1 == len(codes):
+        return Swarm(positions, masses, np.arange(len(codes)))
+    return Swarm(centroids(offsets, masses, codes) + origin, totals(codes, masses), codes)
 
 
 def cell_codes(positions: Floats, side: float, *, turn: int = 0, within: Ints | None = None) -> Ints:
@@ -60,15 +77,51 @@ def cell_codes(positions: Floats, side: float, *, turn: int = 0, within: Ints | 
     Each `turn` shifts the grid, so that no cell wall keeps close points apart for long. The shift is irrational, so
     that rounded data do not lie on the walls.
     """
-    cells = positions / side
+    cells = np.divide(positions.T, side, order="C")
     cells += (turn + 1) * 0.6180339887498949 % 1
-    # A cell's number is a hash of its coordinates' bits: no range of values can overflow it.
-    bits = np.floor(cells, out=cells).view(np.uint64)
-    keys = np.zeros(len(cells), dtype=np.uint64) if within is None else within.astype(np.uint64)
-    for column in bits.T:
-        keys ^= column
-        keys ^= keys >> np.uint64(32)
-        keys *= np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(29)
-        keys *= np.uint64(0xBF58476D1CE4E5B9)
-    return np.unique(keys, return_inverse=True)[1]
+    np.floor(cells, out=cells)
+    if within is not None:
+        cells = np.vstack([cells, within])
+    if len(cells) <= 3 and len(positions) > 500:
+        low = cells.min(axis=1, keepdims=True)
+        shape = cells.max(axis=1) - low[:, 0] + 1
+        if np.log(shape).sum() <= np.log(40 * len(positions)):
+            cells -= low
+            return _rank_by_table((np.cumprod([1, *shape[:-1]]) @ cells).astype(np.intp))
+    # A hash of the coordinates' bits numbers the cells, however far apart they are.
+    bits = cells.view(np.uint64)
+    bits ^= bits >> np.uint64(32)
+    bits *= _MULTIPLIERS.take(np.arange(len(bits)), mode="wrap")[:, None]
+    bits ^= bits >> np.uint64(29)
+    return _rank_by_sorting(bits.sum(axis=0))
+
+
+def _rank_by_table(keys: Ints) -> Ints:
+    is_used = np.zeros(keys.max() + 1, dtype=bool)
+    is_used[keys] = True
+    used = np.flatnonzero(is_used)
+    ranks = np.empty(len(is_used), dtype=np.int32)
+    ranks[used] = np.arange(len(used))
+    return ranks.take(keys).astype(np.intp)
+
+
+def _rank_by_sorting(keys: NDArray[np.uint64]) -> Ints:
+    """As `np.unique` ranks them, without the overhead that would dominate a step of few places."""
+    order = keys.argsort()
+    ordered = keys[order]
+    ranks = np.zeros(len(keys), dtype=np.intp)
+    ranks[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
+    return ranks
+
+
+def middle(positions: Floats, masses: Floats) -> Floats:
+    """The weighted median of each column: the lower one, where there are two."""
+    if masses.min() == masses.max():
+        half = (len(masses) - 1) // 2
+        return np.array([np.partition(column, half)[half] for column in positions.T])
+    medians = []
+    for column in positions.T:
+        order = column.argsort()
+        below = masses[order].cumsum()
+        medians.append(column[order[below.searchsorted(below[-1] / 2)]])
+    return np.array(medians)

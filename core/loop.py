@@ -1,0 +1,113 @@
+"""The one loop behind every kernel and mode: a step rule goes in, steps come out."""
+
+import numpy as np
+
+from .inputs import Floats, Ints
+from .meter import Meter
+from .rules import Rule
+from .supervision import CRYSTAL, FREE, Sink, absorb, find_crystals
+from .swarm import Swarm, totals
+
+
+class Motion:
+    """A swarm under a rule. Free places come first, and are the only ones that move or merge."""
+
+    def __init__(
+        self, start: Swarm, rule: Rule, meter: Meter, sinks: tuple[Sink, ...] = (), crystallise: bool = False
+    ) -> None:
+        self._rule, self._meter, self._sinks, self._crystallise = rule, meter, sinks, crystallise
+        self.step = 0
+        self.is_settled = False
+        self.largest_move = np.inf
+        """Along any one coordinate, in the last step."""
+        self.states = absorb(start.places, np.full(len(start.places), FREE), sinks)
+        self.swarm = Swarm(start.places, start.masses, start.parent, None, self.states != FREE if sinks else None)
+        self.windows = np.zeros(len(start.places))
+        """What `Rule.pull` last found around each place."""
+        self._is_resting = np.zeros(len(start.places), dtype=bool)
+        self._sources: Swarm | None = None
+        self._source_places = np.arange(0)
+        """With fixed data and sinks, the place that each source's own path has reached."""
+
+    def advance(self) -> Swarm:
+        rule, swarm, first = self._rule, self.swarm, None
+        if self.step == 0 and not rule.is_exact:
+            swarm = self._merge(swarm.places, swarm.masses)
+            first = swarm.parent
+        sources, masses = self._attract(swarm)
+
+        places = swarm.places
+        moving = np.flatnonzero((self.states == FREE) & ~self._is_resting)
+        is_all = len(moving) == len(places)
+        here = places if is_all else places[moving]
+        targets, windows = rule.pull(here, self.step) if len(moving) else (here, np.zeros(0))
+        if self._crystallise and len(moving):
+            is_crystal = find_crystals(here, windows, sources, masses, rule, self._meter)
+            targets[is_crystal] = here[is_crystal]
+            self.states[moving[is_crystal]] = CRYSTAL
+        shifts = targets - here
+        moves = np.sqrt(np.einsum("ij,ij->i", shifts, shifts))
+        self.largest_move = float(np.abs(shifts).max(initial=0))
+        self.is_settled = rule.has_settled(moves, windows)
+        self.windows[moving] = windows
+        if not rule.window.blurring:
+            self._is_resting[moving] = rule.is_at_rest(moves, windows, self.step)
+        if not is_all:
+            targets, moved = places.copy(order="K"), targets
+            targets[moving] = moved
+
+        self.step += 1
+        states = absorb(targets, self.states, self._sinks)
+        is_absorbing = states is not self.states and bool((states != self.states).any())
+        self.states = states
+        merged = self._merge(targets, swarm.masses)
+        if is_absorbing:
+            self.is_settled = False
+            self._is_resting[:] = False
+        self._has_absorbed = is_absorbing
+        parent = merged.parent if first is None else merged.parent.take(first)
+        self.swarm = Swarm(merged.places, merged.masses, parent, rule.window, merged.frozen)
+        return self.swarm
+
+    def _attract(self, swarm: Swarm) -> tuple[Floats, Floats]:
+        """Tell the rule what attracts, if that has changed. What a sink holds does not."""
+        is_new = self._sources is None or self._rule.window.blurring
+        if is_new:
+            self._sources = swarm
+            self._source_places = np.arange(len(swarm.places) if self._sinks else 0)
+        assert self._sources is not None
+        sources, masses = self._sources.places, self._sources.masses
+        if is_new or self._has_absorbed:
+            if self._sinks:
+                attracts = self.states[self._source_places] < 0
+                sources, masses = sources[attracts], masses[attracts]
+            self._rule.attract_to(sources, masses)
+        return sources, masses
+
+    def _merge(self, places: Floats, masses: Floats) -> Swarm:
+        is_free = self.states == FREE
+        if is_free.all():
+            merged = self._rule.merge(places, masses, self.step)
+            self.states = self.states[: len(merged.places)]
+        else:
+            merged = self._merge_free(places, masses, np.flatnonzero(is_free), np.flatnonzero(~is_free))
+        count, parent = len(merged.places), merged.parent
+        windows, is_resting = np.empty(count), np.zeros(count, dtype=bool)
+        windows[parent] = self.windows
+        if self._is_resting.any():
+            is_resting = totals(parent[~self._is_resting], None, count) == 0
+        self.windows, self._is_resting = windows, is_resting
+        self._source_places = parent[self._source_places]
+        return merged
+
+    def _merge_free(self, places: Floats, masses: Floats, free: Ints, held: Ints) -> Swarm:
+        self._meter.spend(20 * places.size)
+        moving = Swarm(places[free], masses[free], free)
+        if len(free):
+            moving = self._rule.merge(moving.places, moving.masses, self.step)
+        count = len(moving.places)
+        parent = np.empty(len(places), dtype=np.intp)
+        parent[free], parent[held] = moving.parent, count + np.arange(len(held))
+        self.states = np.concatenate([np.full(count, FREE), self.states[held]])
+        places, masses = np.concatenate([moving.places, places[held]]), np.concatenate([moving.masses, masses[held]])
+        return Swarm(places, masses, parent, frozen=self.states != FREE)

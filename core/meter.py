@@ -1,0 +1,41 @@
+"""Counting work, to report progress and to notice in time that a run needs a sample.
+
+The unit is about a nanosecond, but it is reckoned from the sizes of arrays: no result depends on the clock.
+"""
+
+import math
+
+from .inputs import Progress, ignore_progress
+
+_HALF_WAY = 1e9
+
+
+class TooMuchWork(Exception):
+    """The run costs about `excess` times what it may."""
+
+    def __init__(self, excess: float) -> None:
+        super().__init__(excess)
+        self.excess = excess
+
+
+class Meter:
+    def __init__(self, progress: Progress = ignore_progress) -> None:
+        self._progress = progress
+        self._spent = 0.0
+        self.allow(math.inf, math.inf)
+
+    def allow(self, at_once: float, in_all: float) -> None:
+        """Set the limits, from here on, for one piece of work and for all of it."""
+        self._at_once, self._ceiling = at_once, self._spent + in_all
+
+    def announce(self, work: float) -> None:
+        """Refuse a piece of work that is too large, before it starts."""
+        if work > self._at_once:
+            raise TooMuchWork(work / self._at_once)
+
+    def spend(self, work: float) -> None:
+        self._spent += work
+        # Nobody knows how many steps are left, so the fraction approaches 1 without reaching it.
+        self._progress(self._spent / (self._spent + _HALF_WAY))
+        if self._spent > self._ceiling:
+            raise TooMuchWork(10.0)

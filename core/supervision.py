@@ -1,0 +1,53 @@
+"""Supervision during a run: sinks absorb the points that enter them, and crystallisation freezes collapsed clusters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .inputs import Bools, Floats, Ints
+from .kernels import TIE
+from .meter import Meter
+from .modes import MET, nearby_distances
+from .rules import Rule
+from .swarm import cell_codes, centroids, totals
+
+FREE, CRYSTAL = -2, -1
+"""The state of a place, unless it is the number of the sink that holds it."""
+
+
+@dataclass(frozen=True)
+class Sink:
+    center: Floats
+    radius: float
+
+
+def absorb(places: Floats, states: Ints, sinks: tuple[Sink, ...]) -> Ints:
+    """The states once each sink has taken the free places inside it. Where sinks overlap, the first one wins."""
+    for number, sink in enumerate(sinks):
+        offsets = places - sink.center
+        is_inside = np.einsum("ij,ij->i", offsets, offsets) <= (sink.radius * (1 + TIE)) ** 2
+        states = np.where(is_inside & (states == FREE), number, states)
+    return states
+
+
+def find_crystals(places: Floats, windows: Floats, sources: Floats, masses: Floats, rule: Rule, meter: Meter) -> Bools:
+    """Which places belong to a collapsed cluster: one that is a single point and holds most of its own window.
+
+    `windows` are those that `rule.pull` found around the places.
+    """
+    found = np.zeros(len(places), dtype=bool)
+    k = rule.window.k
+    if not rule.scale:
+        return found
+    # A place that shares a small cell with one that it has not met cannot qualify, which spares most of the search.
+    codes = cell_codes(places - rule.origin, rule.scale / np.sqrt(places.shape[1]))
+    offsets = places - centroids(places, np.ones(len(places)), codes)[codes]
+    is_loose = totals(codes, (np.einsum("ij,ij->i", offsets, offsets) > (MET * rule.scale) ** 2) * 1.0) > 0
+    suspects = np.flatnonzero(~is_loose[codes])
+    if len(suspects):
+        for rows, near, squared in nearby_distances(places[suspects], sources, rule.scale, meter):
+            has_met = squared <= MET**2
+            is_apart = ~((squared <= 1) & ~has_met).any(axis=1)
+            window_weight = windows[suspects[rows]] if k is None else k + 1
+            found[suspects[rows]] = is_apart & (has_met @ masses[near] > window_weight / 2)
+    return found
