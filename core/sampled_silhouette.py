@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .inputs import Floats, Ints, Progress, as_labels, as_points, as_weights, ignore_progress
+from .inputs import Floats, Ints, Progress, as_labels, as_points, as_weights, ignore_progress, part_of
 from .mean_distances import MeanDistances, silhouette_values
 from .partitions import Sample, compact, count_observations, stratified_sample
+from .scores import silhouettes
 
 EXACT_ROWS = 2000
 SAMPLE_ROWS = 800
@@ -70,3 +71,14 @@ def estimate_silhouette(
     table = MeanDistances(data[survey.pool.rows], survey.pool.stands_for, survey.groups, data[rows], progress=progress)
     values = survey.values(*table.own_and_nearest(own), table.masses[own])
     return SilhouetteEstimate(float(survey.shares @ values), rows, values, len(rows) == np.count_nonzero(masses))
+
+
+def estimate_silhouettes(points: Floats, partitions: list[Ints], weights: Floats, progress: Progress) -> Floats:
+    """The mean Silhouette of each of many labellings of checked points: exact for small data, in one pass."""
+    if len(points) <= EXACT_ROWS:
+        return silhouettes(points, partitions, weights=weights, progress=progress)
+    means = np.empty(len(partitions))
+    for i, labels in enumerate(partitions):
+        watch = part_of(progress, i / len(means), (i + 1) / len(means))
+        means[i] = estimate_silhouette(points, labels, weights=weights, progress=watch).mean
+    return means
