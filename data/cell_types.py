@@ -5,12 +5,17 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
+from .cells import Cells, without
 from .columns import Floats
-from .numerals import MISSING, OTHER_MARK, Cells, is_number, reads_with, unit_of
-from .report import AmbiguousTable, Question, quoted
+from .numerals import MISSING, OTHER_MARK, is_number, parse_numbers, reads_with, unit_of
+from .report import AmbiguousTable, Question, counted, quoted
 
 SAMPLE_CELLS = 300
+MAX_ODD_CELLS = 20
+_loses_digits = re.compile("0[0-9]+|[0-9]{16,}").fullmatch
 SENTINELS = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0)
 
 
@@ -29,20 +34,23 @@ class Style:
     is_code: bool
 
 
+@dataclass(frozen=True)
+class TypedColumn:
+    values: Floats | NDArray[np.int64] | ExtensionArray
+    odd_cells: tuple[tuple[int, str], ...] = ()
+    notes: tuple[str, ...] = ()
+
+
 def number_style(cells: Cells, written: list[object] | None = None) -> Style | None:
     """None for text. `written` are a workbook's own values: only those stored as text have a decimal mark to doubt."""
-    present = np.flatnonzero(np.asarray(cells.is_valid())) if cells.null_count else np.arange(len(cells))
-    if len(present) > SAMPLE_CELLS:
-        # Not evenly spaced, which could keep step with a pattern in the rows.
-        present = present[np.random.RandomState(0).randint(len(present), size=SAMPLE_CELLS)]
-    sample = {
-        row: cell for row, cell in zip(present, cells.take(present).to_pylist(), strict=True) if cell not in MISSING
-    }
-    numbers = [cell for cell in sample.values() if is_number(cell)]
-    units = Counter(map(unit_of, numbers))
+    sample = _sample(cells, np.arange(len(cells)))
+    if len(sample) < SAMPLE_CELLS / 2 < len(cells):
+        sample = _sample(cells, np.flatnonzero(np.asarray(without(cells, MISSING).is_valid())))
+    numbers = {row: unit_of(cell) for row, cell in sample.items() if is_number(cell)}
+    units = Counter(numbers.values())
     unit = units.most_common(1)[0][0] if units else ""
     n_numbers = units[unit] + (units[""] if unit else 0)
-    odd = {cell for cell in sample.values() if not is_number(cell) or unit_of(cell) not in ("", unit)}
+    odd = {cell for row, cell in sample.items() if numbers.get(row) not in ("", unit)}
     if 2 * n_numbers <= len(sample) or (n_numbers < 0.8 * len(sample) and len(odd) > 3):
         return None
 
@@ -55,9 +63,17 @@ def number_style(cells: Cells, written: list[object] | None = None) -> Style | N
                 votes[marks[0]] += 1
             elif marks:
                 doubtful.append(cell)
-    integers = [cell for cell in numbers if cell.isdigit()]
-    is_code = len(integers) == len(numbers) and any(re.fullmatch("0[0-9]+|[0-9]{16,}", cell) for cell in integers)
-    return Style(votes, doubtful, any("." not in cell and "," not in cell for cell in numbers), unit, is_code)
+    whole = [sample[row] for row in numbers if "." not in sample[row] and "," not in sample[row]]
+    is_code = len(whole) == len(numbers) and any(map(_loses_digits, whole))
+    return Style(votes, doubtful, bool(whole), unit, is_code)
+
+
+def _sample(cells: Cells, rows: NDArray[np.intp]) -> dict[int, str]:
+    if len(rows) > SAMPLE_CELLS:
+        # Not evenly spaced, which could keep step with a pattern in the rows.
+        rows = rows[np.random.RandomState(0).randint(len(rows), size=SAMPLE_CELLS)]
+    drawn = zip(rows.tolist(), cells.take(rows).to_pylist(), strict=True)
+    return {row: cell for row, cell in drawn if cell not in MISSING}
 
 
 def decimal_marks(
@@ -105,7 +121,29 @@ def _settle(
     raise AmbiguousTable(question)
 
 
-def sentinel_in(values: Floats) -> float | None:
+def typed_numbers(name: str, cells: Cells, decimal: str, unit: str, written: list[object] | None) -> TypedColumn:
+    cells = without(cells, MISSING)
+    values = parse_numbers(cells, decimal, unit)
+    if written and decimal == ",":
+        stored = np.array([cell if isinstance(cell, float) else np.nan for cell in written])
+        values = np.where(np.isnan(stored), values, stored)
+
+    notes = [f"{quoted(name)} is read in {unit}."] if unit else []
+    gaps = np.flatnonzero(np.isnan(values))
+    odd = gaps[np.asarray(cells.take(gaps).is_valid())]
+    odd_cells = tuple((int(row), cells[row].as_py()) for row in odd[:MAX_ODD_CELLS])
+    if odd_cells:
+        examples = ", ".join(f"{quoted(text)} in row {row + 1:,}" for row, text in odd_cells[:3])
+        notes.append(f"{quoted(name)} has {counted(len(odd), 'odd cell')}, not read as numbers: {examples}.")
+    if (sentinel := _sentinel_in(values)) is not None:
+        is_gap = values == sentinel
+        values[is_gap] = np.nan
+        notes.append(f"In {quoted(name)}, {sentinel:g} is taken to mark a gap ({counted(int(is_gap.sum()), 'cell')}).")
+    is_whole = all((part == np.round(part)).all() and np.abs(part).max() < 2**53 for part in (values[:100], values))
+    return TypedColumn(values.astype(np.int64) if is_whole else values, odd_cells, tuple(notes))
+
+
+def _sentinel_in(values: Floats) -> float | None:
     """A value such as -999 that marks gaps: the lowest by far, in a column whose other values stay well clear of it."""
     low = np.fmin.reduce(values)
     if low not in SENTINELS:

@@ -10,7 +10,7 @@ from .report import Question
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 ENCODINGS = {"utf_8": "UTF-8", "cp1252": "Windows-1252", "utf_16_le": "UTF-16", "utf_16_be": "UTF-16"}
-HEAD_LINES = 1_000
+HEAD_LINES = 400
 HEAD_BYTES = 2**18
 MAX_LINE_BYTES = 2**20
 NOT_A_TABLE = "Choose a CSV, TSV, text, xlsx, xls or ods file."
@@ -32,8 +32,9 @@ def decode(raw: bytes) -> tuple[bytes, Dialect]:
     """The text as UTF-8 whose lines end in a line feed, and as much of its dialect as that reveals."""
     from charset_normalizer import from_bytes
 
-    # Only UTF-16 has zero bytes. Tables look like noise to the library, so its threshold for noise is off.
-    candidates = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in raw[:1024] else ["utf_8", "cp1252"]
+    # Only UTF-16 is full of zero bytes. Tables look like noise to the library, so its threshold for noise is off.
+    is_wide = 10 * raw[:4096].count(0) > len(raw[:4096]) or raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    candidates = ["utf_16", "utf_16_le", "utf_16_be"] if is_wide else ["utf_8", "cp1252"]
     matches = from_bytes(raw, steps=2, cp_isolation=candidates, threshold=100.0, preemptive_behaviour=False)
     match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     if match is None:
@@ -43,7 +44,7 @@ def decode(raw: bytes) -> tuple[bytes, Dialect]:
         encoding = "utf_16_be" if raw.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
     text = raw if encoding == "utf_8" else str(match).encode()
     text = text.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
-    if len(re.findall(rb"[\x00-\x08\x0e-\x1a]", text[:4096])) > 4:
+    if len(re.findall(rb"[\x01-\x08\x0e-\x1a]", text[:4096])) > len(text[:4096]) / 50:
         raise ValueError(f"The file is not text. {NOT_A_TABLE}")
 
     line_end = re.search(rb"\r*\n|\r", text)
@@ -72,6 +73,7 @@ def find_separator(lines: list[str], given: str | None) -> tuple[str, str, Quest
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
         given = given or (hint[1] if hint[1].isascii() else None)
     lines = [line.strip("\r\n ")[:2_000] for line in lines if line.strip()]
+    lines = lines[:20] + lines[20:][-80:]
     masked = [_masked(line) for line in lines]
     scores = {separator: sum(_cuts_out_a_number(line, separator) for line in masked) for separator in SEPARATORS}
     if not given and sum(bool(is_number(line.strip('"'))) for line in lines) > max(scores.values()):
@@ -83,7 +85,9 @@ def find_separator(lines: list[str], given: str | None) -> tuple[str, str, Quest
     if candidates == ["\t"] and _is_padded_with_tabs(masked):
         candidates = [" "]
     candidates = [given] if given else candidates or [" " if enough else ","]
-    body = "\n".join([line for line in masked if candidates[0] in line][-30:])
+    tail = [line for line in masked if any(mark in line for mark in candidates)][-30:]
+    candidates = [mark for mark in candidates if len({line.count(mark) for line in tail}) == 1] or candidates
+    body = "\n".join(tail)
     if len(candidates) == 1 and "'" not in body:
         return candidates[0], '"', None
 
@@ -108,7 +112,11 @@ def _cuts_out_a_number(line: str, separator: str) -> bool:
 def _is_padded_with_tabs(masked: list[str]) -> bool:
     """Whether tabs merely line the columns up, as spaces do."""
     body = [line for line in masked if "1" in line.split()][-50:]
-    if len({len(line.split()) for line in body}) != 1:
+    widths = {len(line.split()) for line in body}
+    has_empty_cells = len(widths) == 1 and any(
+        len(line.split("\t")) == len(line.split()) > max(widths) for line in masked
+    )
+    if len(widths) != 1 or has_empty_cells:
         return False
     is_ragged = len({line.count("\t") for line in body}) > 1
     return is_ragged or all(re.search(r"(^|\t) *1 +1 *(\t|$)", line) for line in body)

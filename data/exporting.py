@@ -10,15 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
+from .cells import Cells, content_of, held
 from .columns import kind_of
 from .dialect import Dialect
 from .grid import Grid
 from .layout import Layout, Shape
-from .numerals import MISSING, NUMBER, Cells, holds
+from .numerals import MISSING, NUMBER
 from .preparing import Prepared
 from .reading import read_grid
 from .table import Table
-from .xlsx import check_fits, content_of, write_xlsx
+from .xlsx import check_fits, write_xlsx
 
 BLOCK_ROWS = 2**16
 FORMULA = r"^\s*[-=+@]|^[\t\r]"
@@ -98,7 +99,7 @@ def _csv(grid: Grid, decimals: dict[int, str]) -> bytes:
     fields = [_fields(cells, dialect, is_text=index not in decimals) for index, cells in enumerate(grid.columns)]
     for start in range(0, len(fields[0]) if fields else 0, BLOCK_ROWS):
         lines = pc.binary_join_element_wise(*(cells[start : start + BLOCK_ROWS] for cells in fields), dialect.separator)
-        parts.append(content_of(pc.binary_join_element_wise(lines, dialect.newline, "")))
+        parts.append(content_of(pc.binary_join_element_wise(lines, dialect.newline, "")).tobytes())
     text = b"".join(parts)
     # Without the mark, Excel reads UTF-8 as Windows-1252.
     has_bom = dialect.has_bom or (grid.dialect is None and not text.isascii())
@@ -108,7 +109,7 @@ def _csv(grid: Grid, decimals: dict[int, str]) -> bytes:
 
 def _fields(cells: Cells, dialect: Dialect, *, is_text: bool) -> Cells:
     """The cells as they stand between separators: never a formula, and quoted where the dialect wants it."""
-    if any(holds(cells, mark) for mark in "-=+@\t\r"):
+    if held(cells, "-=+@\t\r"):
         harmless = "|".join(re.escape(mark) for mark in sorted(MISSING) if mark.startswith("-"))
         is_formula = pc.and_not(
             pc.match_substring_regex(cells, FORMULA),
@@ -118,7 +119,7 @@ def _fields(cells: Cells, dialect: Dialect, *, is_text: bool) -> Cells:
             cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
 
     quote = dialect.quote
-    special = [mark for mark in (dialect.separator, quote, "\r", "\n") if holds(cells, mark)]
+    special = held(cells, f"{dialect.separator}{quote}\r\n")
     needs = [pc.match_substring(cells, mark) for mark in special]
     if dialect.separator == " ":
         needs += [pc.equal(cells, ""), pc.match_substring(cells, "\t")]

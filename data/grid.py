@@ -3,17 +3,17 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from .cells import Bools, Cells, held, is_filled, trimmed
 from .dialect import Dialect
 from .layout import COMMENT_MARKS, TEXT, Layout, Shape, is_comment
-from .numerals import MISSING, Cells, is_number, trimmed
+from .numerals import MISSING, is_number
 from .report import Question, counted, listed
-
-Bools = NDArray[np.bool_]
 
 MAX_FOOTER_ROWS = 50
 _is_summary = re.compile(
@@ -36,7 +36,7 @@ class Grid:
     titles: list[str]
     dialect: Dialect | None = None
     skips_row_names: bool = False
-    cell_counts: NDArray[np.intp] | None = None
+    cell_counts: NDArray[np.int32] | None = None
     values: list[list[object]] | None = None
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
@@ -47,6 +47,10 @@ class Grid:
         names = [""] * self.skips_row_names + (self.header or [])
         return names + [""] * (len(self.columns) - len(names))
 
+    @cached_property
+    def trimmed_columns(self) -> list[Cells]:
+        return [trimmed(column) for column in self.columns]
+
     def row(self, index: int) -> list[str]:
         return [column[index].as_py() for column in self.columns]
 
@@ -54,12 +58,15 @@ class Grid:
 def data_rows(grid: Grid) -> tuple[NDArray[np.intp], list[str]]:
     """The rows that are data, and a note on each kind of row that is not."""
     shape = grid.layout.shape
-    n_filled = sum(np.asarray(pc.binary_length(trimmed(column))) > 0 for column in grid.columns)
-    is_blank = np.asarray(n_filled == 0)
+    n_filled = np.zeros(len(grid.columns[0]), np.int16)
+    for column in grid.trimmed_columns:
+        n_filled += is_filled(column)
+    is_blank = n_filled == 0
     is_data = ~is_blank
     notes = [f"Skipped {counted(len(grid.titles), 'line')} above the table: {listed(grid.titles)}."] * bool(grid.titles)
-    if n_blank := np.count_nonzero(is_blank[: len(is_blank) - np.argmax(is_data[::-1])] if len(is_data) else []):
-        notes.append(f"Skipped {counted(int(n_blank), 'empty row')}.")
+    filled_rows = np.flatnonzero(is_data)
+    if len(filled_rows) and (n_blank := int(filled_rows[-1]) + 1 - len(filled_rows)):
+        notes.append(f"Skipped {counted(n_blank, 'empty row')}.")
 
     def skip(rows: list[int], what: str) -> None:
         if rows := [row for row in rows if is_data[row]]:
@@ -69,8 +76,8 @@ def data_rows(grid: Grid) -> tuple[NDArray[np.intp], list[str]]:
 
     skip(list(range(grid.layout.header_rows - 1)), "under the header")
     skip(_repeated_headers(grid), "repeating the header")
-    skip(_footer(grid, np.flatnonzero(is_data), is_blank), "below the data")
-    skip(_remarks(grid, np.asarray(n_filled == 1)), "of remarks")
+    skip(_footer(grid, filled_rows, is_blank), "below the data")
+    skip(_remarks(grid, n_filled == 1), "of remarks")
     if grid.cell_counts is not None:
         width = len(grid.columns)
         overlong = np.flatnonzero((grid.cell_counts > width) & is_data).tolist()
@@ -85,7 +92,7 @@ def _repeated_headers(grid: Grid) -> list[int]:
         return []
     names = grid.names
     column = grid.layout.shape.numeric[0]
-    if not names[column] or is_number(names[column].strip()):
+    if not names[column] or is_number(names[column].strip()) or not held(grid.columns[column], names[column][0]):
         return []
     suspects = np.flatnonzero(np.asarray(pc.equal(grid.columns[column], names[column]))).tolist()
     return [row for row in suspects if grid.row(row)[1:] == names[1:]]
@@ -94,15 +101,18 @@ def _repeated_headers(grid: Grid) -> list[int]:
 def _remarks(grid: Grid, is_lone: Bools) -> list[int]:
     """Comments, and lines with one cell of text where data would have more."""
     shape, first = grid.layout.shape, grid.columns[0]
-    is_marked = np.logical_or.reduce([np.asarray(pc.starts_with(first, mark)) for mark in COMMENT_MARKS])
-    marked = np.flatnonzero(is_marked).tolist() if 2 * is_marked.sum() < len(first) else []
+    is_marked = np.zeros(len(first), bool)
+    for mark in COMMENT_MARKS:
+        if held(first, mark[0]):
+            is_marked |= np.asarray(pc.starts_with(first, mark))
+    marked = np.flatnonzero(is_marked).tolist() if 2 * np.count_nonzero(is_marked) < len(first) else []
     comments = [row for row in marked if is_comment(cells := grid.row(row)) and not shape.is_full(cells)]
     if len(shape.used) < 2:
         return comments
     if 0 not in shape.numeric:
         is_lone = is_lone & (grid.cell_counts == 1)
     lone = np.flatnonzero(is_lone)
-    texts = zip(lone.tolist(), trimmed(first.take(lone)).to_pylist(), strict=True)
+    texts = zip(lone.tolist(), grid.trimmed_columns[0].take(lone).to_pylist(), strict=True)
     return sorted({*comments, *(row for row, text in texts if text not in MISSING and not is_number(text))})
 
 
@@ -112,7 +122,7 @@ def _footer(grid: Grid, rows: NDArray[np.intp], is_blank: Bools) -> list[int]:
     tail = {row: grid.row(row) for row in rows[1:][-MAX_FOOTER_ROWS:].tolist()}
     labels = {row: next(cell.strip() for cell in cells if cell.strip()) for row, cells in tail.items()}
     uses = Counter(labels.values())
-    is_double_spaced = 3 * is_blank[: rows[-1] if tail else 0].sum() > len(rows) > 3
+    is_double_spaced = len(rows) > 3 and rows[-1] > 1.5 * len(rows)
     start, all_are_notes = len(is_blank), True
     for row, cells in reversed(tail.items()):
         is_total = bool(_is_summary(labels[row])) and uses[labels[row]] == 1
@@ -132,7 +142,7 @@ def _is_footnote(grid: Grid, row: int, cells: list[str], label: str) -> bool:
     if grid.cell_counts is not None and grid.cell_counts[row] != len(cells) and shape.count(cells, TEXT):
         return True
     is_lone = sum(bool(cell.strip()) for cell in cells) == 1
-    return is_lone and (": " in label or len(label.split()) > 3 or label[0] in "*(©")
+    return is_lone and (": " in label or len(label.split()) > 3 or label[0] in "*(©`")
 
 
 def _overflows_harmlessly(cells: list[str], shape: Shape) -> bool:

@@ -17,6 +17,7 @@ MAX_METADATA_ROWS = 30
 _is_unit = re.compile(
     rf"[(\[].*[)\]]|{SYMBOL}|{UNIT}|(?i:units?|numeric|float|double|int|integer|continuous)"
 ).fullmatch
+_has_number = re.compile(r"(^|[\s<>~≤≥])[-+]?[\d.,]*\d\W*$").search
 _is_rule = re.compile(r"[-=:+_ ]*[-=_]{3}[-=:+_ ]*").fullmatch
 
 
@@ -150,21 +151,29 @@ def _names_row(rows: Sequence[Row], shape: Shape, headers: list[int]) -> tuple[i
     while headers and headers[-1] == run[0] - 1:
         run.insert(0, headers.pop())
 
-    def merit(index: int) -> tuple[bool, int, int]:
-        # With one numeric column, a later row could as well be data with an odd cell.
-        is_odd_data = len(shape.numeric) == 1 < len(shape.used)
-        return not _is_units(rows[index], shape), len(set(shape.filled(rows[index]))), -index if is_odd_data else index
+    # Only in a narrow table is a title as wide as the header.
+    may_be_titles = len(shape.numeric) == len(shape.used) <= 2
+
+    def merit(index: int) -> tuple[bool, bool, int, int]:
+        row = rows[index]
+        # A row with numbers in it may be data with odd cells.
+        has_numbers = any(_has_number(cell) for column, cell in enumerate(row) if column in shape.numeric)
+        order = index if may_be_titles else -index
+        return not _is_units(row, shape), not has_numbers, len(set(shape.filled(row))), order
 
     start = max(run, key=merit)
-    end = start + 1
+    end = start + 1 + (start + 1 in run and len(shape.numeric) > 1 and merit(start + 1)[:3] == merit(start)[:3])
     while end < len(rows) and (_is_units(rows[end], shape) or _is_rule("".join(rows[end]))):
         end += 1
     return start, end
 
 
 def _is_units(row: Row, shape: Shape) -> bool:
-    units = sum(bool(_is_unit(row[column].strip())) for column in shape.numeric if column < len(row))
-    return 2 * units >= max(shape.count(row, TEXT), 1) and not shape.count(row, NUMBER)
+    """A dash stands for no unit."""
+    cells = [row[column].strip() for column in shape.numeric if column < len(row)]
+    units = sum(bool(_is_unit(cell)) for cell in cells if cell not in MISSING)
+    is_dashes = set(shape.filled(row)) == {"-"}
+    return is_dashes or (2 * units >= max(shape.count(row, TEXT), 1) and not shape.count(row, NUMBER))
 
 
 def _whole_numbers(row: Row, shape: Shape) -> list[int]:

@@ -2,15 +2,13 @@
 
 import re
 from contextlib import suppress
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .cells import Cells, blanked, held, translated, trimmed
 from .columns import Floats
-
-Cells: TypeAlias = pa.StringArray
 
 
 def _in_any_case(marks: str) -> frozenset[str]:
@@ -50,7 +48,8 @@ def _decorated(digits: str) -> str:
 
 
 NUMBER = _decorated(f"{_digits('.')}|{_digits(',')}")
-is_number = re.compile(NUMBER).fullmatch
+# The first branch only saves time.
+is_number = re.compile(rf"-?[0-9]+(?:[.,][0-9]+)?|{NUMBER}").fullmatch
 reads_with = {decimal: re.compile(_decorated(_digits(decimal))).fullmatch for decimal in OTHER_MARK}
 _find_unit = re.compile(rf"{SYMBOL}|(?<=[0-9\s])(?:{UNIT})$").search
 
@@ -65,24 +64,8 @@ _RESPELLINGS = (
 
 
 def unit_of(number: str) -> str:
-    found = _find_unit(number)
+    found = None if number[0].isdigit() and number[-1].isdigit() else _find_unit(number)
     return found[0] if found else ""
-
-
-def holds(cells: Cells, text: str) -> bool:
-    """False if no cell contains the text. One search of the column's bytes costs far less than one of each cell."""
-    content = cells.buffers()[2]
-    return content is not None and text.encode() in content.to_pybytes()
-
-
-def trimmed(cells: Cells) -> Cells:
-    return pc.utf8_trim_whitespace(cells) if any(holds(cells, space) for space in " \t\u00a0") else cells
-
-
-def without(cells: Cells, marks: frozenset[str]) -> Cells:
-    """The cells, with nulls for the marks."""
-    is_mark = pc.is_in(cells, pa.array(marks, pa.string()))
-    return pc.if_else(is_mark, None, cells) if is_mark.true_count else cells
 
 
 def parse_numbers(cells: Cells, decimal: str, unit: str = "") -> Floats:
@@ -93,11 +76,15 @@ def parse_numbers(cells: Cells, decimal: str, unit: str = "") -> Floats:
             if re.fullmatch(SYMBOL, unit)
             else pc.replace_substring_regex(cells, f"{unit}$", "")
         )
-    if not any(holds(cells, mark) for mark in OTHER_MARK[decimal] + " '"):
+    if not held(cells, OTHER_MARK[decimal] + "'"):
+        # A failing cast is slow to find out, so a few cells are tried first.
         with suppress(pa.ArrowInvalid):
+            _cast(cells[:100], decimal)
             return _cast(cells, decimal)
     values = _parse_matching(cells, decimal)
     rest = np.flatnonzero(np.isnan(values) & np.asarray(cells.is_valid()))
+    if not len(rest):
+        return values
     cells = cells.take(rest)
     for pattern, replacement in _RESPELLINGS:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
@@ -109,17 +96,12 @@ def parse_numbers(cells: Cells, decimal: str, unit: str = "") -> Floats:
 
 def _parse_matching(cells: Cells, decimal: str) -> Floats:
     matches = pc.match_substring_regex(cells, rf"^[-+]?(?:{_digits(decimal)}|[iI]nf|INF|[iI]nfinity)$")
-    if matches.false_count:
-        cells = pc.if_else(matches, cells, None)
-    for mark in OTHER_MARK[decimal] + _SPACERS:
-        if holds(cells, mark):
-            cells = pc.replace_substring(cells, mark, "")
+    cells = blanked(cells, ~np.asarray(matches.fill_null(False)))
+    for mark in held(cells, OTHER_MARK[decimal] + _SPACERS):
+        cells = pc.replace_substring(cells, mark, "")
     return _cast(cells, decimal)
 
 
 def _cast(cells: Cells, decimal: str) -> Floats:
-    validity, offsets, content = cells.buffers()
-    if decimal == "," and content is not None:
-        content = pa.py_buffer(content.to_pybytes().replace(b",", b"."))
-        cells = pa.Array.from_buffers(pa.string(), len(cells), [validity, offsets, content], offset=cells.offset)
+    cells = translated(cells, ",", ".") if decimal == "," else cells
     return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)

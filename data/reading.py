@@ -7,23 +7,22 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cell_types import Style, decimal_marks, number_style, sentinel_in
-from .columns import Floats, describe_columns, unique_names
+from .cell_types import Style, TypedColumn, decimal_marks, number_style, typed_numbers
+from .cells import Cells, in_parallel, is_filled, without
+from .columns import describe_columns, unique_names
 from .delimited import read_delimited
 from .dialect import ENCODINGS, NOT_A_TABLE, SEPARATORS
 from .grid import Grid, data_rows
 from .limits import check_bytes, check_shape
-from .numerals import MISSING, MISSING_TEXT, Cells, parse_numbers, trimmed, without
+from .numerals import MISSING_TEXT
 from .report import Question, Report, counted, listed, quoted
 from .table import Origin, Table
 from .workbook import SIGNATURES, read_workbook
 
 Source = str | os.PathLike[str] | bytes
 
-MAX_ODD_CELLS = 20
 ROW_NAMES = "row names"
 OTHER_FILES = {
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0|....ftyp(he|av)|\s*<svg",
@@ -61,20 +60,17 @@ def load_table(
     written = (
         {key: [grid.values[index][row] for row in rows] for key, index in positions.items()} if grid.values else {}
     )
-    present = {key: without(column, MISSING) for key, column in cells.items()}
-    styles = _number_styles(present, written)
+    styles = _number_styles(cells, written)
     marks, doubt = decimal_marks(styles, grid.dialect.separator if grid.dialect else None, decimal)
 
-    columns: dict[str, object] = {}
-    odd_cells = {}
-    for key in cells:
+    def typed(key: str) -> TypedColumn:
         if key in styles:
-            values = _numbers(present[key], marks[key], styles[key].unit, written.get(key))
-            odd_cells[key] = _odd_cells(key, present[key], values, notes)
-            columns[key] = _finished(key, values, styles[key].unit, notes)
-        else:
-            columns[key] = pd.array(without(cells[key], MISSING_TEXT), dtype="str")
-    frame = pd.DataFrame(columns, copy=False)
+            return typed_numbers(key, cells[key], marks[key], styles[key].unit, written.get(key))
+        return TypedColumn(pd.array(without(cells[key], MISSING_TEXT), dtype="str"))
+
+    columns = dict(zip(cells, in_parallel(typed, cells), strict=True))
+    notes += [note for column in columns.values() for note in column.notes]
+    frame = pd.DataFrame({key: column.values for key, column in columns.items()}, copy=False)
 
     has_commas = any(mark == "," and (styles[key].votes or styles[key].doubtful) for key, mark in marks.items())
     questions: list[Question | None] = [*grid.questions, grid.layout.question, doubt]
@@ -82,7 +78,7 @@ def load_table(
         name or ("table" if isinstance(source, bytes | bytearray) else Path(source).name),
         raw,
         frame,
-        tuple(replace(column, odd_cells=odd_cells.get(column.name, ())) for column in describe_columns(frame)),
+        tuple(replace(column, odd_cells=columns[column.name].odd_cells) for column in describe_columns(frame)),
         Report(
             _summary(frame, grid, has_commas), tuple(notes), grid.sheets, grid.sheet, tuple(filter(None, questions))
         ),
@@ -129,8 +125,8 @@ def _named_columns(grid: Grid, rows: NDArray[np.intp], notes: list[str]) -> tupl
     """The position in the grid, and the data cells, of each column that has a name or a value."""
     names = [" ".join(name.split()) for name in grid.names]
     names[0] = re.sub("^# +(?=[^ ]+$)", "", names[0])
-    columns = [trimmed(column if len(rows) == len(column) else column.take(rows)) for column in grid.columns]
-    kept = [index for index, column in enumerate(columns) if names[index] or pc.max(column).as_py()]
+    columns = [column if len(rows) == len(column) else column.take(rows) for column in grid.trimmed_columns]
+    kept = [index for index, column in enumerate(columns) if names[index] or is_filled(column).any()]
     if len(kept) < len(columns):
         notes.append(f"Skipped {counted(len(columns) - len(kept), 'empty column')}.")
     if grid.header is None:
@@ -149,42 +145,14 @@ def _are_row_numbers(cells: Cells) -> bool:
     return all(cell.isdigit() for cell in head) and len(set(head)) == len(head)
 
 
-def _number_styles(present: dict[str, Cells], written: dict[str, list[object]]) -> dict[str, Style]:
-    found = {key: number_style(cells, written.get(key)) for key, cells in present.items() if key != ROW_NAMES}
+def _number_styles(columns: dict[str, Cells], written: dict[str, list[object]]) -> dict[str, Style]:
+    found = {key: number_style(cells, written.get(key)) for key, cells in columns.items() if key != ROW_NAMES}
     styles = {key: style for key, style in found.items() if style}
     if not styles:
         raise ValueError(
-            f"The table has no column of numbers: it has {listed(list(present))}. Clustering needs at least one."
+            f"The table has no column of numbers: it has {listed(list(columns))}. Clustering needs at least one."
         )
     return {key: style for key, style in styles.items() if not style.is_code} or styles
-
-
-def _numbers(cells: Cells, decimal: str, unit: str, written: list[object] | None) -> Floats:
-    values = parse_numbers(cells, decimal, unit)
-    if written and decimal == ",":
-        stored = np.array([cell if isinstance(cell, float) else np.nan for cell in written])
-        values = np.where(np.isnan(stored), values, stored)
-    return values
-
-
-def _odd_cells(name: str, cells: Cells, values: Floats, notes: list[str]) -> tuple[tuple[int, str], ...]:
-    odd = np.flatnonzero(np.isnan(values) & np.asarray(cells.is_valid()))
-    named = tuple((int(row), cells[row].as_py()) for row in odd[:MAX_ODD_CELLS])
-    if named:
-        examples = ", ".join(f"{quoted(text)} in row {row + 1:,}" for row, text in named[:3])
-        notes.append(f"{quoted(name)} has {counted(len(odd), 'odd cell')}, taken as gaps: {examples}.")
-    return named
-
-
-def _finished(name: str, values: Floats, unit: str, notes: list[str]) -> Floats | NDArray[np.int64]:
-    if unit:
-        notes.append(f"{quoted(name)} is read in {unit}.")
-    if (sentinel := sentinel_in(values)) is not None:
-        is_gap = values == sentinel
-        values[is_gap] = np.nan
-        notes.append(f"In {quoted(name)}, {sentinel:g} is taken to mark a gap ({counted(int(is_gap.sum()), 'cell')}).")
-    is_whole = all((part == np.round(part)).all() and np.abs(part).max() < 2**53 for part in (values[:100], values))
-    return values.astype(np.int64) if is_whole else values
 
 
 def _summary(frame: pd.DataFrame, grid: Grid, has_decimal_commas: bool) -> str:

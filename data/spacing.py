@@ -8,7 +8,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from .cells import in_parallel
 from .numerals import is_number
+from .splitting import line_blocks
 
 WORD = re.compile(r'"(?:[^"]|"")*"|\S+')
 PHRASE = re.compile(r"\S+(?: \S+)*")
@@ -36,6 +38,10 @@ def one_separator(text: bytes, lines: list[str]) -> tuple[bytes, str]:
 
 def squeezed(text: bytes, separator: str) -> bytes:
     """The text with no padding at the start of a line or after a separator, nor, for spaces, at the end of a line."""
+    return b"".join(in_parallel(lambda block: _squeezed_lines(text[block], separator), line_blocks(text, 0, 2**18)))
+
+
+def _squeezed_lines(text: bytes, separator: str) -> bytes:
     chars = np.frombuffer(b"\n" + text + b"\n", np.uint8)
     is_blank = chars == ord(" ")
     if separator == " " and b"\t" in text:
@@ -47,7 +53,8 @@ def squeezed(text: bytes, separator: str) -> bytes:
     # Each run of blanks is cut to one, which goes too if it only pads.
     keep = np.append(True, ~(is_blank[1:] & is_blank[:-1]))
     if not keep.all():
-        chars, is_blank = chars[keep], is_blank[keep]
+        kept = np.flatnonzero(keep)
+        chars, is_blank = chars.take(kept), is_blank.take(kept)
     before, after = chars[:-2], chars[2:]
     pads = (before == ord("\n")) | (before == ord(separator))
     if separator == " ":
@@ -83,12 +90,11 @@ def _gutters(body: list[str]) -> list[float]:
 
 
 def _cut(line: str, gutters: list[float]) -> str:
-    """Each word goes to the column under its middle, because names often overhang their numbers."""
+    """Each word goes to the column under its middle, unless the line is a title or plainly one name a column."""
     pieces = PHRASE.findall(line)
-    if len(pieces) == len(gutters) + 1:
+    is_title = len(pieces) == 1 and len(line.split()) != len(gutters) + 1
+    if (is_title or len(pieces) == len(gutters) + 1) and not any(map(is_number, line.split())):
         return "\t".join(pieces)
-    if len(pieces) == 1 and len(line.split()) != len(gutters) + 1 and not _is_mostly_cells(line):
-        return pieces[0]
     cells: list[list[str]] = [[] for _ in range(len(gutters) + 1)]
     for word in WORD.finditer(line):
         cells[bisect(gutters, sum(word.span()) / 2)].append(word[0])

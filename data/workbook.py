@@ -1,4 +1,4 @@
-"""Cells from an xlsx, xls or ods workbook."""
+"""The grid of an xlsx, xls or ods workbook."""
 
 import datetime
 import io

@@ -14,8 +14,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .cells import Cells, content_of, held, trimmed
 from .grid import Grid
-from .numerals import Cells, holds, parse_numbers, trimmed
+from .numerals import parse_numbers
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
@@ -40,12 +41,6 @@ def check_fits(n_rows: int, n_columns: int) -> None:
             f"An xlsx sheet holds at most {MAX_ROWS:,} rows, header included, and {MAX_COLUMNS:,} columns. "
             f"This table needs {n_rows + 1:,} and {n_columns:,}. Export it as CSV."
         )
-
-
-def content_of(cells: Cells) -> bytes:
-    """The cells' bytes, end to end."""
-    whole = pa.ListArray.from_arrays([0, len(cells)], cells)
-    return pc.binary_join(whole, "")[0].as_buffer().to_pybytes()
 
 
 def write_xlsx(grid: Grid, decimals: dict[int, str]) -> bytes:
@@ -85,18 +80,17 @@ def _empty_workbook(n_rows: int, n_columns: int) -> io.BytesIO:
 
 def _rows(grid: Grid, decimals: dict[int, str]) -> Iterator[bytes]:
     if grid.header is not None:
-        yield b"<row>" + content_of(_text_cells(pa.array(grid.names, pa.string()))) + b"</row>"
+        yield b"<row>" + content_of(_text_cells(pa.array(grid.names, pa.string()))).tobytes() + b"</row>"
     size = max(1, BLOCK_CELLS // len(grid.columns))
     for start in range(0, len(grid.columns[0]), size):
         columns = []
         for index, column in enumerate(grid.columns):
-            # A copy, so that searches of its bytes do not cover the whole column.
-            cells = pa.concat_arrays([column[start : start + size]])
+            cells = column[start : start + size]
             if grid.values and index < len(grid.values):
                 columns.append(_stored_cells(cells, grid.values[index][start : start + len(cells)]))
             else:
                 columns.append(_number_cells(cells, decimals[index]) if index in decimals else _text_cells(cells))
-        yield content_of(_joined("<row>", *columns, "</row>"))
+        yield content_of(_joined("<row>", *columns, "</row>")).tobytes()
 
 
 def _joined(*parts: Cells | str) -> Cells:
@@ -115,7 +109,7 @@ def _text_cells(cells: Cells) -> Cells:
         ("\ufffe", "_xFFFE_"),
         ("\uffff", "_xFFFF_"),
     ):
-        if holds(cells, character):
+        if held(cells, character):
             cells = pc.replace_substring(cells, character, entity)
     text = _joined('<c t="inlineStr"><is><t xml:space="preserve">', cells, "</t></is></c>")
     return pc.if_else(pc.equal(cells, ""), "<c/>", text)

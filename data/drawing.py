@@ -1,0 +1,75 @@
+"""Points sprayed onto two prepared columns, or erased from them. A drawing is its strokes, so a link can hold it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import RandomState
+
+from .columns import Floats
+from .preparing import Prepared
+
+TOOLS = {"spray": "Spray", "erase": "Erase", "outlier": "Outlier", "bridge": "Bridge"}
+SPRAYED_AT_A_VERTEX = 10
+BRIDGE_POINTS_IN_A_RADIUS = 5
+MOST_IN_A_BRIDGE = 500
+
+
+def draw(frame: pd.DataFrame, prepared: Prepared, strokes: Sequence[Sequence[Any]]) -> tuple[pd.DataFrame, Prepared]:
+    """The frame with a row for each drawn point, and the points after the strokes. Erased rows stay in the frame.
+
+    A stroke is (tool, radius, x, y, x, y, ...), in the units being clustered, which drawing does not change.
+    """
+    if len(prepared.columns) != 2:
+        raise ValueError("Drawing needs exactly two clustered columns.")
+    points = prepared.points
+    kept = np.ones(len(points), dtype=bool)
+    for seed, (tool, radius, *coordinates) in enumerate(strokes):
+        vertices = np.reshape(np.asarray(coordinates, dtype=float), (-1, 2))
+        if tool == "erase":
+            kept &= ~_is_near(points, vertices, radius)
+        else:
+            added = _new_points(tool, vertices, radius, RandomState(seed))
+            points = np.vstack([points, added])
+            kept = np.concatenate([kept, np.ones(len(added), dtype=bool)])
+    if kept.sum() < 2:
+        raise ValueError("That would erase nearly every point. Clustering needs at least 2.")
+    own, drawn = np.split(kept, [len(prepared.points)])
+    new_points = points[len(own) :][drawn]
+    new_rows = pd.DataFrame(prepared.to_original(new_points), columns=list(prepared.columns))
+    weights = prepared.weights
+    return pd.concat([frame, new_rows], ignore_index=True), replace(
+        prepared,
+        points=points[kept],
+        rows=np.concatenate([prepared.rows[own], len(frame) + np.arange(len(new_points))]),
+        weights=None if weights is None else np.concatenate([weights[own], np.ones(len(new_points))]),
+        notes=(*prepared.notes, f"Points drawn: {len(new_points):,}. Rows erased: {int((~own).sum()):,}."),
+    )
+
+
+def _new_points(tool: str, vertices: Floats, radius: float, random: RandomState) -> Floats:
+    if tool == "outlier":
+        return vertices[-1:]
+    if tool == "spray":
+        centres = np.repeat(vertices, SPRAYED_AT_A_VERTEX, axis=0)
+        return centres + random.normal(0, radius / 2, centres.shape)
+    if tool == "bridge":
+        radii = float(np.linalg.norm(vertices[-1] - vertices[0])) / radius
+        line = np.linspace(vertices[0], vertices[-1], int(min(2 + radii * BRIDGE_POINTS_IN_A_RADIUS, MOST_IN_A_BRIDGE)))
+        return line + random.normal(0, radius / 8, line.shape)
+    raise ValueError(f"There is no drawing tool {tool!r}. Choose one of {', '.join(TOOLS)}.")
+
+
+def _is_near(points: Floats, vertices: Floats, radius: float) -> np.typing.NDArray[np.bool_]:
+    """Which points lie within `radius` of the line through the vertices."""
+    near = np.zeros(len(points), dtype=bool)
+    in_box = ((points >= vertices.min(axis=0) - radius) & (points <= vertices.max(axis=0) + radius)).all(axis=1)
+    candidates = points[in_box]
+    for start, end in pairwise([vertices[0], *vertices]):
+        segment = end - start
+        along = np.clip((candidates - start) @ segment / (segment @ segment or 1), 0, 1)
+        near[in_box] |= np.linalg.norm(candidates - start - along[:, None] * segment, axis=1) <= radius
+    return near
