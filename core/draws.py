@@ -1,0 +1,140 @@
+"""Rows as Auto sees them: unweighted draws from a smooth density, whatever their order, units, weights and rounding.
+
+Auto's valley test counts points, so it needs each point to be one independent observation.
+"""
+
+from dataclasses import dataclass
+from zlib import crc32
+
+import numpy as np
+
+from .inputs import Floats, Ints, Progress, ignore_progress, sample_rows
+
+MOST_COLUMNS = 30
+_MOST_VALUES = 4_000_000
+_ENOUGH_DRAWS = 100_000
+_PROBED_ROWS = 5000
+_MANY = 12
+"""Fewer distinct rows than this may each be a cluster of its own; more are a sample of something smoother."""
+_TIE_BREAK = 1e-6
+_FARTHEST = 1e12
+
+
+@dataclass(frozen=True)
+class Draws:
+    points: Floats
+    """In random order, so that the first few thousand are a fair sample."""
+    source: Ints
+    """The row that each was drawn from."""
+    rows: Floats
+    """Every row, in the coordinates of `points`."""
+
+
+def draw(rows: Floats, masses: Floats, progress: Progress = ignore_progress) -> Draws:
+    """Draw from distinct rows in lexicographic order, in proportion to their masses. Two or more must have mass."""
+    rng = np.random.default_rng(0)
+    present = np.flatnonzero(masses)
+    probed = present[sample_rows(len(present), _PROBED_ROWS)]
+    rows = _normalised(rows, rows[probed])
+    count = masses.sum() / _one_observation(rows[probed], masses[probed])
+    limit = min(max(len(rows), _ENOUGH_DRAWS), _MOST_VALUES // rows.shape[1])
+    source = _systematic_sample(masses, max(2, round(min(count, limit))), rng)
+    points = rows[source]
+    flags_are_rounded = _flags_form_a_grid(rows[probed])
+    for index, column in enumerate(points.T):
+        progress(index / points.shape[1])
+        column += _rounding_error(column, flags_are_rounded)
+    # Equal distances would otherwise be ordered by the last bits of the data, which depend on their units.
+    points += _TIE_BREAK * np.maximum(np.abs(points), 1) * rng.standard_normal(points.shape)
+    if rows.shape[1] > MOST_COLUMNS:
+        axes = _main_axes(points[:_PROBED_ROWS])
+        points, rows = points @ axes, rows @ axes
+    return Draws(points, source, rows)
+
+
+def _normalised(rows: Floats, typical: Floats) -> Floats:
+    """The columns that vary, about their medians, with one scale for all that puts a typical row at 1."""
+    varying = rows.min(axis=0) < rows.max(axis=0)
+    centre = np.quantile(typical, 0.5, axis=0, method="lower")
+    reach = np.abs(typical - centre).max(axis=1)
+    with np.errstate(over="ignore"):
+        scaled = (rows[:, varying] - centre[varying]) / np.quantile(reach[reach > 0], 0.5, method="lower")
+    return scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
+
+
+def _one_observation(rows: Floats, masses: Floats) -> float:
+    """The mass that counts as one observation.
+
+    Rounding makes rows repeat only where the next cell of the grid is filled too. When many rows with no such
+    neighbour repeat, the repeats are copies or survey weights: they shape the density, but add no evidence.
+    """
+    if (masses == 1).all():
+        return 1.0
+    tried = sample_rows(len(rows), 300)
+    touching = np.ones((len(tried), len(rows)), dtype=bool)
+    flags_are_rounded = _flags_form_a_grid(rows)
+    for column in rows.T:
+        codes, below, above = _cells(column, flags_are_rounded)
+        reach = 1.5 * (below + above)[codes[tried]] + _TIE_BREAK
+        touching &= np.abs(column[tried, None] - column) <= reach[:, None]
+    lone = masses[tried][touching.sum(axis=1) == 1]
+    if len(lone) < _MANY:
+        return min(1.0, float(masses.mean()))
+    # Kish's effective sample size, of masses capped so that one heavy row does not decide it.
+    lone = np.minimum(lone, np.quantile(lone, 0.9, method="lower"))
+    return float(lone @ (lone / lone.sum()))
+
+
+def _systematic_sample(masses: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """Each row is taken its expected number of times, rounded up or down."""
+    order = rng.permutation(np.flatnonzero(masses))
+    ends = np.cumsum(masses[order])
+    marks = (np.arange(count) + np.sqrt(0.2)) * (ends[-1] / count)
+    return rng.permutation(order[np.searchsorted(ends, marks)])
+
+
+def _flags_form_a_grid(rows: Floats) -> bool:
+    """Whether the two-valued columns occur in too many combinations for each to be a cluster."""
+    low = rows == rows.min(axis=0)
+    is_flag = (low | (rows == rows.max(axis=0))).all(axis=0)
+    return bool(is_flag.any()) and len(np.unique(low[:, is_flag], axis=0)) >= _MANY
+
+
+def _rounding_error(column: Floats, flags_are_rounded: bool) -> Floats:
+    """Offsets that spread each tied value evenly over the interval that was rounded to it."""
+    codes, below, above = _cells(column, flags_are_rounded)
+    is_tied = np.bincount(codes) > 1
+    if not is_tied.any():
+        return np.zeros(len(column))
+    # A column that repeats another, perhaps in other units, gets the same offsets and so stays a repeat.
+    shares = np.random.default_rng(crc32(codes.tobytes())).random(len(column))
+    return is_tied[codes] * (shares * (below + above)[codes] - below[codes])
+
+
+def _cells(column: Floats, flags_are_rounded: bool) -> tuple[Ints, Floats, Floats]:
+    """A code for each value, and how far the interval that rounds to each code reaches below and above it.
+
+    Rounding shows as a gap between values that recurs: exactly, or changing slowly, as after a logarithm.
+    """
+    values, codes = np.unique(column, return_inverse=True)
+    gaps = np.diff(values)
+    is_real = gaps > 1e-9
+    codes, gaps = np.append(0, np.cumsum(is_real))[codes], gaps[is_real]
+    is_step = gaps < 1.05 * gaps.min(initial=np.inf)
+    if is_step.sum() < 2 and not flags_are_rounded:
+        is_step[:] = False
+    smallest = gaps[is_step].min() if is_step.any() else 0.0
+    if len(gaps) >= 5:
+        alike = np.abs(np.diff(np.log(gaps))) < 0.57
+        is_step |= np.append(alike, False) | np.append(False, alike)
+    steps = np.where(is_step, gaps, 0)
+    below, above = np.append(0, steps), np.append(steps, 0)
+    either = np.maximum(np.maximum(below, above), smallest)
+    return codes, np.where(below > 0, below, either) / 2, np.where(above > 0, above, either) / 2
+
+
+def _main_axes(points: Floats) -> Floats:
+    """The leading principal axes, with far outliers pulled in so that they cannot claim them all."""
+    lengths = np.linalg.norm(points, axis=1)
+    tamed = points * np.minimum(1, 2 * np.median(lengths) / lengths)[:, None]
+    return np.linalg.svd(tamed - tamed.mean(axis=0), full_matrices=False)[2][:MOST_COLUMNS].T

@@ -1,0 +1,138 @@
+"""Is there a real dip in the density between two groups of points?
+
+Near the place where the groups meet, the points are projected on the direction that best tells the groups apart, and
+counted. Counting along a line works as well in 30 columns as in two, which comparing densities does not.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .graph import Graph, squared_lengths
+from .inputs import Floats, Ints
+
+_FIRST_SIZE = 16
+_TUBE_SHARE = 0.9
+
+# The line is cut into bins: 16 between the groups' means, and 8 more beyond each. Windows are runs of bins.
+_BETWEEN, _BEYOND = 16, 8
+_BINS = _BETWEEN + 2 * _BEYOND
+_PEAK_WIDTHS = np.array([[1], [2], [4], [8]])
+_VALLEY_START, _VALLEY_END = np.array(
+    [(start, start + width) for width in (2, 4, 6, 8, 12, 14) for start in range(_BEYOND, _BINS - _BEYOND - width + 1)]
+).T
+_PEAK_START = np.maximum(np.arange(_BINS + 1) - _PEAK_WIDTHS, 0)
+_PEAK_END = np.minimum(np.arange(_BINS + 1) + _PEAK_WIDTHS, _BINS)
+_PEAK_SHARE = _PEAK_WIDTHS / (_PEAK_WIDTHS + _VALLEY_END - _VALLEY_START)
+
+
+def evidence_needed(n_points: int, n_valleys: int = 1) -> float:
+    """The evidence that makes each of so many valleys real.
+
+    Chance has about one try for each point. As in Benjamini and Hochberg's rule, many valleys vouch for each other.
+    """
+    return float(np.log(2 * (n_points - 1) / n_valleys))
+
+
+def valley_evidence(graph: Graph, first: Ints, second: Ints, border: tuple[int, int], enough: float) -> float:
+    """The log likelihood ratio for a valley between two groups that meet at the two points of `border`.
+
+    It is the best over the 16, 32, 64… points of each group nearest to the border, or the first that is `enough`.
+    """
+    smaller, larger = sorted((len(first), len(second)))
+    if smaller < 2:
+        return 0.0
+    offsets = graph.points - (graph.points[border[0]] + graph.points[border[1]]) / 2
+    squared = squared_lengths(offsets)
+    first, second = first[np.argsort(squared[first])], second[np.argsort(squared[second])]
+    sides = np.zeros(len(offsets), dtype=np.intp)
+    sides[first], sides[second] = 1, 2
+    best, size = 0.0, _FIRST_SIZE
+    while True:
+        left, right = (_Side.of(group[:size], offsets, squared) for group in (first, second))
+        if size == _FIRST_SIZE or not (left.is_hollow(graph) or right.is_hollow(graph)):
+            near = np.flatnonzero(squared <= 4 * max(squared[left.rows[-1]], squared[right.rows[-1]]))
+            along, in_tube = _project(offsets, near, left, right)
+            best = max(best, dip_evidence(along, sides[in_tube]) / graph.dispersion)
+        if best >= enough or size >= min(larger, 8 * smaller):
+            return best
+        size *= 2
+
+
+def dip_evidence(along: Floats, sides: Ints) -> float:
+    """The log likelihood ratio of the clearest dip on a line where side 1 has its mean at 0, and side 2 at 1.
+
+    A window between the means must be emptier, for its width, than a window to its left is of side 1 and than one to
+    its right is of side 2. The weaker of the two comparisons counts. Points of side 0 can only fill the dip.
+    """
+    bins = np.floor(along * _BETWEEN + _BEYOND)
+    seen = (bins >= 0) & (bins < _BINS)
+    counts = np.bincount(sides[seen] * _BINS + bins[seen].astype(np.intp), minlength=3 * _BINS)
+    below = np.zeros((3, _BINS + 1))
+    below[:, 1:] = counts.reshape(3, _BINS).cumsum(axis=1)
+    everyone = below.sum(axis=0)
+    left = np.maximum.accumulate(below[1] - below[1][_PEAK_START], axis=1)[:, _VALLEY_START]
+    right = np.maximum.accumulate((below[2][_PEAK_END] - below[2])[:, ::-1], axis=1)[:, _BINS - _VALLEY_END]
+    # A peak's window was put where a point is, so that point is no evidence.
+    peak = np.maximum(np.array([left, right]) - 1, 1e-9)
+    valley = everyone[_VALLEY_END] - everyone[_VALLEY_START] + 1e-9
+    expected = (peak + valley) * _PEAK_SHARE
+    ratio = peak * np.log(peak / expected) + valley * np.log(valley / (peak + valley - expected))
+    return float((ratio * (peak > expected)).max(axis=1).min(axis=0).max())
+
+
+@dataclass(frozen=True)
+class _Side:
+    rows: Ints
+    mean: Floats
+    residuals: Floats
+
+    @classmethod
+    def of(cls, rows: Ints, offsets: Floats, squared: Floats) -> "_Side":
+        """`rows` are in order of distance from the border. Far outliers among them would drag the mean away."""
+        rows = rows[: max(2, int(np.searchsorted(squared[rows], 25 * squared[rows[len(rows) // 2]], side="right")))]
+        points = offsets.take(rows, axis=0)
+        mean = points.sum(axis=0) / len(rows)
+        return cls(rows, mean, points - mean)
+
+    def is_hollow(self, graph: Graph) -> bool:
+        """Whether the side bends round its own mean. Any arc looks thin in the middle when projected on a line."""
+        spacing = np.sort(graph.spacing[self.rows])[len(self.rows) // 2]
+        return bool(squared_lengths(self.residuals).min() > 0.7 * spacing)
+
+
+def _project(offsets: Floats, near: Ints, left: _Side, right: _Side) -> tuple[Floats, Ints]:
+    """Positions along Fisher's direction, and rows, of the `near` points in a tube round the line between the means."""
+    axis = right.mean - left.mean
+    residuals = np.concatenate([left.residuals, right.residuals])
+    precision, shrinkage = _shrunk_precision(residuals, floor=1e-12 * float(axis @ axis))
+    direction = precision @ axis
+    length = direction @ axis
+    relative = offsets.take(near, axis=0) - left.mean
+    along = relative @ direction / length
+    if len(axis) == 1:
+        return along, near
+    across = squared_lengths(relative - along[:, None] * axis)
+    own = np.searchsorted(near, np.concatenate([left.rows, right.rows]))
+    inside = across <= np.sort(across[own])[round(_TUBE_SHARE * (len(own) - 1))]
+    # A direction fitted to few points in many columns parts them even in noise. So each point is placed as if it had
+    # been left out of its side's mean and of the covariance (Sherman and Morrison).
+    leverage = np.einsum("ij,ij->i", residuals @ precision, residuals)
+    sizes = [len(left.rows), len(right.rows)]
+    from_mean = leverage * np.repeat([1 / (sizes[0] - 1), -1 / (sizes[1] - 1)], sizes)
+    influence = leverage * (1 - shrinkage) / len(own)
+    along[own] += (
+        from_mean + influence * (residuals @ direction + from_mean) / np.maximum(1 - influence, 0.05)
+    ) / length
+    return along[inside], near[inside]
+
+
+def _shrunk_precision(residuals: Floats, floor: float) -> tuple[Floats, float]:
+    """The inverse of the covariance after oracle approximating shrinkage (Chen and others 2010), and the shrinkage."""
+    n, d = residuals.shape
+    covariance = residuals.T @ residuals / n
+    variance = covariance.trace() / d
+    mean_square = np.vdot(covariance, covariance) / d**2
+    excess = (n + 1) * (mean_square - variance**2 / d)
+    shrinkage = min(1.0, (mean_square + variance**2) / excess) if excess > 0 else 1.0
+    return np.linalg.inv((1 - shrinkage) * covariance + (shrinkage * variance + floor) * np.eye(d)), shrinkage
