@@ -11,6 +11,7 @@ from numpy.random import RandomState
 
 from .columns import Floats
 from .preparing import Prepared
+from .table import Table
 
 TOOLS = {"spray": "Spray", "erase": "Erase", "outlier": "Outlier", "bridge": "Bridge"}
 SPRAYED_AT_A_VERTEX = 10
@@ -18,8 +19,8 @@ BRIDGE_POINTS_IN_A_RADIUS = 5
 MOST_IN_A_BRIDGE = 500
 
 
-def draw(frame: pd.DataFrame, prepared: Prepared, strokes: Sequence[Sequence[Any]]) -> tuple[pd.DataFrame, Prepared]:
-    """The frame with a row for each drawn point, and the points after the strokes. Erased rows stay in the frame.
+def draw(table: Table, prepared: Prepared, strokes: Sequence[Sequence[Any]]) -> tuple[Table, Prepared]:
+    """The table with a row for each drawn point, and the points after the strokes. Erased rows stay in the table.
 
     A stroke is (tool, radius, x, y, x, y, ...), in the units being clustered, which drawing does not change.
     """
@@ -41,10 +42,11 @@ def draw(frame: pd.DataFrame, prepared: Prepared, strokes: Sequence[Sequence[Any
     new_points = points[len(own) :][drawn]
     new_rows = pd.DataFrame(prepared.to_original(new_points), columns=list(prepared.columns))
     weights = prepared.weights
-    return pd.concat([frame, new_rows], ignore_index=True), replace(
+    return replace(table, frame=pd.concat([table.frame, new_rows], ignore_index=True)), replace(
         prepared,
         points=points[kept],
-        rows=np.concatenate([prepared.rows[own], len(frame) + np.arange(len(new_points))]),
+        rows=np.concatenate([prepared.rows[own], len(table.frame) + np.arange(len(new_points))]),
+        left_out=prepared.left_out + int((~own).sum()),
         weights=None if weights is None else np.concatenate([weights[own], np.ones(len(new_points))]),
         notes=(*prepared.notes, f"Points drawn: {len(new_points):,}. Rows erased: {int((~own).sum()):,}."),
     )

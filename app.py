@@ -1,0 +1,115 @@
+"""Mean-Shift Lab: `python app.py [FILE]` serves the page."""
+
+import argparse
+import mimetypes
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+ROOT = Path(__file__).resolve().parent
+# Installed, this folder is the package meanshift_lab, and its modules still import each other as they do in a clone.
+sys.path.insert(0, str(ROOT))
+
+import flask
+import waitress
+from dash import Dash
+from threadpoolctl import threadpool_limits
+
+import data
+from components import hosts, page, routes
+from components.lab import Lab, Upload, new_id
+
+REQUEST_THREADS = 48
+"""Most of them only wait for a job."""
+
+
+def create_app(*, address: str | None = None, names: Iterable[str] = (), opened: Upload | None = None) -> Dash:
+    """`address` is where people reach the page, path included, and `names` are further hosts that it answers to."""
+    prefix = urlsplit(address or "").path.rstrip("/") + "/"
+    lab = Lab(address and address.rstrip("/") + "/", {new_id(): opened} if opened else {})
+    mimetypes.add_type("text/javascript", ".mjs")  # Windows may have it registered as plain text
+    app = Dash(
+        __name__,
+        title="Mean-Shift Lab",
+        update_title=None,
+        assets_folder=str(ROOT / "assets"),
+        assets_ignore=r"(?<!^main)\.mjs$",  # main.mjs imports the others
+        url_base_pathname=prefix,
+        hooks={"callback_resolved": "(_, result) => result.error && dispatchEvent(new Event('server-failed'))"},
+    )
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+    app.layout = page.layout(lab)
+    for feed in page.FEEDS:
+        feed.register(app, lab)
+    hosts.guard(app.server, names, address)
+    routes.register(app.server, lab, prefix)
+    app.server.extensions["lab"] = lab
+    return app
+
+
+def create_server() -> flask.Flask:
+    """The WSGI application, for one process. MEANSHIFT_LAB_URL is its public address."""
+    _tune_for_many_users()
+    return create_app(address=os.environ.get("MEANSHIFT_LAB_URL")).server
+
+
+def _tune_for_many_users() -> None:
+    # Jobs already fill the cores, and a short request should not wait 5 ms whenever a job holds the interpreter.
+    threadpool_limits(1)
+    sys.setswitchinterval(0.001)
+
+
+def listen(app: Dash, host: str, port: int) -> Any:
+    """A server that is bound to the port, and serves once it is `run`."""
+    return waitress.create_server(
+        app.server,
+        host=host,
+        port=port,
+        threads=REQUEST_THREADS,
+        connection_limit=500 if sys.platform == "win32" else 2000,  # select() stops at 512 sockets
+        asyncore_use_poll=True,
+        max_request_body_size=data.MAX_BYTES + 1,
+        inbuf_overflow=data.MAX_BYTES + 1,  # uploads never touch the disk
+        outbuf_overflow=data.MAX_BYTES,
+    )
+
+
+def _open(path: Path) -> Upload:
+    try:
+        return Upload(path.name, data.load_table(path).raw)
+    except data.AmbiguousTable:
+        return Upload(path.name, path.read_bytes())  # the page will ask
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Serve Mean-Shift Lab.")
+    parser.add_argument("file", nargs="?", type=Path, help="a table to open")
+    parser.add_argument("--port", type=int, default=8050)
+    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves everyone on your network")
+    arguments = parser.parse_args()
+    names = hosts.network_names(arguments.host)
+    address = f"http://{names[0]}:{arguments.port}/" if names else None
+    try:
+        app = create_app(address=address, names=names, opened=arguments.file and _open(arguments.file))
+    except (OSError, ValueError) as error:
+        parser.error(str(error))
+    _tune_for_many_users()
+    try:
+        server = listen(app, arguments.host, arguments.port)
+    except (OSError, ValueError, OverflowError) as error:
+        parser.error(f"Cannot listen on {arguments.host}, port {arguments.port} ({error}). Try another --port.")
+    if not names or arguments.host in hosts.EVERY_INTERFACE:
+        print(f"Mean-Shift Lab is at http://localhost:{arguments.port}", flush=True)
+    if address:
+        print(f"Students on this network can open {address}", flush=True)
+    try:
+        server.run()
+    finally:
+        app.server.extensions["lab"].jobs.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+// Binds the elements of components/controls.py to the settings, both ways.
+import { all, create, delegate, onAction } from "./dom.mjs";
+import { change, go, patched, queryOf, state, valueOf } from "./state.mjs";
+
+const BOUND = "input[name], select[name], button[name]";
+const itemsOf = (name) => valueOf(name).split(",").filter(Boolean);
+
+function scaleOf(slider) {
+  const { low, high, log, whole } = JSON.parse(slider.dataset.scale);
+  const warp = log ? Math.log : Number;
+  const [from, to] = [valueOf(`${slider.name}_low`) || low, valueOf(`${slider.name}_high`) || high].map((end) => warp(end));
+  return {
+    place: (text) => (100 * (warp(text) - from)) / (to - from || 1),
+    text(place) {
+      const value = (log ? Math.exp : Number)(from + (place / 100) * (to - from));
+      return String(whole ? Math.round(value) : Number(value.toPrecision(3)));
+    },
+  };
+}
+
+function read(control) {
+  if (control.type === "range") return scaleOf(control).text(control.value);
+  if (control.type !== "checkbox") return control.value;
+  if (!("item" in control.dataset)) return control.checked ? "1" : "0";
+  const others = itemsOf(control.name).filter((item) => item !== control.value);
+  return (control.checked ? [...others, control.value] : others).sort((a, b) => a - b).join();
+}
+
+function fill(control) {
+  const text = valueOf(control.name);
+  if (control.tagName === "BUTTON") control.ariaPressed = control.value === text;
+  else if (control.type === "checkbox") control.checked = "item" in control.dataset ? itemsOf(control.name).includes(control.value) : text === "1";
+  else if (control.type === "range") {
+    const scale = scaleOf(control);
+    if (scale.text(control.value) !== text) control.value = scale.place(text);
+    control.ariaValueText = text;
+  } else if (!control.dataset.typing) control.value = text;
+}
+
+export function showSettings() {
+  for (const host of all("[data-input]")) {
+    if (host.firstChild?.dataset.source === host.dataset.input) continue;
+    const input = create("input");
+    for (const [name, value] of Object.entries(JSON.parse(host.dataset.input))) input.setAttribute(name, value);
+    input.dataset.source = host.dataset.input;
+    host.replaceChildren(input);
+  }
+  const holds = ([name, allowed]) => allowed.includes(valueOf(name)) || (allowed.includes("*") && valueOf(name) !== "");
+  for (const element of all("[data-when]")) element.hidden = !Object.entries(JSON.parse(element.dataset.when)).every(holds);
+  all(BOUND).forEach(fill);
+  document.documentElement.classList.toggle("presenting", valueOf("present") === "1");
+}
+
+function submit(control) {
+  delete control.dataset.typing;
+  const text = read(control);
+  if (text !== valueOf(control.name)) change({ [control.name]: text });
+}
+
+/** Goes to a whole link, keeping the upload and the way of presenting. */
+export function visit(search) {
+  go({ upload: state.wanted.upload, query: patched(queryOf(search), { present: state.wanted.query.present ?? null }) });
+}
+
+delegate("input", "input[name][type=text]", (box) => (box.dataset.typing = "1"));
+delegate("focusout", "input[name][type=text]", (box) => delete box.dataset.typing);
+delegate("input", "input[name][type=range]", submit);
+delegate("change", "input[name]:not([type=range]), select[name]", submit);
+delegate("click", "button[name]", submit);
+delegate("click", "[data-set]", (button) => change(JSON.parse(button.dataset.set)));
+delegate("click", "[data-visit]", (button) => visit(button.dataset.visit));
+onAction("new-draw", () => change({ seed: String(Math.floor(Math.random() * 1e6)) }));

@@ -1,0 +1,155 @@
+// Asks the server for each visible part of the page whose settings have changed (components/feeds.py).
+import { all, delegate, isShown, rendered, setText } from "./dom.mjs";
+import { showMessage } from "./messages.mjs";
+import { accept, change, go, state, takeBack } from "./state.mjs";
+
+const TAB = crypto.getRandomValues(new Uint32Array(4)).join("-");
+// While a slider is dragged, a quick answer is allowed to arrive before the next question replaces it.
+const LET_FINISH_FOR = 300;
+const RETRY_AFTER = 2000;
+
+const feeds = new Map();
+let serial = 0;
+let retry = null;
+
+class Feed {
+  constructor(element) {
+    Object.assign(this, JSON.parse(element.dataset.feed), { element });
+    /** The key of the last question, and the question itself while it is open. */
+    this.key = null;
+    this.open = null;
+  }
+
+  keyOf({ query, upload }) {
+    return JSON.stringify([this.fields.map((name) => query[name]), upload?.id]);
+  }
+
+  get isCurrent() {
+    return !this.open && this.key === this.keyOf(state.wanted);
+  }
+
+  ask(wanted, onDone) {
+    this.key = this.keyOf(wanted);
+    this.open = { wanted, onDone, since: performance.now() };
+    this.report("waiting");
+    this.poll();
+  }
+
+  poll() {
+    const { query, upload } = this.open.wanted;
+    this.send({ query, upload: upload?.id });
+  }
+
+  send(message) {
+    this.serial = ++serial;
+    window.dash_clientside.set_props(`${this.name}-request`, { data: { ...message, tab: TAB, serial: this.serial } });
+  }
+
+  cancel() {
+    this.open = null;
+    this.send({ cancel: true });
+  }
+
+  report(status, message = "", action = "") {
+    const bar = this.element.querySelector(".feed-status");
+    this.element.dataset.status = status;
+    setText(bar.querySelector(".feed-message"), message);
+    setText(bar.querySelector(".feed-action"), action);
+    bar.querySelector(".feed-action").hidden = !action;
+  }
+
+  receive(reply) {
+    if (reply.serial !== this.serial || !this.open) return;
+    if (reply.state === "working") {
+      this.report("working", "Working…", "Cancel");
+      this.element.querySelector("progress").value = reply.fraction;
+      this.poll();
+      return;
+    }
+    const { wanted, onDone } = this.open;
+    this.open = null;
+    this.report("done");
+    if (reply.state === "done") {
+      state.facts[this.name] = reply.facts;
+      if (this.leads) accept(this.isCurrent ? state.wanted : wanted);
+      onDone?.(reply.facts);
+    } else if (this.leads) {
+      if (this.isCurrent) refuse(reply, wanted);
+    } else if (this.onDemand) showMessage(reply.message);
+    else this.report("failed", reply.message);
+    rendered();
+  }
+}
+
+function refuse({ message, answers = [], field }, wanted) {
+  const offers = answers.map(([label, changes]) => [label, () => change(changes, wanted)]);
+  takeBack(field);
+  if (field === "upload") dispatchEvent(new CustomEvent("file-needed", { detail: { message, wanted } }));
+  else showMessage(message, offers);
+}
+
+function update(feed, mayAsk) {
+  if (!isShown(feed.element)) {
+    delete state.facts[feed.name];
+    if (feed.open) feed.cancel();
+    feed.key = null;
+  } else if (mayAsk && feed.key !== feed.keyOf(state.wanted)) {
+    const wait = feed.open ? feed.open.since + LET_FINISH_FOR - performance.now() : 0;
+    clearTimeout(feed.timer);
+    if (wait > 0) feed.timer = setTimeout(updateFeeds, wait);
+    else feed.ask(state.wanted);
+  }
+  feed.element.ariaBusy = isShown(feed.element) && !feed.isCurrent;
+}
+
+export function updateFeeds() {
+  if (!feeds.size) for (const element of all("[data-feed]")) feeds.set(JSON.parse(element.dataset.feed).name, new Feed(element));
+  const automatic = [...feeds.values()].filter((feed) => !feed.onDemand);
+  const lead = automatic.find((feed) => feed.leads && isShown(feed.element));
+  if (!lead) {
+    refuse({ message: `There is no view called “${state.wanted.query.view}”.`, field: "view" });
+    return;
+  }
+  update(lead, true);
+  if (lead.isCurrent) accept(state.wanted);
+  for (const feed of automatic) if (feed !== lead) update(feed, lead.isCurrent);
+}
+
+/** Runs an on-demand feed on what is shown, with more settings. */
+export function demand(name, more, onDone) {
+  feeds.get(name).ask({ ...state.shown, query: { ...state.shown.query, ...more } }, onDone);
+}
+
+/** Asks for everything again, as after the server has lost what it had published. */
+export function refresh() {
+  for (const feed of feeds.values()) feed.key = null;
+  updateFeeds();
+}
+
+delegate("click", ".feed-action", (button) => {
+  const feed = feeds.get(JSON.parse(button.closest("[data-feed]").dataset.feed).name);
+  if (!feed.open) {
+    feed.key = null;
+    go(state.wanted, false);
+    return;
+  }
+  feed.cancel();
+  if (feed.leads || feed.onDemand) feed.report("done");
+  else feed.report("failed", "Cancelled.", "Compute it");
+  if (feed.leads) takeBack();
+  rendered();
+});
+
+addEventListener("feed-reply", ({ detail }) => {
+  if (retry !== null) showMessage("The server is back.");
+  clearTimeout(retry);
+  retry = null;
+  feeds.get(detail.feed).receive(detail);
+});
+
+addEventListener("server-failed", () => {
+  const pollAgain = () => feeds.forEach((feed) => feed.open && feed.poll());
+  showMessage("The server cannot be reached. This page carries on by itself as soon as it is back.", [["Try now", pollAgain]]);
+  clearTimeout(retry);
+  retry = setTimeout(pollAgain, RETRY_AFTER);
+});

@@ -1,0 +1,83 @@
+// Draws the marks of components/marks.py. A scene is { pen, axes, position, theme }.
+
+/** A mark's values at a position between frames. JSON has null for NaN. */
+export function valuesAt(values, position, { jump, grow } = {}) {
+  if (!Array.isArray(values[0])) return (grow ? values.slice(0, Math.round(position) + 1) : values).map((value) => value ?? NaN);
+  const at = (frame) => values[Math.min(frame, values.length - 1)].map((value) => value ?? NaN);
+  const [before, after, nearest] = [Math.floor, Math.ceil, Math.round].map((round) => at(round(position)));
+  if (jump || before.length !== after.length) return nearest;
+  return before.map((value, index) => {
+    const between = value + (after[index] - value) * (position % 1);
+    return isNaN(between) ? nearest[index] : between;
+  });
+}
+
+function outline(mark, colour, { scale }) {
+  const { width = 2, dashed, opacity, fill } = mark;
+  return { stroke: width ? colour : undefined, width: width * scale, dashed, opacity, fill: fill ? colour : undefined, fillOpacity: fill };
+}
+
+function polyline(pen, xs, ys) {
+  let isDown = false;
+  xs.forEach((x, index) => {
+    const isDefined = Number.isFinite(x + ys[index]);
+    if (isDefined) pen[isDown ? "lineTo" : "moveTo"](x, ys[index]);
+    isDown = isDefined;
+  });
+}
+
+const KINDS = {
+  curve(mark, xs, ys, colour, { pen, theme }) {
+    pen.paint(outline(mark, colour, theme), () => polyline(pen, xs, ys));
+  },
+
+  circle(mark, [x], [y], colour, { pen, theme, axes, position }) {
+    const radius = valuesAt(mark.size, position, mark)[0] * Math.abs(axes.x.slope);
+    if (radius > 0) pen.paint(outline(mark, colour, theme), () => pen.disc(x, y, radius));
+  },
+
+  arrows(mark, xs, ys, colour, { pen, theme }) {
+    pen.paint(outline(mark, colour, theme), () => {
+      for (let tip = 1; tip < xs.length; tip += 2) {
+        const [x, y, dx, dy] = [xs[tip], ys[tip], xs[tip] - xs[tip - 1], ys[tip] - ys[tip - 1]];
+        const head = Math.min(0.4, (9 * theme.scale) / Math.hypot(dx, dy));
+        polyline(pen, [x - dx, x], [y - dy, y]);
+        polyline(pen, [x - head * (dx + dy / 2), x, x - head * (dx - dy / 2)], [y - head * (dy - dx / 2), y, y - head * (dy + dx / 2)]);
+      }
+    });
+  },
+
+  dots(mark, xs, ys, colour, { pen, theme, position }) {
+    const sizes = Array.isArray(mark.size) && valuesAt(mark.size, position, mark);
+    const trace = (index) => {
+      const [x, y, r] = [xs[index], ys[index], (sizes ? sizes[index] : mark.size) * theme.scale];
+      if (mark.symbol === "diamond") polyline(pen, [x - r, x, x + r, x, x - r], [y, y - r, y, y + r, y]);
+      else if (Number.isFinite(x + y + r)) pen.disc(x, y, r);
+    };
+    const style = (fill) =>
+      mark.symbol === "ring"
+        ? outline({ width: 1.5, ...mark }, fill, theme)
+        : { fill, stroke: mark.outline ? theme.ink : undefined, width: 1.5 * theme.scale, opacity: mark.opacity };
+    if (Array.isArray(colour) || mark.outline) {
+      xs.forEach((_, index) => pen.paint(style(Array.isArray(colour) ? colour[index] : colour), () => trace(index)));
+    } else pen.paint(style(colour), () => xs.forEach((_, index) => trace(index)));
+  },
+
+  labels(mark, xs, ys, _, { pen, theme }) {
+    const offset = 9 * theme.scale;
+    xs.forEach((x, index) => isNaN(x) || pen.text(x + offset, ys[index] - offset, mark.texts[index], { ...theme, size: 13 * theme.scale }));
+  },
+
+  cursor(_, [x], __, colour, { pen, axes }) {
+    pen.paint({ stroke: colour, width: 1.5, opacity: 0.7 }, () => polyline(pen, [x, x], [axes.top, axes.bottom]));
+  },
+};
+
+export function drawMark(mark, scene) {
+  const { pen, axes, position, theme } = scene;
+  const xs = valuesAt(mark.x, position, mark).map(axes.x.toPixel);
+  const ys = valuesAt(mark.y, position, mark).map(axes.y.toPixel);
+  const draw = () => KINDS[mark.kind](mark, xs, ys, mark.colour === "ink" ? theme.ink : mark.colour, scene);
+  if (mark.kind === "cursor") draw();
+  else pen.clipped(axes, draw);
+}

@@ -1,0 +1,101 @@
+// Two ways to draw the same marks: on the canvas, and as SVG for an export.
+
+const FONT = "system-ui, sans-serif";
+
+export class CanvasPen {
+  constructor(context) {
+    this.context = context;
+  }
+
+  clipped({ x, y }, draw) {
+    const { context } = this;
+    context.save();
+    context.beginPath();
+    context.rect(x.offset, y.offset, x.length, y.length);
+    context.clip();
+    draw();
+    context.restore();
+  }
+
+  /** `trace` is given something with moveTo, lineTo and disc. */
+  paint({ stroke, fill, width = 1, dashed, opacity = 1, fillOpacity = 1 }, trace) {
+    const { context } = this;
+    context.beginPath();
+    trace(this);
+    if (fill) {
+      Object.assign(context, { fillStyle: fill, globalAlpha: opacity * fillOpacity }).fill();
+    }
+    if (stroke) {
+      context.setLineDash(dashed ? [6, 4] : []);
+      Object.assign(context, { strokeStyle: stroke, lineWidth: width, lineJoin: "bevel", globalAlpha: opacity }).stroke();
+    }
+    context.globalAlpha = 1;
+  }
+
+  moveTo(x, y) {
+    this.context.moveTo(x, y);
+  }
+
+  lineTo(x, y) {
+    this.context.lineTo(x, y);
+  }
+
+  disc(x, y, radius) {
+    this.context.moveTo(x + radius, y);
+    this.context.arc(x, y, radius, 0, 2 * Math.PI);
+  }
+
+  text(x, y, text, { size, ink, paper }) {
+    const context = Object.assign(this.context, { font: `600 ${size}px ${FONT}`, fillStyle: ink, strokeStyle: paper, lineWidth: 3 });
+    context.setLineDash([]);
+    context.strokeText(text, x, y);
+    context.fillText(text, x, y);
+  }
+}
+
+export function svgElement(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+export class SvgPen {
+  constructor(parent) {
+    this.parent = parent;
+  }
+
+  clipped({ x, y }, draw) {
+    const { parent } = this;
+    const box = { x: x.offset, y: y.offset, width: x.length, height: y.length };
+    this.parent = parent.appendChild(svgElement("svg", { ...box, viewBox: Object.values(box).join(" ") }));
+    draw();
+    this.parent = parent;
+  }
+
+  paint({ stroke = "none", fill = "none", width = 1, dashed, opacity = 1, fillOpacity = 1 }, trace) {
+    this.parts = [];
+    trace(this);
+    const style = { stroke, fill, opacity, "stroke-width": width, "fill-opacity": fillOpacity, "stroke-dasharray": dashed ? "6 4" : "none" };
+    this.parent.append(svgElement("path", { d: this.parts.join(""), "stroke-linejoin": "bevel", ...style }));
+  }
+
+  moveTo(x, y) {
+    this.parts.push(`M${x.toFixed(1)} ${y.toFixed(1)}`);
+  }
+
+  lineTo(x, y) {
+    this.parts.push(`L${x.toFixed(1)} ${y.toFixed(1)}`);
+  }
+
+  disc(x, y, radius) {
+    const r = Number(radius.toFixed(1));
+    this.moveTo(x - r, y);
+    this.parts.push(`a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`);
+  }
+
+  text(x, y, text, { size, ink, paper }) {
+    const style = { fill: ink, stroke: paper, "stroke-width": 3, "paint-order": "stroke", "font-size": size, "font-weight": 600 };
+    this.parent.append(svgElement("text", { x, y, "font-family": FONT, ...style }, text));
+  }
+}

@@ -1,0 +1,1 @@
+"""The Explore view: the sidebar, the stage and the scores."""

@@ -1,0 +1,68 @@
+"""A run in plain words."""
+
+import core
+from components.lab import Request
+from components.parsers import as_text
+from components.pipeline import clustering, dataset
+from components.settings import METHODS
+from components.words import count
+from core.inputs import Ints
+
+STOPS = {
+    "converged": "converged in {steps}",
+    "collapsed": "collapsed in {steps}",
+    "limit": "not converged at the limit of {steps}",
+    "requested": "stopped after {steps}, as asked",
+}
+WHY = {
+    "converged": "It stopped because the points no longer move.",
+    "collapsed": "It stopped because each cluster is now one point; more steps would only pull clusters together.",
+    "limit": "The points were still moving, so these clusters may not be final.",
+}
+
+
+def headline(run: core.Run) -> str:
+    return f"{count(len(run.modes), 'cluster')} · {STOPS[run.stop].format(steps=count(run.n_steps, 'step'))}"
+
+
+def explanation(request: Request) -> str:
+    result, source = clustering(request), dataset(request)
+    run = result.run
+    why = result.reason or WHY.get(run.stop) or ("The points had settled." if run.converged else WHY["limit"])
+    if run.collapse_step is not None and run.collapse_step < run.n_steps:
+        why = f"The clusters had collapsed by step {run.collapse_step}; after that they creep together and are over-merged."
+    drawn = (
+        f"The stage draws {len(source.shown):,} of the {len(run.points):,} points."
+        if len(source.shown) < len(run.points)
+        else ""
+    )
+    return " ".join(filter(None, [why, run.approximation, drawn]))
+
+
+def method_name(request: Request) -> str:
+    method, window = request.settings.method, clustering(request).run.window(0)
+    if method in ("auto", "clues"):
+        return METHODS[method]
+    name = (
+        f"{core.KERNELS[window.kernel].label}, h = {as_text(window.bandwidth)}"
+        if window.kernel
+        else f"K = {window.k:,}, {window.statistic}"
+    )
+    sinks = len(request.settings.sinks)
+    return ", ".join(
+        filter(None, [name, "blurring" if window.blurring else "fixed data", count(sinks, "sink") if sinks else ""])
+    )
+
+
+def step_names(request: Request, steps: Ints) -> list[str]:
+    run, last = clustering(request).run, steps[-1]
+
+    def detail(step: int) -> str:
+        if not 0 < step <= run.n_steps:
+            return ""
+        window = run.window(step - 1)
+        if window.statistic == "join":
+            return " · joining"
+        return f" · K = {window.k:,}" if request.settings.method == "clues" else ""
+
+    return [f"Step {step} of {last}{detail(step)}" for step in steps.tolist()]

@@ -1,0 +1,114 @@
+"""Puts the Explore view together, and fills the stage and the scores from one run."""
+
+import json
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+from dash import html
+
+from components import charts, marks
+from components.controls import attributes, hint, segments, sets, when
+from components.explore import follow, scores, sidebar, summary, toolbar
+from components.explore.colouring import by_cluster, by_column
+from components.explore.scene import scene
+from components.explore.stage import TIMELINE, stage_figure
+from components.feeds import FACTS, Feed
+from components.lab import Request
+from components.pipeline import SCORED, clustering, dataset, timeline_steps
+from components.settings import AXES, PANELS, RUN, UNITS, Settings
+from components.timeline import timeline
+
+PANEL_MODULES = {name: import_module(f"components.panels.{name}") for name in PANELS}
+
+
+def render(request: Request) -> dict[str, Any]:
+    settings = request.settings
+    run = clustering(request.during(0, 0.7)).run
+    steps = timeline_steps(request.during(0.7, 0.8))
+    colouring = by_cluster(request) if isinstance(settings.colour, str) else by_column(request, settings.colour)
+    start = len(steps) - 1 if settings.pinned else int(np.searchsorted(steps, run.answer_step))
+    frames = marks.frames(
+        request.key("timeline", (*RUN, "pinned")),
+        summary.step_names(request, steps),
+        values=steps.tolist(),
+        start=start,
+    )
+    x, y = scene(request).choices
+    return {
+        "scores.figure": scores.scores_figure(request.during(0.8, 1)),
+        "stage.figure": stage_figure(request, steps, colouring, frames),
+        "headline.children": summary.headline(run),
+        "explanation.children": summary.explanation(request),
+        "legend.children": colouring.legend,
+        "pin.data-set": json.dumps({"pinned": urlencode(settings.query(RUN))}),
+        FACTS: sidebar.facts(request) | {"x": str(x), "y": str(y)},
+        **(_beside(request, settings.pinned) if settings.pinned else {}),
+    }
+
+
+def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
+    settings = request.settings
+    has_same_units = pinned.only(UNITS) == settings.only(UNITS)
+    shared = {name: getattr(settings, name) for name in ("contours", *(AXES if has_same_units else ()))}
+    other = request.under(replace(pinned, **shared))
+    has_same_rows = has_same_units and np.array_equal(dataset(other).prepared.rows, dataset(request).prepared.rows)
+    colouring = by_cluster(other, clustering(request).run if has_same_rows else None)
+    return {
+        "pinned-stage.figure": stage_figure(other, timeline_steps(request), colouring),
+        "pinned-title.children": f"Pinned: {summary.method_name(other)}. {summary.headline(clustering(other).run)}",
+        "stage-title.children": f"Now: {summary.method_name(request)}",
+    }
+
+
+_TEXTS = ("headline", "explanation", "legend", "pinned-title", "stage-title")
+FEED = Feed(
+    "explore",
+    (*SCORED, *AXES, "colour", "contours"),
+    ("stage.figure", "pinned-stage.figure", "scores.figure", "pin.data-set", *(f"{name}.children" for name in _TEXTS)),
+    render,
+    leads=True,
+)
+FEEDS = (FEED, sidebar.FEED, follow.FEED, *(feed for panel in PANEL_MODULES.values() for feed in panel.FEEDS))
+
+
+def layout() -> html.Div:
+    unpin = html.Button("Unpin", id="unpin", **sets(pinned=None))
+    pinned = [
+        html.Div([html.P(id="pinned-title"), unpin], className="stage-title"),
+        charts.graph("pinned-stage", "The pinned run's points", zoom=True),
+    ]
+    current = [
+        html.Div(html.P(id="stage-title"), className="stage-title", **when(pinned="*")),
+        charts.graph("stage", "The points at this step, with their trails and the numbered modes", zoom=True),
+        follow.layout(),
+    ]
+    stage = [
+        html.Div(
+            [html.H2(id="headline", **attributes(aria_live="polite")), toolbar.buttons()], className="row heading"
+        ),
+        hint(None, id="explanation", **when(tool="move")),
+        toolbar.tools(),
+        html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
+        html.Div(id="legend", className="legend-row"),
+        timeline(TIMELINE, "Step"),
+    ]
+    panels = [html.Div(panel.layout(), className="panel", **when(panel=name)) for name, panel in PANEL_MODULES.items()]
+    return html.Div(
+        [
+            sidebar.layout(),
+            FEED.layout(
+                html.Section(stage, className="stage", **attributes(aria_label="Stage")),
+                scores.layout(),
+                class_name="show",
+            ),
+            html.Section(
+                [segments("panel", "Panels", PANELS, tabs=True), *panels],
+                id="panels",
+                **attributes(aria_label="Panels"),
+            ),
+        ],
+        className="view",
+    )

@@ -1,0 +1,111 @@
+"""The Export menu. A new table to export is one entry in EXPORTS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import html
+
+import data
+from components.controls import action, attributes, menu
+from components.feeds import FACTS, Feed
+from components.lab import Download, Request
+from components.panels.trail import variance_frame
+from components.pipeline import SCORED, clustering, dataset, scores, table, timeline_steps
+from components.script import script_text
+from core.inputs import Floats, sample_rows
+
+MOST_PATH_CELLS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Export:
+    label: str
+    suffix: str
+    make: Callable[[Request], bytes]
+
+
+def _labelled(write: Callable[[data.Table, data.Prepared, Any], bytes]) -> Callable[[Request], bytes]:
+    def make(request: Request) -> bytes:
+        source = dataset(request)
+        return write(source.table, source.prepared, clustering(request).run.labels)
+
+    return make
+
+
+def _with_positions(request: Request, leading: dict[str, Any], points: Floats) -> bytes:
+    """Our own columns, then the points in the table's units under the table's names."""
+    prepared = dataset(request).prepared
+    positions = pd.DataFrame(prepared.to_original(points), columns=list(prepared.columns))
+    return data.frame_csv(pd.concat([pd.DataFrame(leading), positions], axis="columns"))
+
+
+def _modes(request: Request) -> bytes:
+    run = clustering(request).run
+    return _with_positions(request, {"cluster": np.arange(len(run.modes)), "size": run.sizes}, run.modes)
+
+
+def _scores(request: Request) -> bytes:
+    scored = scores(request)
+    return data.frame_csv(pd.DataFrame({"step": scored.steps, **scored.values}))
+
+
+def _paths(request: Request) -> bytes:
+    """Every step of every row if they fit, then the timeline's steps, then those of a sample, as the name says."""
+    run = clustering(request).run
+    steps, points = _path_extent(request)
+    rows = dataset(request).prepared.rows[points] + 1
+    leading = {
+        "row": np.tile(rows, len(steps)),
+        "step": np.repeat(steps, len(rows)),
+        "cluster": np.tile(run.labels[points], len(steps)),
+    }
+    return _with_positions(request, leading, np.concatenate([run.positions(step, points) for step in steps]))
+
+
+def _path_extent(request: Request) -> tuple[list[int], Any]:
+    run = clustering(request).run
+    n_rows, width = len(run.points), run.points.shape[1] + 3
+    steps = list(range(run.n_steps + 1))
+    if len(steps) * n_rows * width > MOST_PATH_CELLS:
+        steps = [step for step in timeline_steps(request).tolist() if step <= run.n_steps]
+    return steps, sample_rows(n_rows, MOST_PATH_CELLS // (len(steps) * width))
+
+
+EXPORTS = {
+    "csv": Export("Your table with clusters (CSV)", "-clusters.csv", _labelled(data.labelled_csv)),
+    "xlsx": Export("Your table with clusters (Excel)", "-clusters.xlsx", _labelled(data.labelled_xlsx)),
+    "modes": Export("Modes and sizes", "-modes.csv", _modes),
+    "variances": Export("Variances", "-variances.csv", lambda request: data.frame_csv(variance_frame(request))),
+    "scores": Export("Scores by step", "-scores.csv", _scores),
+    "paths": Export("Paths", "-paths.csv", _paths),
+    "script": Export("Python script", "-run.py", lambda request: script_text(request).encode()),
+}
+FIELDS = (*SCORED, "export")
+
+
+def render(request: Request) -> dict[str, Any]:
+    export = EXPORTS.get(request.settings.export)
+    if export is None:
+        raise ValueError(f"There is no such export. Choose one of {', '.join(EXPORTS)}.")
+    suffix = export.suffix
+    if export.make is _paths and (n_rows := len(_path_extent(request)[1])) < len(dataset(request).prepared.rows):
+        suffix = f"-paths-of-{n_rows}-sampled-rows.csv"
+    file_name = data.safe_file_name(table(request).name, suffix)
+    return {FACTS: {"download": request.publish("export", FIELDS, lambda: Download(export.make(request), file_name))}}
+
+
+FEED = Feed("export", FIELDS, (), render, on_demand=True)
+FEEDS = (FEED,)
+
+
+def layout() -> html.Div:
+    tables = [html.Button(export.label, **attributes(data_export=name)) for name, export in EXPORTS.items()]
+    pictures = [
+        action(f"{label} ({kind.upper()})", "save-picture", **attributes(data_subject=subject, data_format=kind))
+        for subject, label in (("stage", "The stage"), ("filmstrip", "Steps 0, 1, 3 and 5"))
+        for kind in ("png", "svg")
+    ]
+    return FEED.layout(menu("Export", [*tables, html.Hr(), *pictures], "export-menu"))

@@ -1,0 +1,60 @@
+"""Whom the server answers: only requests addressed to this machine, and only its own pages."""
+
+import ipaddress
+import socket
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+import flask
+import psutil
+from werkzeug.exceptions import Forbidden
+
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+EVERY_INTERFACE = ("0.0.0.0", "::")
+HEADERS = {
+    # Dash and Plotly write inline scripts and styles. Nothing may come from, or go to, another site.
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' data: blob:",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def network_names(host: str) -> list[str]:
+    """What other machines call a server that listens on `host`, the likeliest first. None for loopback."""
+    if in_url(host) in LOOPBACK:
+        return []
+    name = socket.gethostname().lower()
+    return [*(_own_addresses() if host in EVERY_INTERFACE else [in_url(host)]), name, f"{name.split('.')[0]}.local"]
+
+
+def _own_addresses() -> list[str]:
+    """The busiest interface comes first, since bridges of virtual machines and containers are mostly idle."""
+    traffic = psutil.net_io_counters(pernic=True)
+    found = [
+        (address.version, -traffic[interface].bytes_recv if interface in traffic else 0, in_url(str(address)))
+        for interface, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if entry.family in (socket.AF_INET, socket.AF_INET6)
+        and not ((address := ipaddress.ip_address(entry.address)).is_loopback or address.is_link_local)
+    ]
+    return [name for *_, name in sorted(found)]
+
+
+def guard(server: flask.Flask, names: Iterable[str], address: str | None) -> None:
+    public = urlsplit(address or "")
+    server.config["TRUSTED_HOSTS"] = [*LOOPBACK, *names, *([in_url(public.hostname)] if public.hostname else [])]
+
+    @server.before_request
+    def refuse_other_sites() -> None:
+        origin = flask.request.origin
+        if origin is not None and urlsplit(origin).netloc not in {flask.request.host, public.netloc} - {""}:
+            raise Forbidden("Mean-Shift Lab answers only its own pages.")
+
+    @server.after_request
+    def add_headers(response: flask.Response) -> flask.Response:
+        response.headers.update(HEADERS)
+        return response

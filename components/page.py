@@ -1,0 +1,56 @@
+"""The whole page: the header, the lesson bar and the views."""
+
+import json
+
+from dash import html
+
+import data
+from components import exports, lessons, sharpening, theory
+from components.controls import action, attributes, segments, sets, when
+from components.explore import view as explore
+from components.lab import Lab
+from components.settings import VIEWS, schema
+
+VIEW_MODULES = {"explore": explore, "sharpening": sharpening, "theory": theory}
+FEEDS = (*(feed for view in VIEW_MODULES.values() for feed in view.FEEDS), *exports.FEEDS, *lessons.FEEDS)
+TOO_LARGE = f"The file is over the limit of {data.MAX_BYTES // 10**6} MB. Save fewer rows or columns, and try again."
+
+
+def layout(lab: Lab) -> html.Div:
+    config = {
+        "settings": schema(),
+        "lessons": lessons.stop_queries(),
+        "mostBytes": data.MAX_BYTES,
+        "tooLarge": TOO_LARGE,
+        "address": lab.address,
+        "opened": next(({"id": upload_id} for upload_id in lab.opened), None),
+    }
+    views = [html.Div(module.layout(), **when(view=name)) for name, module in VIEW_MODULES.items()]
+    message = html.Div(id="message", role="alert")
+    return html.Div(
+        [_header(), html.Main([message, lessons.bar(), *views])],
+        id="page",
+        **attributes(data_config=json.dumps(config)),
+    )
+
+
+def _header() -> html.Header:
+    qr_code = html.Img(id="qr-code", alt="QR code of the link to this page", tabIndex=0, **when(present="1"))
+    leave = html.Button(
+        "Exit", id="leave", **sets(present=None), **when(present="1"), **attributes(aria_keyshortcuts="Escape")
+    )
+    commands = [
+        lessons.menu(),
+        action("Copy link", "copy-link", id="copy-link"),
+        html.Div(exports.layout(), id="exports", **when(view="explore")),
+        html.Button("Present", id="present", **sets(present="1"), **when(present="0")),
+        leave,
+        qr_code,
+    ]
+    return html.Header(
+        [
+            html.H1("Mean-Shift Lab"),
+            html.Nav(segments("view", "Views", VIEWS, tabs=True)),
+            html.Div(commands, className="row"),
+        ]
+    )

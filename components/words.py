@@ -1,0 +1,33 @@
+"""Numbers and counts as the page writes them, so that one number reads the same everywhere."""
+
+import math
+
+UNDEFINED = "–"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`digits` significant digits, with every whole digit kept."""
+    if math.isnan(value):
+        return UNDEFINED
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if value == 0:
+        return "0"
+    if not 1e-4 <= abs(value) < 1e12:
+        return f"{value:.{digits - 1}e}"
+    decimals = digits - 1 - math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
+    return f"{value:,.{max(0, decimals)}f}"
+
+
+def score(value: float) -> str:
+    """For indices between -1 and 1."""
+    return UNDEFINED if math.isnan(value) else f"{value:z.2f}"
+
+
+def amount(value: float) -> str:
+    """A size, which weights can make fractional."""
+    return f"{value:,.0f}" if float(value).is_integer() else number(value)
+
+
+def count(how_many: float, noun: str, plural: str | None = None) -> str:
+    return f"{amount(how_many)} {noun if how_many == 1 else plural or noun + 's'}"

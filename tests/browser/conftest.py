@@ -1,0 +1,26 @@
+import pytest
+from driver import Page, Server, start_browser
+
+
+@pytest.fixture(scope="session")
+def server():
+    running = Server()
+    yield running
+    running.stop()
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    with start_browser(tmp_path_factory.mktemp("downloads")) as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser, server):
+    """A laptop's window. The test fails if it leaves an error in the console."""
+    opened = Page(browser, server.url).display()
+    opened.errors()
+    yield opened
+    errors = opened.errors()
+    browser.driver.get("about:blank")
+    assert errors == []

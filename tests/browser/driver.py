@@ -1,0 +1,249 @@
+"""Drives the page as a person would. The browser tests, the page benchmark and the README's picture share it."""
+
+import json
+import os
+import shutil
+import threading
+import time
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from dash.testing.browser import Browser
+from dash.testing.wait import until
+from selenium.webdriver import ActionChains, ChromeOptions, Keys
+from selenium.webdriver.support.select import Select
+from waitress import wasyncore
+
+from app import create_app, listen
+
+FLAGS = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+PATIENCE = 40
+IS_SETTLED = """
+const done = arguments[0];
+const shown = (selector) => [...document.querySelectorAll(selector)].filter((each) => !each.closest("[hidden]"));
+const isDrawn = (chart) => chart.dataset.loading === "false" && !chart.querySelector(".dash-graph--pending");
+const isSettled = () => shown('.feed[aria-busy="false"]').length > 0 && shown(".chart").filter((chart) => chart.offsetParent).every(isDrawn)
+  && !shown('[aria-busy="true"], [data-moving="true"], [data-status="waiting"], [data-status="working"]').length;
+let calm = 0;
+const deadline = performance.now() + 5000;
+(function look() {
+  calm = isSettled() ? calm + 1 : 0;
+  if (calm > 3 || performance.now() > deadline) done(calm > 3);
+  else setTimeout(look, 20);
+})();
+"""
+
+
+class Server:
+    """The real server, in a thread, on a free port of the loopback interface."""
+
+    def __init__(self, port=0, **options):
+        self.app = create_app(**options)
+        self.lab = self.app.server.extensions["lab"]
+        self._server = listen(self.app, "127.0.0.1", port)
+        self.port = int(self._server.effective_port)
+        self.url = f"http://localhost:{self.port}{self.app.config.url_base_pathname}"
+        self._thread = threading.Thread(target=self._server.run, daemon=True)
+        self._thread.start()
+
+    def stop(self):
+        self.lab.jobs.close()
+        self._server.task_dispatcher.shutdown()
+        self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._server._map))
+        self._thread.join(5)
+
+
+def start_browser(downloads, *flags):
+    """A missing browser is an error, never a skip. Without a driver on PATH, Selenium fetches one."""
+    if driver := shutil.which("chromedriver"):
+        os.environ.setdefault("SE_CHROMEDRIVER", driver)
+    options = ChromeOptions()
+    if chromium := shutil.which("chromium") or shutil.which("chromium-browser"):
+        options.binary_location = chromium
+    for flag in (*FLAGS.split(), *flags):
+        options.add_argument(flag)
+    browser = Browser("Chrome", headless=True, options=[options], download_path=str(downloads), percy_run=False)
+    browser.driver.implicitly_wait(0)
+    return browser
+
+
+class Page:
+    def __init__(self, browser, url):
+        self.browser, self.driver, self.url = browser, browser.driver, url
+
+    def display(self, width=1366, height=768, *, dark=False, still=False):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        features = {
+            "prefers-color-scheme": "dark" if dark else "light",
+            "prefers-reduced-motion": "reduce" if still else "",
+        }
+        media = [{"name": name, "value": value} for name, value in features.items()]
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": media})
+        return self
+
+    def open(self, **query):
+        return self.follow(self.url + (f"?{urlencode(query)}" if query else ""))
+
+    def follow(self, link):
+        self.driver.get("about:blank")
+        self.driver.get(link)
+        return self.settle()
+
+    def settle(self):
+        """Waits until everything visible belongs to the current settings and is at rest."""
+        until(lambda: self.driver.execute_async_script(IS_SETTLED), PATIENCE, poll=0, msg="the page to settle")
+        return self
+
+    def wait(self, condition):
+        return until(condition, PATIENCE, poll=0.03)
+
+    def js(self, script, *arguments):
+        """Runs the body of an async function, in which `load("film")` gives one of the page's modules."""
+        wrapped = f"""const load = (name) => import(new URL(`assets/${{name}}.mjs`, location.href));
+            return (async () => {{ {script} }})();"""
+        return self.driver.execute_script(wrapped, *arguments)
+
+    def all(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].filter((each) => each.checkVisibility())"
+        return self.driver.execute_script(script, selector)
+
+    def one(self, selector):
+        return self.wait(lambda: self.all(selector))[0]
+
+    def text(self, selector):
+        return self.driver.execute_script("return document.querySelector(arguments[0]).innerText.trim()", selector)
+
+    def rows(self, selector):
+        """The cells of a table's body, as text."""
+        script = "return [...document.querySelectorAll(arguments[0])].map((row) => [...row.cells].map((c) => c.innerText.trim()))"
+        return self.driver.execute_script(script, f"{selector} tbody tr")
+
+    @property
+    def message(self):
+        return " ".join(each.text for each in self.all("#message p"))
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.driver.current_url).query, keep_blank_values=True))
+
+    def click(self, selector):
+        element = self.one(selector)
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'nearest'})", element)
+        element.click()
+        return self.settle()
+
+    def button(self, label):
+        """The visible button or menu with this text."""
+        script = """return [...document.querySelectorAll("button, summary, a")]
+            .find((each) => each.checkVisibility() && each.innerText.trim().startsWith(arguments[0]))"""
+        return self.wait(lambda: self.driver.execute_script(script, label))
+
+    def press(self, label):
+        self.button(label).click()
+        return self.settle()
+
+    def choose(self, field, value):
+        control = self.one(f'select[name="{field}"], button[name="{field}"][value="{value}"]')
+        if control.tag_name == "select":
+            Select(control).select_by_value(str(value))
+        else:
+            control.click()
+        return self.settle()
+
+    def tick(self, field, value=None):
+        return self.click(f'input[name="{field}"]' + ("" if value is None else f'[value="{value}"]'))
+
+    def type(self, field, text, *, settle=True):
+        box = self.one(f'input[type="text"][name="{field}"]')
+        self.driver.execute_script("arguments[0].focus(); arguments[0].select()", box)
+        box.send_keys(str(text) or Keys.DELETE, Keys.ENTER)
+        return self.settle() if settle else self
+
+    def value(self, field):
+        return self.one(f'select[name="{field}"], input[type="text"][name="{field}"]').get_attribute("value")
+
+    def keys(self, *keys):
+        ActionChains(self.driver, duration=0).send_keys(*keys).perform()
+        return self.settle()
+
+    def upload(self, path):
+        """Through the picker. Returns once the page has taken the file or has said why not."""
+        before = self.js("return (await load('state')).state.wanted.upload?.id")
+        self.js("(await load('messages')).clearMessage()")
+        self.driver.find_element("id", "file-picker").send_keys(str(path))
+        self.wait(lambda: self.message or self.js("return (await load('state')).state.wanted.upload?.id") != before)
+        return self.settle()
+
+    def scrub(self, frame, timeline="steps"):
+        script = """const slider = document.querySelector(`[data-timeline="${arguments[0]}"] input`);
+            slider.value = arguments[1];
+            for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, {bubbles: true}));"""
+        self.driver.execute_script(script, timeline, frame)
+        return self.settle()
+
+    def export(self, label):
+        """The path of the file that an entry of the Export menu saves."""
+        self.button("Export").click()
+        return self.download(self.button(label))
+
+    def download(self, button):
+        folder = Path(self.browser.download_path)
+        for old in folder.iterdir():
+            old.unlink()
+        button.click()
+        is_whole = lambda path: path.suffix != ".crdownload" and path.name[0] != "." and path.stat().st_size  # noqa: E731
+        return self.wait(lambda: [path for path in folder.iterdir() if is_whole(path)])[0]
+
+    def figure(self, chart):
+        """The traces and layout that Plotly has drawn."""
+        script = "const plot = document.querySelector(`#${arguments[0]} .js-plotly-plot`); return JSON.stringify([plot.data, plot.layout])"
+        traces, layout = json.loads(self.driver.execute_script(script, chart))
+        return {"data": traces, "layout": layout}
+
+    def pixel(self, x, y, chart="stage"):
+        """Where a place on a chart's axes is on its canvas."""
+        script = """const axes = (await load("axes")).axesOf(document.querySelector(`#${arguments[0]} .js-plotly-plot`));
+            return [axes.x.toPixel(arguments[1]), axes.y.toPixel(arguments[2])];"""
+        return self.js(script, chart, float(x), float(y))
+
+    def colours_at(self, places, chart="stage"):
+        """The canvas's red, green, blue and opacity at each place on the axes."""
+        script = """const chart = document.querySelector(`[data-chart="${arguments[0]}"]`);
+            const {x, y} = (await load("axes")).axesOf(chart.querySelector(".js-plotly-plot"));
+            const {data, width} = (({width, height}) => chart.querySelector("canvas").getContext("2d").getImageData(0, 0, width, height))(chart.querySelector("canvas"));
+            return arguments[1].map(([a, b]) => 4 * (Math.floor(y.toPixel(b)) * width + Math.floor(x.toPixel(a)))).map((at) => [...data.slice(at, at + 4)]);"""
+        return self.js(script, chart, [[float(x), float(y)] for x, y in places])
+
+    def point_at(self, *places, chart="stage", press=True):
+        """Clicks at one place on the axes, drags through several, or with `press=False` only hovers."""
+        element = self.one(f'[data-chart="{chart}"]')
+        script = "arguments[0].scrollIntoView({block: 'nearest'}); return arguments[0].getBoundingClientRect()"
+        box = self.driver.execute_script(script, element)
+        actions = ActionChains(self.driver, duration=0)
+        pointer = actions.w3c_actions.pointer_action
+        for index, place in enumerate(places):
+            x, y = self.pixel(*place, chart)
+            pointer.move_to_location(round(box["left"] + x), round(box["top"] + y))
+            if press and index == 0:
+                pointer.pointer_down()
+        if press:
+            pointer.pointer_up()
+        actions.perform()
+        return self.settle()
+
+    def requests_during(self, act):
+        """The addresses that the page asks for while `act` runs."""
+        self.driver.execute_script("performance.clearResourceTimings()")
+        act()
+        time.sleep(0.15)
+        return self.driver.execute_script("return performance.getEntriesByType('resource').map(({name}) => name)")
+
+    def errors(self):
+        return [entry["message"] for entry in self.driver.get_log("browser")]
+
+    def screenshot(self, path, selector=None):
+        if selector:
+            self.driver.execute_script("arguments[0].scrollIntoView()", self.one(selector))
+        self.driver.save_screenshot(str(path))
+        return self
