@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .inputs import Floats, Ints, as_labels, as_weights
-from .partitions import compact
+from .partitions import common_cells
 
 LARGEST_TABLE = 25_000_000
 
@@ -27,9 +27,9 @@ def adjusted_rand(a: ArrayLike, b: ArrayLike, *, weights: ArrayLike | None = Non
     return adjusted_rand_of_codes(*_checked(a, b, weights))
 
 
-def adjusted_rand_of_codes(first: Ints, second: Ints, weights: Floats) -> float:
-    """`adjusted_rand` for labels that are already small codes from 0."""
-    return _adjusted_rand(*_count_pairs(first, second, weights))
+def adjusted_rand_of_codes(first: Ints, second: Ints, weights: Floats, cells: Ints | None = None) -> float:
+    """`adjusted_rand` for labels that are already small codes from 0. `cells` saves time if they are at hand."""
+    return _adjusted_rand(*_count_pairs(first, second, weights, cells))
 
 
 def agreement(known: ArrayLike, labels: ArrayLike, *, weights: ArrayLike | None = None) -> Agreement:
@@ -58,7 +58,9 @@ def _checked(a: ArrayLike, b: ArrayLike, weights: ArrayLike | None) -> tuple[Int
     return as_labels(a, n_rows), as_labels(b, n_rows), as_weights(weights, n_rows)
 
 
-def _count_pairs(first: Ints, second: Ints, weights: Floats) -> tuple[float, float, float, float]:
+def _count_pairs(
+    first: Ints, second: Ints, weights: Floats, cells: Ints | None = None
+) -> tuple[float, float, float, float]:
     """The pairs of rows that are together in both labellings, in the first, in the second, and all pairs."""
     # A row lighter than 1 still is one observation, which makes no pair with itself.
     with_itself = weights * np.minimum(weights, 1)
@@ -66,7 +68,7 @@ def _count_pairs(first: Ints, second: Ints, weights: Floats) -> tuple[float, flo
     def pairs(codes: Ints) -> float:
         return float((np.bincount(codes, weights) ** 2 - np.bincount(codes, with_itself)).sum() / 2)
 
-    cells = compact(first * (second.max() + 1) + second)
+    cells = common_cells(first, second) if cells is None else cells
     return pairs(cells), pairs(first), pairs(second), pairs(np.zeros_like(first))
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from .inputs import Floats, Ints, Progress, ignore_progress
 from .pairwise import Block, squared_distance_blocks
 from .partitions import Sample, members
+from .swarm import totals
 
-_BLOCK_ROWS = 64
+_BLOCK_ROWS = 32
 
 
 class MeanDistances:
@@ -26,23 +27,24 @@ class MeanDistances:
         progress: Progress = ignore_progress,
     ) -> None:
         """`groups` has a code from 0 for each of `points`, whose `weights` are positive."""
-        self.masses = np.bincount(groups, weights).astype(np.float64)
-        self._slots = np.arange(len(self.masses))
-        order = np.argsort(groups, kind="stable")
+        self.masses = totals(groups, weights)
+        # The table lists the groups by size, so that single points come in blocks that need no adding up.
+        self._slots = np.argsort(np.argsort(np.bincount(groups), kind="stable"))
+        order = np.argsort(self._slots[groups], kind="stable")
 
         def distances() -> Iterable[tuple[slice, Block]]:
             for block, squared in squared_distance_blocks(points[order], probes, resolution=resolution):
                 progress(block.start / len(order))
                 yield block, np.sqrt(squared, out=squared)
 
-        self._table = _add_up(distances(), groups[order], (weights / self.masses[groups])[order], len(probes))
+        self._table = _add_up(distances(), self._slots[groups[order]], (weights / self.masses[groups])[order])
 
     def copy(self) -> "MeanDistances":
         return deepcopy(self)
 
     def merge(self, parent: Ints) -> None:
         """Make group i part of group `parent[i]`."""
-        masses = np.bincount(parent, self.masses).astype(np.float64)
+        masses = totals(parent, self.masses)
         slots = self._slots[members(parent)]
         joining = np.flatnonzero(np.bincount(parent)[parent] > 1)
         if len(joining):
@@ -50,7 +52,7 @@ class MeanDistances:
             joined, codes = np.unique(parent[joining], return_inverse=True)
             blocks = (slice(start, start + _BLOCK_ROWS) for start in range(0, len(joining), _BLOCK_ROWS))
             old_rows = ((block, self._table[self._slots[joining[block]]]) for block in blocks)
-            means = _add_up(old_rows, codes, (self.masses / masses[parent])[joining], self._table.shape[1])
+            means = _add_up(old_rows, codes, (self.masses / masses[parent])[joining])
             self._table[slots[joined]] = means
             # Rows that fell out of use are blanked, and dropped only once they are many: that saves copying the table.
             if 2 * len(slots) < len(self._table):
@@ -66,7 +68,7 @@ class MeanDistances:
         self._table[cells] = np.inf
         to_nearest = self._table.min(axis=0)
         self._table[cells] = to_own
-        return to_own, to_nearest
+        return to_own.astype(np.float64), to_nearest.astype(np.float64)
 
 
 def silhouette_values(to_own: Floats, to_nearest: Floats, masses: Floats, probes: Sample) -> Floats:
@@ -83,16 +85,20 @@ def silhouette_values(to_own: Floats, to_nearest: Floats, masses: Floats, probes
     return np.where(is_alone | np.isnan(values), 0.0, values)
 
 
-def _add_up(blocks: Iterable[tuple[slice, Block]], codes: Ints, shares: Floats, width: int) -> Floats:
+def _add_up(blocks: Iterable[tuple[slice, Block]], codes: Ints, shares: Floats) -> Block:
     """The weighted sum of the rows of each code. `codes` rise from 0 in steps of at most 1."""
-    sums = np.zeros((codes[-1] + 1, width))
     for block, values in blocks:
-        first, last = codes[block][[0, -1]]
+        if block.start == 0:
+            sums = np.empty((codes[-1] + 1, values.shape[1]), dtype=values.dtype)
+        own = codes[block]
+        first, last = own[0], own[-1]
         weights = shares[block].astype(values.dtype)
-        if last - first + 1 == len(values):
-            sums[first : last + 1] += np.multiply(values, weights[:, None], out=values)
-        elif first == last:
-            sums[first] += weights @ values
+        carried = sums[first].copy() if block.start and codes[block.start - 1] == first else 0
+        if first == last:
+            sums[first] = weights @ values
+        elif last - first + 1 == len(own):
+            np.multiply(values, weights[:, None], out=sums[first : last + 1])
         else:
-            sums[first : last + 1] += ((codes[block] == np.arange(first, last + 1)[:, None]) * weights) @ values
+            np.matmul((own == np.arange(first, last + 1)[:, None]) * weights, values, out=sums[first : last + 1])
+        sums[first] += carried
     return sums

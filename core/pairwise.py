@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .blocks import TILE, Distances
 from .inputs import Floats
+from .swarm import middle
 
 Block = NDArray[np.floating[Any]]
 
-_BLOCK_PAIRS = 65_536
 _ROUNDING = 1e-15  # Of a matrix product's squared distance, relative to the squared distance from the origin.
 
 
@@ -23,24 +24,18 @@ def squared_distance_blocks(
     errors below `resolution`, in data scaled to about 1, gets single precision, which is twice as fast.
     """
     others = rows if columns is None else columns
-    origin = np.median(others[:: 1 + len(others) // 64], axis=0)
-    left, right = rows - origin, others - origin
-    norms = np.einsum("ij,ij->i", left, left)
-    right_norms = np.einsum("ij,ij->i", right, right)
-    left = np.column_stack([-2 * left, norms, np.ones(len(left))])
-    right = np.vstack([right.T, np.ones(len(right)), right_norms])
-    is_rough = max(norms.max(), right_norms.max()) * _ROUNDING < resolution**2
+    few = others[:: 1 + len(others) // 32]
+    distances = Distances(others, middle(few, np.ones(len(few))))
+    prepared = distances.prepare(rows)
+    # A far column is harmless beside a near row, unless single precision cannot hold its distance.
+    is_rough = prepared[:, -2].max() * _ROUNDING < resolution**2 and np.ptp(others) < 1e15
     start = 0
     while start < len(rows):
-        skipped = start if columns is None else 0
-        block = slice(start, start + min(512, max(16, _BLOCK_PAIRS // (len(others) - skipped))))
-        squared = left[block] @ right[:, skipped:]
+        later = slice(start if columns is None else 0, None)
+        block = slice(start, start + min(128, max(16, 2 * TILE // (len(others) - later.start))))
         if is_rough:
-            rough = squared.astype(np.float32)
-            yield block, np.abs(rough, out=rough)
+            squared = distances.rough(prepared[block], later).astype(np.float32)
+            yield block, np.abs(squared, out=squared)
         else:
-            # The product loses the digits of pairs that are close together and far from the origin.
-            i, j = np.divmod(np.flatnonzero(squared <= 1e6 * _ROUNDING * norms[block, None]), squared.shape[1])
-            squared[i, j] = sum((a[i] - b[j]) ** 2 for a, b in zip(rows[block].T, others[skipped:].T, strict=True))
-            yield block, squared
+            yield block, distances.to(rows[block], later)
         start = block.stop

@@ -5,14 +5,30 @@ from dataclasses import dataclass
 import numpy as np
 
 from .inputs import Floats, Ints
-from .swarm import centroids
+from .swarm import centroids, totals
+
+_SURPLUS = 4
+_ALL = 1e150  # The rate of a code that is taken whole.
 
 
 def compact(codes: Ints) -> Ints:
     """Non-negative codes renumbered from 0, in order and with none skipped."""
-    if codes.max() > 8 * len(codes):
+    size = codes.max() + 1
+    if size > 20 * len(codes):
         return np.unique(codes, return_inverse=True)[1]
-    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+    is_used = np.zeros(size, dtype=bool)
+    is_used[codes] = True
+    used = np.flatnonzero(is_used)
+    if len(used) == size:
+        return codes
+    ranks = np.empty(size, dtype=np.intp)
+    ranks[used] = np.arange(len(used))
+    return ranks.take(codes)
+
+
+def common_cells(first: Ints, second: Ints) -> Ints:
+    """Codes from 0 that are equal where both `first` and `second` are."""
+    return compact(first * (second.max() + 1) + second)
 
 
 def members(codes: Ints) -> Ints:
@@ -43,7 +59,7 @@ class Scatter:
         shifts = centroids(offsets, self.masses, parent)
         offsets -= shifts.take(parent, axis=0)
         added = float(self.masses @ np.einsum("ij,ij->i", offsets, offsets))
-        return Scatter(anchors + shifts, np.bincount(parent, self.masses).astype(np.float64), self.within + added)
+        return Scatter(anchors + shifts, totals(parent, self.masses), self.within + added)
 
     def calinski_harabasz(self, n_observations: float) -> float:
         n_groups = np.count_nonzero(self.masses)
@@ -75,21 +91,36 @@ def stratified_sample(codes: Ints, weights: Floats, size: int, at_least: float) 
     if len(codes) <= size:
         rows = np.flatnonzero(weights)
         return Sample(rows, weights[rows], weights[rows])
-    masses, counts = np.bincount(codes, weights), np.bincount(codes, weights > 0)
-    wanted = np.maximum(size * masses / masses.sum(), at_least)
-    rates = np.divide(wanted, masses, out=np.zeros(len(masses)), where=masses > 0)
-    chances = np.where((counts <= wanted)[codes], weights > 0, np.minimum(rates[codes] * weights, 1))
+    masses = totals(codes, weights)
+    rates = _rates(codes, weights, masses, np.maximum(size * masses / masses.sum(), at_least))
     generator = np.random.default_rng(0)
     # Thinning at random leaves few enough rows to sort; systematic sampling of those gives each code its due count.
-    thinned = np.minimum(8 * chances, 1)
-    rows = np.flatnonzero(generator.random(len(codes)) < thinned)
+    rows = np.flatnonzero(generator.random(len(codes)) < (_SURPLUS * rates).take(codes) * weights)
+    chances = rates[codes[rows]] * weights[rows]
+    certain, rows = rows[chances >= 1], rows[chances < 1]
     rows = rows[np.argsort(codes[rows] + generator.random(len(rows)) / 2)]
-    is_certain = chances[rows] == 1
-    strides = np.where(is_certain, 0, chances[rows] / thinned[rows])
-    due = np.bincount(codes, chances * (chances < 1))
-    strides *= due[codes[rows]] / np.maximum(np.bincount(codes[rows], strides)[codes[rows]], 1e-300)
-    rows = np.sort(rows[is_certain | (np.diff(np.floor(np.cumsum(strides) + 0.5), prepend=0) > 0)])
-    stands_for = weights[rows] / chances[rows]
-    if at_least >= 2:
-        stands_for *= masses[codes[rows]] / np.bincount(codes[rows], stands_for)[codes[rows]]
-    return Sample(rows, weights[rows], stands_for)
+    rest = np.where(rates < _ALL, np.maximum(masses - totals(codes[certain], weights[certain], len(masses)), 0), 0)
+
+    def scaled(values: Floats, sums: Floats) -> Floats:
+        """`values`, one for each of `rows`, made to add up to `sums`: code by code if each is sure to be present."""
+        if at_least < 2:
+            return values * (sums.sum() / max(values.sum(), 1 / _ALL))
+        return values * sums[codes[rows]] / totals(codes[rows], values)[codes[rows]]
+
+    strides = scaled(np.maximum(rates[codes[rows]] * weights[rows], 1 / _SURPLUS), rates * rest)
+    rows = rows[np.diff(np.floor(np.cumsum(strides) + 0.5), prepend=0) > 0]
+    stands_for = np.r_[weights[certain], scaled(1 / rates[codes[rows]], rest)]
+    rows, order = np.unique(np.r_[certain, rows], return_index=True)
+    return Sample(rows, weights[rows], stands_for[order])
+
+
+def _rates(codes: Ints, weights: Floats, masses: Floats, wanted: Floats) -> Floats:
+    """A row's chance is its weight times its code's rate. A row so heavy that it is certain takes one place."""
+    is_whole = np.bincount(codes) <= wanted
+    rates = np.where(is_whole, _ALL, wanted / np.maximum(masses, 1 / _ALL))
+    for _ in range(0 if weights.min() == weights.max() else 4):
+        is_light = rates.take(codes) * weights < 1
+        places = wanted - np.bincount(codes[~is_light], minlength=len(rates))
+        rest = totals(codes, weights * is_light)
+        rates = np.maximum(rates, np.where(rest > 0, places / np.maximum(rest, 1 / _ALL), _ALL))
+    return rates

@@ -12,7 +12,7 @@ from .scores import silhouettes
 
 EXACT_ROWS = 2000
 SAMPLE_ROWS = 800
-FEWEST_PROBES = 50
+FEWEST_PROBES = 64
 FEWEST_MEMBERS = 6
 _MEMBERS_OF_A_FEW = 40
 
@@ -38,8 +38,9 @@ def plan_survey(groups: Ints, weights: Floats, *, pairs: int, size: int = SAMPLE
     pool = stratified_sample(groups, weights, size, np.clip(size / n_groups, FEWEST_MEMBERS, _MEMBERS_OF_A_FEW))
     codes = compact(groups[pool.rows])
     n_probes = len(codes) if size == len(groups) else pairs // len(codes)
-    if n_probes < min(FEWEST_PROBES, len(codes)):
+    if 3 * n_probes < min(FEWEST_PROBES, len(codes)):
         return None
+    n_probes = max(n_probes, FEWEST_PROBES)
     chosen = stratified_sample(codes, pool.stands_for, n_probes, min(n_probes / n_groups / 4, _MEMBERS_OF_A_FEW))
     probes = Sample(chosen.rows, pool.weights[chosen.rows], chosen.weights)
     return Survey(pool, codes, probes, chosen.stands_for / chosen.stands_for.sum())

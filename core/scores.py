@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .inputs import Floats, Ints, Progress, as_labels, as_points, as_weights, ignore_progress, part_of
 from .mean_distances import MeanDistances, silhouette_values
 from .pairwise import squared_distance_blocks
-from .partitions import Sample, Scatter, compact, count_observations, members
+from .partitions import Sample, Scatter, common_cells, compact, count_observations, members
 
 _TABLE_CELLS = 4_000_000
 _MOST_PROBES = 2048
@@ -133,7 +133,7 @@ def _plan(labellings: dict[int, Ints]) -> tuple[Ints, list[_Link]]:
     finest = ordered[0][1] if ordered else np.zeros(0, dtype=np.intp)
     for _, codes in ordered[1:]:
         if not _merges(finest, codes):
-            finest = compact(finest * (codes.max() + 1) + codes)
+            finest = common_cells(finest, codes)
     links, before = [], finest
     for index, codes in ordered:
         is_fresh = not _merges(before, codes)

@@ -5,11 +5,13 @@ import numpy as np
 from .agreement import adjusted_rand_of_codes
 from .inputs import Floats, Ints
 from .mean_distances import MeanDistances
-from .partitions import Scatter, compact, count_observations, members
+from .partitions import Scatter, common_cells, compact, count_observations, members
 from .run import Run
-from .sampled_silhouette import EXACT_ROWS, FEWEST_MEMBERS, FEWEST_PROBES, SAMPLE_ROWS, Survey, plan_survey
+from .sampled_silhouette import EXACT_ROWS, FEWEST_MEMBERS, FEWEST_PROBES, Survey, plan_survey
+from .swarm import totals
 
 _PAIRS = 8_000_000
+_POOL_ROWS = 1600
 
 
 class StepGroups:
@@ -37,7 +39,7 @@ class StepGroups:
         parent = compact(self._run.groups(step, self._members))
         if parent.max() + 1 < len(parent):
             self._members = self._members[members(parent)]
-            self._counts = np.bincount(parent, self._counts).astype(np.float64)
+            self._counts = totals(parent, self._counts)
             self._scatter = self._scatter.merged(parent)
             self._silhouette = None
 
@@ -56,12 +58,13 @@ class StepGroups:
         """Against the known labels. Rows that share a group and a label are one weighted cell from then on."""
         if not len(self._cells):
             return np.nan
-        groups, known = compact(self._run.groups(self._step, self._cells)), self._known[self._cells]
-        cells = compact(groups * (known.max() + 1) + known)
-        kept = members(cells)
-        self._cells = self._cells[kept]
-        self._cell_weights = np.bincount(cells, self._cell_weights).astype(np.float64)
-        return adjusted_rand_of_codes(groups[kept], known[kept], self._cell_weights)
+        groups, known = self._run.groups(self._step, self._cells), self._known[self._cells]
+        cells = common_cells(groups, known)
+        if cells.max() + 1 < len(cells):
+            kept = members(cells)
+            self._cells, groups, known = self._cells[kept], groups[kept], known[kept]
+            self._cell_weights = totals(cells, self._cell_weights)
+        return adjusted_rand_of_codes(compact(groups), known, self._cell_weights, np.arange(len(known)))
 
     def _measure_silhouette(self) -> float:
         if self._is_worth_surveying():
@@ -76,14 +79,14 @@ class StepGroups:
 
     def _is_worth_surveying(self) -> bool:
         """Fewer groups need a smaller pool, which affords more probes: start afresh when it would be many more."""
-        n_probes = _PAIRS / (np.minimum(self._counts, FEWEST_MEMBERS).sum() + SAMPLE_ROWS)
+        n_probes = _PAIRS / (np.minimum(self._counts, FEWEST_MEMBERS).sum() + _POOL_ROWS)
         if self._surveyed is None:
             return self._n_rows <= EXACT_ROWS or bool(n_probes >= FEWEST_PROBES)
-        return bool(min(n_probes, SAMPLE_ROWS * 2, self._n_rows) > 3 * len(self._surveyed[0].shares))
+        return bool(min(n_probes, _POOL_ROWS, self._n_rows) > 3 * len(self._surveyed[0].shares))
 
     def _survey(self) -> None:
         run = self._run
-        survey = plan_survey(compact(run.groups(self._step)), self._weights, pairs=_PAIRS, size=2 * SAMPLE_ROWS)
+        survey = plan_survey(compact(run.groups(self._step)), self._weights, pairs=_PAIRS, size=_POOL_ROWS)
         if survey is not None:
             pool = run.points[survey.pool.rows]
             self._surveyed = (

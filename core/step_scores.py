@@ -14,7 +14,7 @@ from .run import Run
 from .sampled_silhouette import EXACT_ROWS, SAMPLE_ROWS, plan_survey
 from .scores import entropy_at_unit_bandwidth
 from .step_groups import StepGroups
-from .swarm import cell_codes, centroids
+from .swarm import cell_codes, centroids, totals
 
 _PAIRS_A_STEP = 1_000_000
 _COINCIDENT = 1e-3  # As a share of the entropy's bandwidth, or of the least gap between modes if that is smaller.
@@ -65,7 +65,7 @@ class _MovedPoints:
         if self._survey is None:
             return np.nan
         pool, groups = self._survey.pool, self._survey.groups
-        masses = np.bincount(groups, pool.stands_for).astype(np.float64)
+        masses = totals(groups, pool.stands_for)
         # A few members understate their cluster's spread, by the share of pairs that are a member with itself.
         pairs = masses**2 - np.bincount(groups, pool.stands_for * pool.weights)
         sampled_pairs = masses**2 - np.bincount(groups, pool.stands_for**2)
@@ -88,7 +88,7 @@ class _MovedPoints:
     def _merge(self, positions: Floats, weights: Floats, within: Ints | None = None) -> tuple[Floats, Floats, Ints]:
         scaled = (positions - self._origin) / self.bandwidth
         codes = cell_codes(scaled, self._cell, within=within)
-        return centroids(scaled, weights, codes), np.bincount(codes, weights).astype(np.float64), codes
+        return centroids(scaled, weights, codes), totals(codes, weights), codes
 
 
 SCORES: dict[str, Callable[[StepGroups, _MovedPoints], float]] = {
@@ -109,6 +109,8 @@ def score_steps(
 
     "silhouette", "ch" and "ari" judge the step's groups on the original data. "silhouette_moved" and "ch_moved" judge
     the run's clusters on the moved points. "ari" needs `known`: a code from 0 for each row, or -1 where there is none.
+
+    Besides where it is undefined, a Silhouette is NaN when tens of thousands of groups are too many to estimate it.
     """
     chosen = np.arange(run.n_steps + 1) if steps is None else np.unique(np.asarray(steps))
     weights = as_weights(run.weights, len(run.points))

@@ -15,7 +15,7 @@ from .partitions import count_observations, stratified_sample
 from .run import Run
 from .sampled_silhouette import estimate_silhouettes
 from .scores import calinski_harabasz
-from .swarm import cell_codes, centroids
+from .swarm import cell_codes, centroids, totals
 
 SAMPLE_ROWS = 1500
 _MOST_CELLS = 40_000
@@ -143,7 +143,7 @@ def _pooled(points: Floats, weights: Floats, bandwidth: float) -> _StandIn | Non
         return None
     for diameter in (bandwidth / 40, bandwidth / 20, bandwidth / 10):
         cells = cell_codes(points, diameter / np.sqrt(points.shape[1]))
-        points, weights = centroids(points, weights, cells), np.bincount(cells, weights).astype(np.float64)
+        points, weights = centroids(points, weights, cells), totals(cells, weights)
         if len(points) <= _MOST_CELLS:
             note = "For this sweep, rows much closer together than any of its bandwidths were pooled."
             return _StandIn(points[weights > 0], weights[weights > 0], note, 2 * diameter)
