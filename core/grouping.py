@@ -8,10 +8,11 @@ import numpy as np
 
 from .engine import mean_shift
 from .inputs import Bools, Floats, Progress, part_of
+from .surroundings import squared_distances
 
 _SMALL_BANDWIDTH = 0.25
 _SMALL_STEPS = 3  # enough to gather neighbours; the small clusters need not have settled
-_GROUPING_STEPS = 20  # a cluster gathers in this many at its own scale, while wider ones would crawl for hundreds
+_SURROUNDINGS = 8  # in bandwidths; centres further off cannot join the cluster's group or sway it
 
 
 @dataclass(frozen=True)
@@ -66,16 +67,16 @@ def group_centers(
         weights=weights,
         progress=part_of(progress, 0, 0.2),
     )
-    grouped_at = 0.0
     for done, i in enumerate(pending):
-        if scales[i] > 1.3 * grouped_at:
-            grouped_at = scales[i]
-            watch = part_of(progress, 0.2 + 0.8 * done / len(pending), 0.2 + 0.8 * (done + 1) / len(pending))
-            grouping = mean_shift(
-                small.modes, bandwidth=grouped_at, weights=small.sizes, steps=_GROUPING_STEPS, progress=watch
-            )
-            groups = grouping.labels[small.labels]
-        members = groups == np.bincount(groups, weights * clusters[i]).argmax()
+        distances = squared_distances(small.modes, rough[i].center)
+        near = np.flatnonzero(distances <= max((_SURROUNDINGS * scales[i]) ** 2, distances.min()))
+        watch = part_of(progress, 0.2 + 0.8 * done / len(pending), 0.2 + 0.8 * (done + 1) / len(pending))
+        grouping = mean_shift(small.modes[near], bandwidth=scales[i], weights=small.sizes[near], progress=watch)
+        groups = np.full(len(small.modes), -1)
+        groups[near] = grouping.labels
+        groups = groups[small.labels]
+        shared = np.bincount(groups[groups >= 0], (weights * clusters[i])[groups >= 0])
+        members = groups == shared.argmax()
         # The variance of the group's rows is that within its small clusters plus that between their centres.
         found[i] = spread_of(points[members], weights[members])
     return found
@@ -85,4 +86,4 @@ def _scale_of(spread: Spread) -> float:
     """A bandwidth for one mode: it spans the longest axis, and the gaps between points in many columns."""
     if not spread.variance > 0:
         return 0.0
-    return max(0.8 * math.sqrt(np.linalg.eigvalsh(spread.covariance)[-1]), 0.4 * math.sqrt(spread.covariance.trace()))
+    return max(0.8 * math.sqrt(np.linalg.eigvalsh(spread.covariance)[-1]), 0.6 * math.sqrt(spread.covariance.trace()))

@@ -73,7 +73,7 @@ def find_plateau(data: Surroundings, start: Floats, progress: Progress) -> Plate
     while True:
         batch = list(islice(growing, 8))
         balls += batch
-        progress(math.log(balls[-1].held.distinct) / math.log(len(data.points)))
+        progress(math.log(max(ball.held.distinct for ball in balls)) / math.log(len(data.points)))
         found = _interpret(Plateau(tuple(balls)), complete=not batch, rounded=data.is_rounded)
         if found.reconvergence is not None and found.reconvergence + 4 <= len(balls):
             return replace(found, balls=found.balls[: found.reconvergence + 4])

@@ -69,7 +69,7 @@ def cluster_variances(
         trails.append(_compared(trail_from(data, masses, data[starts[-1]], watch), plain[-1]))
 
     rest = np.flatnonzero(~np.isin(codes, largest) & (masses > 0))
-    rows, stands_for = _sample_each([*members, rest], masses, 12_000 if data.shape[1] <= 2 else 2000)
+    rows, stands_for = _sample_each([*members, rest], masses, 12_000 if data.shape[1] <= 2 else 4000)
     grouped = group_centers(
         data[rows],
         stands_for,

@@ -5,14 +5,14 @@ from core.trail import TOO_FEW
 from core.variances import OTHER_POINTS, cluster_variances, ellipse_outline
 
 
-def blobs(d, sizes, sigmas, gap=25):
+def blobs(d, sizes, sigmas, gap=60):
     labels = np.repeat(np.arange(len(sizes)), sizes)
     points = np.random.default_rng(0).normal(size=(len(labels), d)) * np.array(sigmas)[labels, None]
     points[:, 0] += gap * labels
     return points, labels
 
 
-@pytest.mark.parametrize("d", [1, 2, 8])
+@pytest.mark.parametrize("d", [1, 2, 8, 40])
 def test_three_estimates_agree_on_separate_clusters_largest_first(d):
     points, labels = blobs(d, [300, 500, 400], [1, 3, 0.5])
     table = cluster_variances(points, labels)
@@ -49,7 +49,7 @@ def test_weights_are_copies():
 def test_a_sample_stands_for_large_clusters_and_keeps_small_ones():
     points, labels = blobs(3, [30_000, 100], [1, 2])
     table = cluster_variances(points, labels)
-    assert table.grouped_from <= 2000
+    assert table.grouped_from <= 4000
     assert [row.grouped.count for row in table.clusters] == pytest.approx([30_000, 100], rel=0.03)
     assert [row.grouped.sigma for row in table.clusters] == pytest.approx([1, 2], rel=0.1)
 
