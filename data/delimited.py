@@ -29,6 +29,9 @@ def read_delimited(raw: bytes, separator: str | None, header: bool | None) -> Gr
     ):
         text = squeezed(text, separator)
     lines = head_lines(text)
+    if separator == " ":
+        # Prose may leave a quotation open at the end of a line.
+        lines = [line.replace(quote, "`") if line.count(quote) % 2 else line for line in lines]
 
     rows, first_lines = records(lines, separator, quote)
     # NumPy and gnuplot write the names as a comment.
@@ -57,7 +60,7 @@ def _unwrapped(text: bytes) -> bytes:
     """A spreadsheet that expects semicolons opens a comma file as one column, and saves each line as one cell."""
     lines = [line.strip() for line in head_lines(text) if line.strip()]
     is_wrapped = all(re.fullmatch(r'"(?:[^"]|"")*";*|[^;"]*;+', line) and "," in line for line in lines)
-    if not is_wrapped or is_number(lines[0].strip('";')):
+    if not lines or not is_wrapped or is_number(lines[0].strip('";')):
         return text
     return "\n".join(row[0] if row else "" for row in records(text.decode().split("\n"), ";", '"')[0]).encode()
 

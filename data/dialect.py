@@ -44,7 +44,7 @@ def decode(raw: bytes) -> tuple[bytes, Dialect]:
         encoding = "utf_16_be" if raw.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
     text = raw if encoding == "utf_8" else str(match).encode()
     text = text.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
-    if len(re.findall(rb"[\x01-\x08\x0e-\x1a]", text[:4096])) > len(text[:4096]) / 50:
+    if len(re.findall(rb"[\x01-\x08\x0e-\x1a]", text[:4096])) > 4 + len(text[:4096]) / 50:
         raise ValueError(f"The file is not text. {NOT_A_TABLE}")
 
     line_end = re.search(rb"\r*\n|\r", text)
@@ -76,7 +76,7 @@ def find_separator(lines: list[str], given: str | None) -> tuple[str, str, Quest
     lines = lines[:20] + lines[20:][-80:]
     masked = [_masked(line) for line in lines]
     scores = {separator: sum(_cuts_out_a_number(line, separator) for line in masked) for separator in SEPARATORS}
-    if not given and sum(bool(is_number(line.strip('"'))) for line in lines) > max(scores.values()):
+    if not given and sum(bool(is_number(line.strip('"'))) for line in lines) >= max(1, *scores.values()):
         return _one_column(lines)
 
     # Spaces also come between words, so any other mark that does nearly as well is the likelier separator.
@@ -87,7 +87,7 @@ def find_separator(lines: list[str], given: str | None) -> tuple[str, str, Quest
     candidates = [given] if given else candidates or [" " if enough else ","]
     tail = [line for line in masked if any(mark in line for mark in candidates)][-30:]
     candidates = [mark for mark in candidates if len({line.count(mark) for line in tail}) == 1] or candidates
-    body = "\n".join(tail)
+    body = "\n".join(tail).replace("\0", "")
     if len(candidates) == 1 and "'" not in body:
         return candidates[0], '"', None
 

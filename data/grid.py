@@ -120,7 +120,7 @@ def _footer(grid: Grid, rows: NDArray[np.intp], is_blank: Bools) -> list[int]:
     """Totals, sources and footnotes at the end."""
     shape = grid.layout.shape
     tail = {row: grid.row(row) for row in rows[1:][-MAX_FOOTER_ROWS:].tolist()}
-    labels = {row: next(cell.strip() for cell in cells if cell.strip()) for row, cells in tail.items()}
+    labels = {row: next((cell.strip() for cell in cells if cell.strip()), "") for row, cells in tail.items()}
     uses = Counter(labels.values())
     is_double_spaced = len(rows) > 3 and rows[-1] > 1.5 * len(rows)
     start, all_are_notes = len(is_blank), True

@@ -18,7 +18,7 @@ _is_unit = re.compile(
     rf"[(\[].*[)\]]|{SYMBOL}|{UNIT}|(?i:units?|numeric|float|double|int|integer|continuous)"
 ).fullmatch
 _has_number = re.compile(r"(^|[\s<>~≤≥])[-+]?[\d.,]*\d\W*$").search
-_is_rule = re.compile(r"[-=:+_ ]*[-=_]{3}[-=:+_ ]*").fullmatch
+_is_rule = re.compile(r"[-=:+_ ]*[-=_]{2}[-=:+_ ]*").fullmatch
 
 
 def _kinds(row: Row) -> str:
@@ -50,7 +50,8 @@ class Shape:
         return self.count(row, NUMBER) > self.count(row, TEXT)
 
     def is_full(self, row: Row) -> bool:
-        is_wide = len(self.filled(row)) >= 0.75 * len(self.used) and not "".join(row[self.width :]).strip()
+        has_width = len(row) >= self.width and not "".join(row[self.width :]).strip()
+        is_wide = has_width and len(self.filled(row)) >= 0.75 * len(self.used)
         return is_wide and self.is_data(row) and not row[0].rstrip().endswith((":", "="))
 
     def is_header(self, row: Row) -> bool:
@@ -88,7 +89,7 @@ def find_layout(rows: Sequence[Row], header: bool | None, *, words_are_cells: bo
     above = [index for index in headers if index < first]
 
     if above and not _is_years(rows[first : first + 2], shape):
-        start, end = _names_row(rows, shape, above)
+        start, end = _names_row(rows, shape, above, words_are_cells)
         return Layout(start, 0 if header is False else end - start, shape)
     if first == len(rows):
         return Layout(next((index for index, row in enumerate(rows) if "".join(row).strip()), 0), 1, shape)
@@ -144,22 +145,22 @@ def _past_metadata(rows: Sequence[Row], shape: Shape, first: int, headers: list[
     return first
 
 
-def _names_row(rows: Sequence[Row], shape: Shape, headers: list[int]) -> tuple[int, int]:
+def _names_row(rows: Sequence[Row], shape: Shape, headers: list[int], words_are_cells: bool) -> tuple[int, int]:
     """Of the last run of header-like rows, the one with the names; and where the run, with any rule under it, ends."""
     headers = [index for index in headers if not is_comment(rows[index])] or headers
     run = [headers.pop()]
     while headers and headers[-1] == run[0] - 1:
         run.insert(0, headers.pop())
 
-    # Only in a narrow table is a title as wide as the header.
-    may_be_titles = len(shape.numeric) == len(shape.used) <= 2
+    # Only between spaces, or in a narrow table, is a title as wide as the header.
+    may_be_titles = words_are_cells or len(shape.numeric) == len(shape.used) <= 2
 
-    def merit(index: int) -> tuple[bool, bool, int, int]:
+    def merit(index: int) -> tuple[bool, int, int, int]:
         row = rows[index]
         # A row with numbers in it may be data with odd cells.
         has_numbers = any(_has_number(cell) for column, cell in enumerate(row) if column in shape.numeric)
         order = index if may_be_titles else -index
-        return not _is_units(row, shape), not has_numbers, len(set(shape.filled(row))), order
+        return not _is_units(row, shape), -has_numbers - shape.count(row, NUMBER), len(set(shape.filled(row))), order
 
     start = max(run, key=merit)
     end = start + 1 + (start + 1 in run and len(shape.numeric) > 1 and merit(start + 1)[:3] == merit(start)[:3])

@@ -40,11 +40,15 @@ def _gaussian(bandwidth: float, *, blurring: bool) -> dict[str, Any]:
     return {"method": "kernel", "kernel": "gaussian", "bandwidth": bandwidth, "blurring": blurring}
 
 
+def _median_of(k: int) -> dict[str, Any]:
+    return {"method": "neighbours", "k": k, "statistic": "median", "blurring": True}
+
+
 SAMPLES: dict[str, Sample] = {
     "two_normals": Sample(
         "Two normals",
         "Two round clusters, one narrow and one wide. The narrow one collapses first.",
-        _gaussian(0.7, blurring=True),
+        _gaussian(0.65, blurring=True),
         generators.two_normals,
         size=1_000,
         truth=generators.TWO_NORMALS,
@@ -84,9 +88,12 @@ SAMPLES: dict[str, Sample] = {
     "broken_ring": Sample(
         "Broken Ring (regenerated)",
         "A disc inside four arcs: five clusters. With K = 100 the points converge, to too many.",
-        {"method": "neighbours", "k": 100, "statistic": "median", "blurring": True},
+        _median_of(100),
         generators.broken_ring,
         size=800,
+        # A draw that behaves as the paper's does: 10, 6 and 4 clusters at K = 100, 150 and 200, and the right 5 by
+        # CLUES or with a central sink.
+        seed=17,
         credit="Regenerated after Wang, Qiu and Wu (2016).",
     ),
     "prostate": Sample(
@@ -101,7 +108,7 @@ SAMPLES: dict[str, Sample] = {
     "penguins": Sample(
         "Penguins",
         "344 penguins of three species, with four body measurements in different units.",
-        _gaussian(0.55, blurring=False),
+        _gaussian(0.5, blurring=True),
         credit="Gorman, Williams and Fraser (2014), Palmer Station LTER; CC0.",
         columns=("bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"),
         scaling="standard",
@@ -110,7 +117,7 @@ SAMPLES: dict[str, Sample] = {
     "iris": Sample(
         "Iris",
         "150 flowers of three species. One stands apart, and the other two touch.",
-        _gaussian(0.35, blurring=True),
+        _median_of(50),
         credit="Anderson's measurements, published by Fisher (1936).",
         columns=("sepal_length", "sepal_width", "petal_length", "petal_width"),
         labels="species",

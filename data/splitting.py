@@ -90,8 +90,11 @@ def split_cells(
     # An open quote swallows the lines after it into one cell.
     for column in columns if has_quotes else []:
         if held(column, "\n") and text.count(quote.encode(), start) % 2:
-            cell = column.filter(pc.match_substring(column, "\n"))[-1].as_py()
-            raise ValueError(OPEN_QUOTE.format(f", at {quoted(cell.splitlines()[0])}"))
+            spanning = column.filter(pc.match_substring(column, "\n"))
+            for cell in spanning.filter(pc.match_substring(spanning, separator if width > 1 else "\n"))[
+                -1:
+            ].to_pylist():
+                raise ValueError(OPEN_QUOTE.format(f", at {quoted(cell.splitlines()[0])}"))
     return columns, np.concatenate([cell_counts for _, cell_counts in mended])
 
 
