@@ -30,17 +30,17 @@ def has_no_tails(fit: Fit) -> bool:
     return expected > 10 * fit.held.count / fit.held.evidence and count < 0.1 * expected
 
 
-def _outward_pull(fit: Fit) -> tuple[Floats, int]:
-    """The mean direction of the points in the tails and just beyond, and how many they are."""
+def _outward_pull(fit: Fit) -> Floats:
+    """The mean direction of the points in the tails and just beyond."""
     depth = fit.distances - math.sqrt(fit.dimensions)
     shell = (depth > 0.8) & (depth < 2.3)
     weights = fit.data.weights[shell]
-    return weights / weights.sum() @ (fit.whitened[shell] / fit.distances[shell, None]), len(weights)
+    return weights / weights.sum() @ (fit.whitened[shell] / fit.distances[shell, None])
 
 
 def _valley(fit: Fit) -> float:
     """The lowest density on the way out toward the neighbours, as a share of the density at the centre."""
-    pull = _outward_pull(fit)[0]
+    pull = _outward_pull(fit)
     if not pull.any():
         return 0.0
     along = fit.whitened @ pull / np.linalg.norm(pull)
@@ -51,10 +51,8 @@ def _valley(fit: Fit) -> float:
 
 
 def _has_heavy_tails(fit: Fit) -> bool:
-    """Whether too many points lie outside, all round and thinning out, which a neighbour's would not."""
-    pull, n_points = _outward_pull(fit)
-    all_round = float(pull @ pull) < 0.1 + 3 / max(n_points, 1)
-    return all_round and fit.is_crowded(1) and fit.shell(1, 2)[0] < 0.8 * fit.shell(0, 1)[0]
+    """Whether too many points lie outside and thin out with distance, where a neighbour's would thicken."""
+    return fit.is_crowded(1) and fit.shell(1, 2)[0] < 0.8 * fit.shell(0, 1)[0]
 
 
 def _is_misshapen(fit: Fit) -> bool:
