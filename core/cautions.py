@@ -52,7 +52,8 @@ def _valley(fit: Fit) -> float:
 
 def _has_heavy_tails(fit: Fit) -> bool:
     """Whether too many points lie outside and thin out with distance, where a neighbour's would thicken."""
-    return fit.is_crowded(1) and fit.shell(1, 2)[0] < 0.8 * fit.shell(0, 1)[0]
+    inner, outer, beyond = (fit.shell(*edges)[0] for edges in [(0, 0.5), (0.5, 1), (1, 2)])
+    return fit.is_crowded(1) and outer < 1.2 * inner and beyond < 0.8 * (inner + outer)
 
 
 def _is_misshapen(fit: Fit) -> bool:
