@@ -40,6 +40,7 @@ METHOD = (
     "statistic",
     "blurring",
     "index",
+    "rung",
     "radius",
     "steps",
     "sinks",
@@ -103,6 +104,7 @@ class Settings:
     statistic: str = setting("mean", "centre", one_of(["mean", "median"]), _SAMPLE)
     blurring: bool = setting(False, "choice of moving data", flag, _SAMPLE)
     index: str = setting("silhouette", "score", one_of(["silhouette", "ch"]), _SAMPLE)
+    rung: int | None = setting(None, "rung", optional(whole(0, 10_000)), (*POINTS, "method", "index"))
     radius: float | None = setting(None, "cut-off radius", optional(positive), UNITS)
     steps: int | None = setting(None, "number of steps", optional(whole(1, 500)), _SAMPLE)
     sinks: tuple[tuple[float, ...], ...] = setting((), "sinks", list_of(record(finite, finite, positive), 20), UNITS)
