@@ -41,7 +41,7 @@ def climb(points: Floats, masses: Floats, task: Task, exact: bool, meter: Meter)
     history = History([motion.swarm])
     stop, collapse_step, settled_step = _move(motion, history, rule, task.steps, meter)
 
-    codes, modes, sink_of_label = _clusters(motion, rule, meter)
+    codes, modes = _clusters(motion, rule, meter)
     labels = codes[history.frames[-1].place_of()]
     converged = settled_step is not None or collapse_step is not None
     joined_from = settled_step or (motion.step if stop == "collapsed" else np.inf)
@@ -49,7 +49,7 @@ def climb(points: Floats, masses: Floats, task: Task, exact: bool, meter: Meter)
         joined_from = motion.step if converged else np.inf
     # Approximate places have merged already, and medians meet exactly.
     side = MET * rule.scale if exact and not (window.blurring and window.statistic == "median") else 0.0
-    history.frames = with_groups(history.frames, labels, side, rule.origin, sink_of_label, joined_from)
+    history.frames = with_groups(history.frames, labels, side, rule.origin, joined_from)
     run = assemble(
         points, masses, history, labels=labels, modes=modes, stop=stop, approximation=None if exact else FAST
     )
@@ -74,7 +74,7 @@ def _move(
         history.add(swarm)
         settled_step = (settled_step or motion.step) if motion.is_settled else None
         if collapse_step is None and _creeps(rule.window):
-            places = swarm.places if swarm.frozen is None else swarm.places[motion.states < 0]
+            places = swarm.places if swarm.absorbed is None else swarm.places[~swarm.absorbed]
             if not len(places) or has_collapsed(places, rule.scale, meter):
                 collapse_step = motion.step
         if steps is not None:
@@ -89,8 +89,8 @@ def _move(
     return "limit" if steps is None else "requested", collapse_step, settled_step
 
 
-def _clusters(motion: Motion, rule: Rule, meter: Meter) -> tuple[Ints, Floats, Ints]:
-    """The cluster of each place, and for each cluster its mode and its sink (or a negative number)."""
+def _clusters(motion: Motion, rule: Rule, meter: Meter) -> tuple[Ints, Floats]:
+    """The cluster of each place, and the mode of each cluster."""
     places, masses, states = motion.swarm.places, motion.swarm.masses, motion.states
     leaders = np.arange(len(places))
     loose = np.flatnonzero(states < 0)
@@ -106,4 +106,4 @@ def _clusters(motion: Motion, rule: Rule, meter: Meter) -> tuple[Ints, Floats, I
     is_mean = (sinks >= 0) | (rule.window.blurring & (np.bincount(codes) > 1))
     if is_mean.any():
         modes[is_mean] = centroids(places, masses, codes)[is_mean]
-    return codes, modes, sinks
+    return codes, modes

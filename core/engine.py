@@ -93,7 +93,7 @@ def _within_budget(points: Floats, masses: Floats, task: Task, progress: Progres
             size = min(size, _smaller(n_rows, refusal))
     if n_columns > MOST_COLUMNS:
         # In many columns, finding each row's nearest sampled row can take a look at every pair.
-        size = min(size, _RUN_WORK / n_rows / pair_work(n_columns))
+        size = min(size, _RUN_WORK / n_rows / pair_work(n_columns) * max(1, 12 / n_columns))
     sampler = Sampler(points, masses)
     while True:
         size = max(size, EXACT_ROWS / 2)

@@ -29,6 +29,7 @@ class History:
         self.frames: list[Frame] = []
         self.windows: list[Window] = []
         self.stride = 1
+        self._bytes = 0
         for swarm in swarms:
             self.add(swarm)
 
@@ -36,8 +37,9 @@ class History:
         if swarm.window is not None:
             self.windows.append(swarm.window)
         if not self.frames:
-            self.frames.append(Frame(0, swarm.places, swarm.masses, (swarm.parent,), frozen=swarm.frozen))
-            self._bytes = 0
+            self.frames.append(
+                Frame(0, swarm.places, swarm.masses, (swarm.parent,), None, swarm.frozen, swarm.absorbed)
+            )
             return
         last = self.frames[-1]
         maps = (*last.maps, swarm.parent)
@@ -46,7 +48,7 @@ class History:
             maps = (*maps[:-2], maps[-1][maps[-2]])
         if not self._keeps(last):
             self._bytes -= _size(self.frames.pop())
-        self.frames.append(Frame(last.step + 1, swarm.places, swarm.masses, maps, frozen=swarm.frozen))
+        self.frames.append(Frame(last.step + 1, swarm.places, swarm.masses, maps, None, swarm.frozen, swarm.absorbed))
         self._bytes += _size(self.frames[-1])
         while self._bytes > BUDGET_BYTES and self.stride <= last.step and last.step > _ALWAYS_KEPT:
             self.stride *= 2

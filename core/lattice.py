@@ -13,7 +13,6 @@ import numpy as np
 from .direct import Profile
 from .inputs import Bools, Floats, Ints
 from .meter import Meter
-from .swarm import totals
 
 MOST_COLUMNS = 3
 _MOST_NODES = 5_000_000
@@ -40,11 +39,14 @@ class Axis:
     def around(cls, coordinates: Floats, reach: int, fewest: int) -> "Axis":
         """Keep the stretches that have at least `fewest` coordinates within `reach` lines."""
         lines = np.floor(coordinates.clip(-_MOST_LINES, _MOST_LINES)).astype(np.intp)
+        if np.ptp(lines) > 4096:
+            # A few outliers must not stretch the tables.
+            ends = np.partition(lines, [fewest - 1, len(lines) - fewest])[[fewest - 1, -fewest]]
+            lines = lines[(lines >= ends.min() - 2 * reach) & (lines <= ends.max() + 2 * reach)]
         first = int(lines.min()) - 1
         counts = np.bincount(lines - first, minlength=lines.max() - first + 3)
         readable = _nearby(counts, reach // 2) >= fewest
-        beyond = np.abs(np.arange(len(counts)) + first) >= _MOST_LINES - reach - 1
-        readable &= ~beyond
+        readable &= np.abs(np.arange(len(counts)) + first) < _MOST_LINES - reach - 1
         kept = _nearby(readable, reach + 1) > 0
         nodes = np.where(kept & np.roll(kept, -1), kept.cumsum() - 1, -1)
         nodes[[0, -1]] = -1
@@ -63,21 +65,24 @@ def _nearby(counts: Ints | Bools, reach: int) -> Ints:
 class Lattice:
     """Plan one, see whether its `work` is worth it, `fill` it, then read `means` as often as needed."""
 
-    def __init__(self, sources: Floats, masses: Floats, profile: Profile, origin: Floats) -> None:
+    def __init__(self, sources: Floats, masses: Floats, profile: Profile, origin: Floats, ample: int) -> None:
+        """The spacing is as coarse as the kernel allows, or finer while there are fewer than `ample` nodes."""
         self._sources, self._masses, self._profile, self._origin = sources, masses, profile, origin
         n_columns = sources.shape[1]
+        # The lattice blurs where a window ends. That averages out only if the window holds enough separate sources.
+        self.fewest: float = 200 if profile.has_edge else 20 if profile.kernel.bounded else 0
         # The spacing follows the kernel's own spread; an edge needs a finer one.
         per_bandwidth = (2.3 if profile.has_edge else 2.7) / math.sqrt(_variance(profile, n_columns))
         self._lay_out(per_bandwidth)
-        finer = (min(max(8192, len(sources)), 100_000) / self.n_nodes) ** (1 / n_columns)
+        finer = (ample / self.n_nodes) ** (1 / n_columns)
         if finer > 1.2:
-            self._lay_out(per_bandwidth * min(finer, 16))
+            self._lay_out(per_bandwidth * min(finer, 64))
         self.work = self.n_nodes * 15 * (n_columns + 2) + len(sources) * self._work_a_point() + 400_000
         if self.n_nodes > _MOST_NODES:
             self.work = math.inf
 
     def _lay_out(self, per_bandwidth: float) -> None:
-        self._per_bandwidth = per_bandwidth
+        self.per_bandwidth = per_bandwidth
         self._spacing = self._profile.bandwidth / per_bandwidth
         reach = math.ceil(self._profile.reach() * per_bandwidth + 0.5)
         fewest = min(30, len(self._sources))
@@ -124,9 +129,7 @@ class Lattice:
         """The channels are the weighted sum of each coordinate, the total weight, and the sum of squared masses."""
         n_columns = len(self._axes)
         self._scale = self._masses.max() or 1.0
-        self._channels = np.zeros(
-            (n_columns + 1 + self._profile.kernel.bounded + (self._profile.cut is not None), self.n_nodes)
-        )
+        self._channels = np.zeros((n_columns + 1 + bool(self.fewest), self.n_nodes))
         size = max(_CHUNK, self.n_nodes // 2)
         for start in range(0, len(self._sources), size):
             corner, coordinates, is_on, _ = self._locate(self._sources[start : start + size])
@@ -153,16 +156,16 @@ class Lattice:
         distance = np.sqrt(reduce(np.add.outer, [np.square(step, dtype=np.float64) for step in steps]))
         # An edge is blurred across one spacing, or it would count whole nodes in or out.
         blur = np.linspace(-0.4, 0.4, 5) if profile.has_edge else np.zeros(1)
-        widening = (1 / 3 + blur.var()) / (_variance(profile, len(steps)) * self._per_bandwidth**2)
-        unit = self._per_bandwidth * math.sqrt(1 - widening)
+        widening = (1 / 3 + blur.var()) / (_variance(profile, len(steps)) * self.per_bandwidth**2)
+        unit = self.per_bandwidth * math.sqrt(1 - widening)
         stencil = np.zeros(self._shape)
         stencil[np.ix_(*steps)] = sum(profile.weight(((distance + shift) / unit) ** 2) for shift in blur) / len(blur)
         return stencil
 
-    def means(self, queries: Floats, meter: Meter) -> tuple[Floats, Floats, Bools]:
-        """The mean and the total weight around each query, and whether they can be trusted."""
+    def means(self, queries: Floats, meter: Meter) -> tuple[Floats, Floats, Bools, Bools]:
+        """The mean and the total weight around each query, whether they could be read, and can be trusted."""
         targets, support = np.empty(queries.shape, order="F"), np.empty(len(queries))
-        trusted = np.empty(len(queries), dtype=bool)
+        is_read, trusted = np.empty((2, len(queries)), dtype=bool)
         n_columns = len(self._axes)
         for start in range(0, len(queries), _CHUNK):
             part = slice(start, start + _CHUNK)
@@ -175,21 +178,42 @@ class Lattice:
             total = np.maximum(sums[n_columns], self._faintest or 1.0)
             shifts = (sums[:n_columns] / total - coordinates) * self._spacing
             targets[part], support[part] = (queries[part].T + shifts).T, total * self._scale
-            trusted[part] = is_readable & (sums[n_columns] > self._faintest)
-            if len(sums) > n_columns + 1:
-                trusted[part] &= self._outweighs_noise(shifts, total**2 / np.maximum(sums[n_columns + 1], 1e-300))
+            trusted[part] = is_read[part] = is_readable & (sums[n_columns] > self._faintest)
+            if self.fewest:
+                trusted[part] &= total**2 >= self.fewest * sums[n_columns + 1]
             meter.spend(len(corner) * self._work_a_point())
-        return targets, support, trusted
-
-    def _outweighs_noise(self, shifts: Floats, count: Floats) -> Bools:
-        """The lattice cannot tell on which side of the window's edge a source lies. Among many, that averages out."""
-        if not self._profile.has_edge:
-            return count >= FEW
-        return count >= MANY
+        return targets, support, is_read, trusted
 
 
-FEW = 10
-MANY = 100
+def lattice_for(
+    sources: Floats, masses: Floats, profile: Profile, origin: Floats, blurring: bool, meter: Meter
+) -> Lattice | None:
+    """A filled lattice, or None where direct sums cost less."""
+    count, n_columns = sources.shape
+    direct_work = count**2 * (0.5 if blurring else 3)
+    if n_columns > MOST_COLUMNS or direct_work < 500_000 or not masses.any():
+        return None
+    # Blurring amplifies every ripple, those of a lattice too.
+    ample = min(30 * count, 500_000) if blurring else min(max(2 * count, 8192), 100_000)
+    lattice = Lattice(sources, masses, profile, origin, min(ample, 20_000 * 30 ** (n_columns - 1)))
+    if lattice.work > direct_work:
+        return None
+    lattice.fill(meter)
+    if profile.has_edge and (blurring or not _contracts(lattice, sources, meter)):
+        # Errors at the edge pile up, so windows need more sources, as far as direct sums for the rest are affordable.
+        needed = (12_000 if blurring else 5_000) * n_columns / lattice.per_bandwidth
+        lattice.fewest = max(lattice.fewest, min(needed, 4e7 / count))
+    return lattice
+
+
+def _contracts(lattice: Lattice, sources: Floats, meter: Meter) -> bool:
+    """Whether nearly every path has slowed sharply by its fourth step, so that errors die out."""
+    path = [sources[:: 1 + len(sources) // 128]]
+    for _ in range(4):
+        targets, _, _, trusted = lattice.means(path[-1], meter)
+        path.append(targets)
+    third, fourth = np.square(np.diff(path[2:], axis=0)).sum(axis=2)
+    return bool(np.count_nonzero(trusted & (fourth < 0.65**2 * third)) > 0.85 * np.count_nonzero(trusted))
 
 
 @lru_cache(maxsize=64)

@@ -6,7 +6,7 @@ from .inputs import Floats, Ints
 from .meter import Meter
 from .rules import Rule
 from .supervision import CRYSTAL, FREE, Sink, absorb, find_crystals
-from .swarm import Swarm, totals
+from .swarm import Swarm, Window, totals
 
 
 class Motion:
@@ -21,10 +21,11 @@ class Motion:
         self.largest_move = np.inf
         """Along any one coordinate, in the last step."""
         self.states = absorb(start.places, np.full(len(start.places), FREE), sinks)
-        self.swarm = Swarm(start.places, start.masses, start.parent, None, self.states != FREE if sinks else None)
+        self.swarm = self._marked(start, start.parent, None)
         self.windows = np.zeros(len(start.places))
         """What `Rule.pull` last found around each place."""
         self._is_resting = np.zeros(len(start.places), dtype=bool)
+        self._has_absorbed = False
         self._sources: Swarm | None = None
         self._source_places = np.arange(0)
         """With fixed data and sinks, the place that each source's own path has reached."""
@@ -58,16 +59,19 @@ class Motion:
 
         self.step += 1
         states = absorb(targets, self.states, self._sinks)
-        is_absorbing = states is not self.states and bool((states != self.states).any())
+        self._has_absorbed = bool(self._sinks) and bool((states != self.states).any())
         self.states = states
         merged = self._merge(targets, swarm.masses)
-        if is_absorbing:
+        if self._has_absorbed:
             self.is_settled = False
             self._is_resting[:] = False
-        self._has_absorbed = is_absorbing
         parent = merged.parent if first is None else merged.parent.take(first)
-        self.swarm = Swarm(merged.places, merged.masses, parent, rule.window, merged.frozen)
+        self.swarm = self._marked(merged, parent, rule.window)
         return self.swarm
+
+    def _marked(self, swarm: Swarm, parent: Ints, window: Window | None) -> Swarm:
+        frozen = self.states != FREE if self._sinks or self._crystallise else None
+        return Swarm(swarm.places, swarm.masses, parent, window, frozen, self.states >= 0 if self._sinks else None)
 
     def _attract(self, swarm: Swarm) -> tuple[Floats, Floats]:
         """Tell the rule what attracts, if that has changed. What a sink holds does not."""
@@ -110,4 +114,4 @@ class Motion:
         parent[free], parent[held] = moving.parent, count + np.arange(len(held))
         self.states = np.concatenate([np.full(count, FREE), self.states[held]])
         places, masses = np.concatenate([moving.places, places[held]]), np.concatenate([moving.masses, masses[held]])
-        return Swarm(places, masses, parent, frozen=self.states != FREE)
+        return Swarm(places, masses, parent)

@@ -112,6 +112,11 @@ def _nearest_first(squared: Floats, masses: Floats, k: float, leave_out: bool, c
     return chosen, taken, last
 
 
+def weighted_medians(sources: Floats, taken: Floats) -> Floats:
+    """The median of each column, as a step takes it."""
+    return _Medians(sources).of(np.arange(len(sources))[None], taken[None])[0]
+
+
 class _Medians:
     """Weighted medians of each column over subsets of fixed sources: the mean of the two middles, where two exist."""
 

@@ -1,13 +1,13 @@
-"""The step rules: where the points go next, when two are one, when they have settled and which end points are a mode."""
+"""The step rules: where points go next, when two are one, when they have settled, and which ends are one mode."""
 
 from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
-from .direct import Profile, direct_means
+from .direct import DirectSums, Profile
 from .inputs import Bools, Floats
-from .lattice import MOST_COLUMNS, Lattice
+from .lattice import MOST_COLUMNS, lattice_for
 from .meter import Meter
 from .modes import MET
 from .neighbours import neighbour_centres, rounding_error
@@ -17,7 +17,8 @@ SETTLED = 1e-4
 """A move of this many bandwidths is none. Ten times as much would stop a run on a flat stretch."""
 EARLY_STEPS = 5
 """The steps that are computed with the most care, since they are the ones that people study."""
-_COARSE = 0.04
+_COARSE = 0.03
+"""The side of the cells in which 100,000 places or more are merged, in bandwidths."""
 _MANY_PLACES = 20_000
 
 
@@ -56,22 +57,22 @@ class KernelRule:
         if self._profile.has_edge:
             # Far from 0, rounding blurs a distance by more than the usual allowance for ties.
             self._profile = replace(self._profile, bandwidth=self._profile.bandwidth + rounding_error(places))
-        self._cell = _COARSE * min(1.0, (2 / places.shape[1]) ** 0.5)
+        self._coarsening = 1.0
 
     def attract_to(self, sources: Floats, masses: Floats) -> None:
-        self._sources, self._masses = sources, masses
-        self._lattice: Lattice | None = None
-        direct_work = len(sources) ** 2 * (0.5 if self.window.blurring else 3)
-        if not self.is_exact and sources.shape[1] <= MOST_COLUMNS and direct_work > 500_000 and masses.any():
-            lattice = Lattice(sources, masses, self._profile, self.origin)
-            if lattice.work < direct_work:
-                lattice.fill(self._meter)
-                self._lattice = lattice
+        self._direct = DirectSums(sources, masses, self._profile, self._meter)
+        self._lattice = None
+        if not self.is_exact:
+            self._lattice = lattice_for(sources, masses, self._profile, self.origin, self.window.blurring, self._meter)
 
     def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
-        if self._lattice is None:
+        n_sources = len(self._direct.sources)
+        # Stragglers can swing for ever between the lattice's answer and the direct one, so they get the latter alone.
+        if self._lattice is None or (self._lattice.fewest and step >= 30 and len(places) * n_sources < 2e7):
             return self._pull_directly(places, step)
-        targets, support, trusted = self._lattice.means(places, self._meter)
+        targets, support, is_read, trusted = self._lattice.means(places, self._meter)
+        if np.count_nonzero(~trusted) * n_sources > 2e9:
+            trusted = is_read  # A blurred edge is a smaller loss than a sample would be.
         if not trusted.all():
             rest = np.flatnonzero(~trusted)
             targets[rest], support[rest] = self._pull_directly(places[rest], step)
@@ -82,29 +83,30 @@ class KernelRule:
         precise = self._profile.has_edge and places.shape[1] <= MOST_COLUMNS
         if self.is_exact:
             precise = step < EARLY_STEPS or self._profile.has_edge
-        return direct_means(places, self._sources, self._masses, self._profile, precise, self._meter)
-
-    def _cell_side(self, step: int) -> float:
-        if not self.is_exact:
-            return self._cell * self.scale
-        return self.scale * (SETTLED if step > EARLY_STEPS else 1e-10)
+        return self._direct.means(places, precise)
 
     def merge(self, places: Floats, masses: Floats, step: int) -> Swarm:
-        self._meter.spend(len(places) * 12 * (2 + places.shape[1]) + 150_000)
-        if not self.is_exact and step > EARLY_STEPS and len(places) > _MANY_PLACES:
-            # Larger cells only matter to rows at the very edge of a basin, and slow runs have few of those.
-            self._cell = min(1.25 * self._cell, 8 * _COARSE)
-        side = self._cell_side(step)
-        if not self.is_exact and self.window.blurring:
+        count, n_columns = places.shape
+        self._meter.spend(count * 12 * (2 + n_columns) + 150_000)
+        if self.is_exact:
+            return merge_cells(
+                places, masses, self.scale * (SETTLED if step > EARLY_STEPS else 1e-10), self.origin, step
+            )
+        if step > EARLY_STEPS and count > _MANY_PLACES:
+            # Larger cells only mislead rows at the very edge of a basin.
+            self._coarsening = min(1.25 * self._coarsening, 16)
+        # Merging is a loss, so the fewer places there are to pay for, the smaller the cells.
+        side = _COARSE * min(1.0, count / 100_000) ** 0.6 * min(1.0, 2 / n_columns) ** 0.5 * self._coarsening
+        if self.window.blurring:
             # The places are the next step's sources, so merging must not eat into their spread.
-            side = max(min(side, 0.1 * places[:: 1 + len(places) // 256].std(axis=0).max()), SETTLED * self.scale)
-        return merge_cells(places, masses, side, self.origin, step)
+            side = min(side, 0.05 * places[:: 1 + count // 256].std(axis=0).max() / self.scale)
+        return merge_cells(places, masses, self.scale * max(side, SETTLED), self.origin, step)
 
     def has_settled(self, moves: Floats, windows: Floats) -> bool:
         return bool(moves.max(initial=0) <= SETTLED * self.scale)
 
     def is_at_rest(self, moves: Floats, windows: Floats, step: int) -> Bools:
-        return moves <= min(self._cell_side(step), SETTLED * self.scale) / 10
+        return moves <= self.scale * (1e-11 if self.is_exact and step < EARLY_STEPS else SETTLED / 10)
 
     def joining(self, masses: Floats, windows: Floats) -> tuple[Floats, Floats]:
         # A bounded window comes to rest at any of many small bumps of the same hill.

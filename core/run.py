@@ -27,6 +27,14 @@ class Frame:
     groups: Ints | None = None
     """The group of each place; None when each is its own."""
     frozen: Bools | None = None
+    absorbed: Bools | None = None
+    """The frozen places that a sink holds."""
+
+    def rows(self) -> Ints:
+        """One row at each place."""
+        rows = np.zeros(len(self.places), dtype=np.intp)
+        rows[self.place_of()] = np.arange(len(self.maps[0]))
+        return rows
 
     def place_of(self, rows: ArrayLike | None = None) -> Ints:
         if rows is not None:
@@ -115,5 +123,5 @@ class Run:
     def _arrays(self) -> list[NDArray[Any]]:
         arrays: list[NDArray[Any] | None] = [self.points, self.weights, self.labels, self.modes, self.sizes]
         for frame in self.frames:
-            arrays += [frame.places, frame.masses, frame.groups, frame.frozen, *frame.maps]
+            arrays += [frame.places, frame.masses, frame.groups, frame.frozen, frame.absorbed, *frame.maps]
         return [array for array in arrays if array is not None] + (self.sample._arrays() if self.sample else [])

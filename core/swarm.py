@@ -34,6 +34,8 @@ class Swarm:
     window: Window | None = None
     """What moved the points here; None at step 0."""
     frozen: Bools | None = None
+    absorbed: Bools | None = None
+    """The frozen places that a sink holds."""
 
 
 def totals(codes: Ints, values: Floats | None, size: int = 0) -> Floats:
