@@ -49,7 +49,7 @@ def is_filled(cells: Cells) -> Bools:
 
 
 def trimmed(cells: Cells) -> Cells:
-    return pc.utf8_trim_whitespace(cells) if held(cells, " \t\u00a0") else cells
+    return pc.utf8_trim_whitespace(cells) if held(cells, " \t\f\u00a0") else cells
 
 
 def without(cells: Cells, marks: frozenset[str]) -> Cells:

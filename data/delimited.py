@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from .dialect import Dialect, decode, find_separator, head_lines
+from .dialect import HEAD_LINES, Dialect, decode, find_separator, head_lines
 from .grid import Grid
 from .layout import Row, Shape, find_layout
 from .limits import check_grid
@@ -14,8 +14,8 @@ from .splitting import records, split_cells
 
 def read_delimited(raw: bytes, separator: str | None, header: bool | None) -> Grid:
     text, dialect = decode(raw)
-    if not re.search(rb'[^\s,;"]', text):
-        raise ValueError("The file is empty. Choose one that holds a table.")
+    if not re.search(r'[^\s,;"]', "".join(head_lines(text))):
+        raise ValueError(f"The file is empty in its first {HEAD_LINES} lines. Choose one that holds a table.")
     text = _unwrapped(text)
     lines = head_lines(text)
     separator, quote, doubt = find_separator(lines, separator)
@@ -60,7 +60,7 @@ def _unwrapped(text: bytes) -> bytes:
     """A spreadsheet that expects semicolons opens a comma file as one column, and saves each line as one cell."""
     lines = [line.strip() for line in head_lines(text) if line.strip()]
     is_wrapped = all(re.fullmatch(r'"(?:[^"]|"")*";*|[^;"]*;+', line) and "," in line for line in lines)
-    if not lines or not is_wrapped or is_number(lines[0].strip('";')):
+    if not is_wrapped or is_number(lines[0].strip('";')):
         return text
     return "\n".join(row[0] if row else "" for row in records(text.decode().split("\n"), ";", '"')[0]).encode()
 

@@ -1,7 +1,7 @@
 """A grid as an xlsx workbook.
 
-XlsxWriter makes the workbook around the sheet. The cells are written a column at a time by Arrow, which is some twenty
-times quicker than handing them over one by one, and needs no temporary file.
+XlsxWriter makes the workbook around the sheet. The cells are written a column at a time by Arrow, which is much
+quicker than handing them over one by one, and needs no temporary file.
 """
 
 import datetime
@@ -45,17 +45,21 @@ def check_fits(n_rows: int, n_columns: int) -> None:
 
 def write_xlsx(grid: Grid, decimals: dict[int, str]) -> bytes:
     """`decimals` has the decimal mark of each column of numbers, by position."""
+    from xlsxwriter.utility import xl_range
+
     n_rows, n_columns = len(grid.columns[0]), len(grid.columns)
     check_fits(n_rows, n_columns)
     output = io.BytesIO()
     with (
-        zipfile.ZipFile(_empty_workbook(n_rows + (grid.header is not None), n_columns)) as empty,
+        zipfile.ZipFile(_empty_workbook(n_columns)) as empty,
         zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
     ):
         for name in empty.namelist():
             if name != SHEET:
                 book.writestr(name, empty.read(name))
         before, after = re.split(b"<sheetData>.*</sheetData>", empty.read(SHEET))
+        extent = xl_range(0, 0, n_rows - (grid.header is None), n_columns - 1)
+        before = re.sub(b'(?<=<dimension ref=")[^"]*', extent.encode(), before)
         with book.open(SHEET, "w") as sheet:
             sheet.write(before + b"<sheetData>")
             sheet.writelines(_rows(grid, decimals))
@@ -63,18 +67,16 @@ def write_xlsx(grid: Grid, decimals: dict[int, str]) -> bytes:
     return output.getvalue()
 
 
-def _empty_workbook(n_rows: int, n_columns: int) -> io.BytesIO:
-    """Its placeholder cells register the styles and the sheet's extent."""
+def _empty_workbook(n_columns: int) -> io.BytesIO:
+    """Its placeholder cells give the time formats their style numbers."""
     import xlsxwriter
 
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Clusters")
-        for time_format in TIME_FORMATS.values():
-            book.add_format({"num_format": time_format})._get_xf_index()
         sheet.set_column(0, n_columns - 1, 18)
-        sheet.write_number(0, 0, 0)
-        sheet.write_number(n_rows - 1, n_columns - 1, 0)
+        for column, time_format in enumerate(TIME_FORMATS.values()):
+            sheet.write_number(0, column, 0, book.add_format({"num_format": time_format}))
     return output
 
 

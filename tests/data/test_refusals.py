@@ -11,6 +11,7 @@ from data import MAX_BYTES, labelled_csv, labelled_xlsx, load_table, prepare, re
     [
         (b"", "empty"),
         (b"\xef\xbb\xbf \r\n,,\n", "empty"),
+        ("\u2003".encode(), "empty"),
         (b"\x89PNG\r\n\x1a\n" + bytes(50), "picture"),
         (b"\xff\xd8\xff\xe0" + bytes(50), "picture"),
         (b"%PDF-1.7\n1 0 obj\n2 0 obj\n", "PDF"),

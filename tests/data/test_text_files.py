@@ -37,6 +37,7 @@ SAME_TABLE = {
     "empty rows and columns": ",,,\n,x,,y\n,1.5,,2\n,,,\n \n,-3,,4.5\n,1200.25,,7\n,,,\n",
     "separator after each row": "x,y\n1.5,2,\n-3,4.5,\n1200.25,7,\n",
     "remarks": "x,y\n1.5,2\n# moved, then reset\n-3,4.5\nAfternoon\n1200.25,7\nSource: our own survey\n",
+    "page break": "x,y\n1.5,2\n-3,4.5\n\f\n1200.25,7\n",
     "two files joined": "x,y\n1.5,2\nx,y\n-3,4.5\n1200.25,7\n",
     "saved as one column": '"x,y";\n"1.5,2";\n"-3,4.5";\n"1200.25,7";\n',
     "R's row names": '"x" "y"\n"101" 1.5 2\n"102" -3 4.5\n"103" 1200.25 7\n',

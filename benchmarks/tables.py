@@ -1,0 +1,57 @@
+"""Reading a million rows, against pandas told the exact format; and exporting them."""
+
+import io
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import data
+
+N_ROWS = 1_000_000
+
+
+def seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def read_with_pandas(raw: bytes, options: dict[str, str]) -> object:
+    return pd.read_csv(io.BytesIO(raw), **options)
+
+
+def main() -> None:
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(N_ROWS, 3)).round(4), columns=["a", "b", "c"])
+    frame = frame.assign(id=np.arange(N_ROWS), site=random.choice(["Lyon", "Nimes", "Metz"], N_ROWS))
+    plain = data.frame_csv(frame)
+    european = plain.replace(b",", b";").replace(b".", b",").replace(b"Nimes", "Nîmes".encode("cp1252"))
+    files = {
+        "plain CSV, a tenth of the rows": (data.frame_csv(frame[: N_ROWS // 10]), {}),
+        "plain CSV": (plain, {}),
+        "semicolons, decimal commas, Windows-1252": (european, {"sep": ";", "decimal": ",", "encoding": "cp1252"}),
+        "UTF-16": (plain.decode().encode("utf-16"), {"encoding": "utf-16"}),
+        "spaces": (plain.replace(b",", b"   "), {"sep": r"\s+"}),
+        "quoted thousands": (
+            frame.assign(a=(frame.a * 1e5).map("{:,.2f}".format)).to_csv(index=False).encode(),
+            {"thousands": ","},
+        ),
+    }
+    for name, (raw, options) in files.items():
+        ours, theirs = seconds(partial(data.load_table, raw)), seconds(partial(read_with_pandas, raw, options))
+        print(f"{name}: {ours:.2f} s, pandas {theirs:.2f} s, ratio {ours / theirs:.1f}")
+
+    table = data.load_table(plain)
+    prepared = data.prepare(table.frame)
+    for export in (data.labelled_csv, data.labelled_xlsx):
+        print(f"{export.__name__}: {seconds(partial(export, table, prepared, prepared.rows % 5), 1):.1f} s")
+
+
+if __name__ == "__main__":
+    main()
