@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from .engine import shrink
 from .history import assemble, extend
-from .inputs import Floats, Ints, Progress, as_points, as_weights, ignore_progress, part_of
-from .partitions import count_observations, stratified_sample
+from .inputs import Ints, Progress, as_points, as_weights, ignore_progress, part_of
+from .partitions import count_observations
 from .run import Run, Stop
-from .scores import calinski_harabasz, silhouettes
+from .stand_in import StandIn, sampled
 from .swarm import Swarm, gather
 
 INDICES = ("silhouette", "ch")
@@ -77,15 +77,9 @@ def clues(
     masses = as_weights(weights, len(data))
     if count_observations(masses) < 3:
         raise ValueError("CLUES needs at least 3 rows. Add rows, or choose a bandwidth instead.")
-    sample = stratified_sample(np.zeros(len(data), dtype=np.intp), masses, INTERACTIVE_ROWS, INTERACTIVE_ROWS)
-    fitted = data[sample.rows]
-    is_sampled = len(fitted) < np.count_nonzero(masses)
-    ladder = _Ladder(
-        fitted,
-        sample.stands_for * (count_observations(masses) / masses.sum()),
-        sample.stands_for / sample.stands_for.mean() if is_sampled else sample.weights,
-        index,
-    )
+    stand_in = sampled(data, masses * (count_observations(masses) / masses.sum()), INTERACTIVE_ROWS)
+    fitted = stand_in.points
+    ladder = _Ladder(stand_in, index)
     ladder.climb(part_of(progress, 0, 0.7))
     if rung is not None and not 0 <= rung < len(ladder.rungs):
         raise ValueError(f"This ladder has the rungs 0 to {len(ladder.rungs) - 1}, so there is no rung {rung}.")
@@ -96,16 +90,17 @@ def clues(
         run = assemble(data, given, chosen.swarms, stop=stop)
     else:
         note = f"CLUES was run and scored on {len(fitted):,} of the {len(data):,} rows; the others follow the nearest."
-        run = assemble(fitted, sample.stands_for, chosen.swarms, stop=stop)
+        run = assemble(fitted, stand_in.weights, chosen.swarms, stop=stop)
         run = extend(run, data, given, approximation=note, progress=part_of(progress, 0.7, 1))
-        if not is_sampled:  # Only rows of weight 0 were left out.
+        if not stand_in.is_sampled:  # Only rows of weight 0 were left out.
             run = replace(run, approximation=None)
     return Clues(run.labels, chosen.k, ladder.score(chosen), run, ladder.report())
 
 
 class _Ladder:
-    def __init__(self, points: Floats, masses: Floats, score_weights: Floats, index: str) -> None:
-        self._points, self._masses, self._score_weights, self._index = points, masses, score_weights, index
+    def __init__(self, stand_in: StandIn, index: str) -> None:
+        self._stand_in, self._index = stand_in, index
+        points, masses = stand_in.points, stand_in.weights
         self._n = _round(masses.sum())
         offsets = points - np.average(points, axis=0, weights=masses)
         self._tolerance = _TOLERANCE * float(np.sqrt(np.average(offsets**2, axis=0, weights=masses).mean()))
@@ -113,7 +108,7 @@ class _Ladder:
         self.rungs: list[_Shrunk] = []
 
     def climb(self, progress: Progress) -> None:
-        swarm = gather(self._points, self._masses)
+        swarm = gather(self._stand_in.points, self._stand_in.weights)
         ground = _Shrunk(0, (swarm,), swarm.parent)
         start = _round(_ALPHA * self._n)
         coarse = self._shrink(ground, range(max(start, 1), self._n - 1, max(start, 5)), part_of(progress, 0, 0.7))
@@ -183,13 +178,10 @@ class _Ladder:
 
     def _score(self, rungs: list[_Shrunk]) -> None:
         distinct = {rung.labels.tobytes(): rung.labels for rung in rungs}
-        by_silhouette = silhouettes(self._points, distinct.values(), weights=self._score_weights)
+        by_silhouette, by_ch = self._stand_in.scores(list(distinct.values()))
         scores = {
-            key: {
-                "silhouette": float(value),
-                "ch": calinski_harabasz(self._points, labels, weights=self._score_weights),
-            }
-            for (key, labels), value in zip(distinct.items(), by_silhouette, strict=True)
+            key: {"silhouette": float(silhouette), "ch": float(ch)}
+            for key, silhouette, ch in zip(distinct, by_silhouette, by_ch, strict=True)
         }
         self._scores.update({rung: scores[rung.labels.tobytes()] for rung in rungs})
 

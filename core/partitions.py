@@ -7,6 +7,7 @@ import numpy as np
 from .inputs import Floats, Ints
 from .swarm import centroids, totals
 
+_BLOCK_ROWS = 2048
 _SURPLUS = 4
 _ALL = 1e150  # The rate of a code that is taken whole.
 
@@ -54,11 +55,16 @@ class Scatter:
     def merged(self, parent: Ints) -> "Scatter":
         """With group i made part of group `parent[i]`."""
         # Measuring from a member keeps the sum exactly 0 for equal points, and loses no digits to a far origin.
-        anchors = self.means.take(members(parent), axis=0)
-        offsets = self.means - anchors.take(parent, axis=0)
-        shifts = centroids(offsets, self.masses, parent)
-        offsets -= shifts.take(parent, axis=0)
-        added = float(self.masses @ np.einsum("ij,ij->i", offsets, offsets))
+        anchors = self.means[members(parent)]
+        # With a row for each column, the sums below read memory in order.
+        offsets = np.ascontiguousarray(anchors.T).take(parent, axis=1)
+        for start in range(0, len(parent), _BLOCK_ROWS):
+            block = offsets[:, start : start + _BLOCK_ROWS]
+            np.subtract(self.means[start : start + _BLOCK_ROWS].T, block, out=block)
+        shifts = centroids(offsets.T, self.masses, parent)
+        for column, shift in zip(offsets, shifts.T, strict=True):
+            column -= shift.take(parent)
+        added = float(self.masses @ np.einsum("ij,ij->j", offsets, offsets))
         return Scatter(anchors + shifts, totals(parent, self.masses), self.within + added)
 
     def calinski_harabasz(self, n_observations: float) -> float:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .inputs import Floats, Ints, Progress, as_labels, as_points, as_weights, ignore_progress, part_of
+from .inputs import Floats, Ints, Progress, as_labels, as_points, as_weights, ignore_progress
 from .mean_distances import MeanDistances, silhouette_values
 from .partitions import Sample, compact, count_observations, stratified_sample
-from .scores import silhouettes
 
 EXACT_ROWS = 2000
 SAMPLE_ROWS = 800
@@ -57,29 +56,25 @@ class SilhouetteEstimate:
 
 
 def estimate_silhouette(
-    points: ArrayLike, labels: ArrayLike, *, weights: ArrayLike | None = None, progress: Progress = ignore_progress
+    points: ArrayLike,
+    labels: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    rows: int = 4000,
+    progress: Progress = ignore_progress,
 ) -> SilhouetteEstimate:
-    """Silhouette in a fraction of a second: exact up to 4,000 rows, and from a sample of every cluster above that.
+    """Silhouette in a fraction of a second: exact up to `rows` rows, and from a sample of every cluster above that.
 
-    It is NaN, with no rows, where Silhouette is undefined or the clusters number hundreds of thousands.
+    It is NaN, with no rows, where Silhouette is undefined or the clusters number over 100,000.
     """
     data = as_points(points)
     masses = as_weights(weights, len(data))
-    survey = plan_survey(as_labels(labels, len(data)), masses, pairs=20_000_000, size=4000)
+    survey = plan_survey(as_labels(labels, len(data)), masses, pairs=rows**2, size=rows)
     if survey is None or not 2 <= survey.groups.max() + 1 < count_observations(masses):
         return SilhouetteEstimate(np.nan, np.zeros(0, dtype=np.intp), np.zeros(0), survey is not None)
-    rows, own = survey.pool.rows[survey.probes.rows], survey.groups[survey.probes.rows]
-    table = MeanDistances(data[survey.pool.rows], survey.pool.stands_for, survey.groups, data[rows], progress=progress)
+    probed, own = survey.pool.rows[survey.probes.rows], survey.groups[survey.probes.rows]
+    table = MeanDistances(
+        data[survey.pool.rows], survey.pool.stands_for, survey.groups, data[probed], progress=progress
+    )
     values = survey.values(*table.own_and_nearest(own), table.masses[own])
-    return SilhouetteEstimate(float(survey.shares @ values), rows, values, len(rows) == np.count_nonzero(masses))
-
-
-def estimate_silhouettes(points: Floats, partitions: list[Ints], weights: Floats, progress: Progress) -> Floats:
-    """The mean Silhouette of each of many labellings of checked points: exact for small data, in one pass."""
-    if len(points) <= EXACT_ROWS:
-        return silhouettes(points, partitions, weights=weights, progress=progress)
-    means = np.empty(len(partitions))
-    for i, labels in enumerate(partitions):
-        watch = part_of(progress, i / len(means), (i + 1) / len(means))
-        means[i] = estimate_silhouette(points, labels, weights=weights, progress=watch).mean
-    return means
+    return SilhouetteEstimate(float(survey.shares @ values), probed, values, len(probed) == np.count_nonzero(masses))

@@ -11,14 +11,11 @@ from .agreement import adjusted_rand_of_codes
 from .bandwidth import choose_bandwidth
 from .engine import mean_shift
 from .inputs import Floats, Ints, Progress, as_points, as_weights, ignore_progress, part_of, sample_rows
-from .partitions import count_observations, stratified_sample
+from .partitions import count_observations
 from .run import Run
-from .sampled_silhouette import estimate_silhouettes
-from .scores import calinski_harabasz
-from .swarm import cell_codes, centroids, totals
+from .sampled_silhouette import EXACT_ROWS
+from .stand_in import MOST_CELLS, StandIn, pooled, sampled
 
-SAMPLE_ROWS = 1500
-_MOST_CELLS = 40_000
 _DECADE = (1, 1.25, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8)  # Round numbers, evenly spaced on a log scale.
 _MAIN_SHARE = 0.01
 _SAME = 0.9  # The adjusted Rand index at which neighbouring candidates give the same answer.
@@ -74,14 +71,16 @@ def sweep(
     masses = as_weights(weights, len(data))
     if over == "k":
         values, start = _k_values(masses.sum())
-        stand_in = _sampled(data, masses, SAMPLE_ROWS)
+        stand_in = sampled(data, masses, EXACT_ROWS)
     else:
         present = np.flatnonzero(masses)
-        rows = present[sample_rows(len(present), SAMPLE_ROWS)]
+        rows = present[sample_rows(len(present), EXACT_ROWS)]
         start = choose_bandwidth(data[rows], kernel, masses[rows])
-        size = _MOST_CELLS if data.shape[1] <= 2 else SAMPLE_ROWS
-        stand_in = _pooled(data, masses, start) or _sampled(data, masses, size)
-        values = _round_numbers(max(start / 30, stand_in.least_bandwidth), start * 10)
+        size = MOST_CELLS if data.shape[1] <= 2 else EXACT_ROWS
+        stand_in = pooled(data, masses, start) or sampled(data, masses, size)
+        is_few = len(stand_in.points) <= EXACT_ROWS and not stand_in.is_pooled
+        # On many points, narrow windows are the slowest by far; pooled points could not resolve them either.
+        values = _round_numbers(start / (30 if is_few else 5), start * 10)
 
     def run_at(value: float, watch: Progress) -> Run:
         return mean_shift(
@@ -97,20 +96,21 @@ def sweep(
         )
 
     outcomes = _walk(values, start, run_at, count_observations(masses), part_of(progress, 0, 0.9))
-    partitions = [outcome.labels for outcome in outcomes]
-    by_silhouette = estimate_silhouettes(stand_in.points, partitions, stand_in.weights, part_of(progress, 0.9, 1))
+    scores = stand_in.scores([outcome.labels for outcome in outcomes], part_of(progress, 0.9, 1))
     candidates = tuple(
-        Candidate(
-            outcome.value,
-            int(outcome.labels.max()) + 1,
-            outcome.main_clusters,
-            float(score),
-            calinski_harabasz(stand_in.points, outcome.labels, weights=stand_in.weights),
-            outcome.converged,
-        )
-        for outcome, score in zip(outcomes, by_silhouette, strict=True)
+        Candidate(o.value, int(o.labels.max()) + 1, o.main_clusters, float(silhouette), float(ch), o.converged)
+        for o, silhouette, ch in zip(outcomes, *scores, strict=True)
     )
-    return Sweep(over, candidates, _stable(outcomes, stand_in.weights), _best(candidates), stand_in.note)
+    note = _describe(stand_in, len(data))
+    return Sweep(over, candidates, _stable(outcomes, stand_in.weights), _best(candidates, 0.01 if note else 1e-3), note)
+
+
+def _describe(stand_in: StandIn, n_rows: int) -> str | None:
+    if stand_in.is_sampled:
+        return f"This sweep used {len(stand_in.points):,} of the {n_rows:,} rows; small clusters may differ on all."
+    if stand_in.is_pooled:
+        return "For this sweep, rows much closer together than its bandwidths were pooled."
+    return "Silhouette is estimated from a sample." if len(stand_in.points) > EXACT_ROWS else None
 
 
 def _round_numbers(low: float, high: float) -> list[float]:
@@ -125,38 +125,6 @@ def _k_values(total: float) -> tuple[list[float], float]:
     # Fewer than 1% of the rows would be only a handful of a sample.
     least = max(2 if total > 5 else 1, total / 100)
     return sorted({int(value) for value in _round_numbers(least, total / 2)}), total / 10
-
-
-@dataclass(frozen=True)
-class _StandIn:
-    """Few enough weighted points to run many times. Their weights add up to the data's, so K needs no scaling."""
-
-    points: Floats
-    weights: Floats
-    note: str | None
-    least_bandwidth: float = 0.0
-
-
-def _pooled(points: Floats, weights: Floats, bandwidth: float) -> _StandIn | None:
-    """Cells keep every outlier and the true density, where a sample would have small modes of its own."""
-    if len(points) <= _MOST_CELLS or points.shape[1] > 3:
-        return None
-    for diameter in (bandwidth / 40, bandwidth / 20, bandwidth / 10):
-        cells = cell_codes(points, diameter / np.sqrt(points.shape[1]))
-        points, weights = centroids(points, weights, cells), totals(cells, weights)
-        if len(points) <= _MOST_CELLS:
-            note = "For this sweep, rows much closer together than any of its bandwidths were pooled."
-            return _StandIn(points[weights > 0], weights[weights > 0], note, 2 * diameter)
-    return None
-
-
-def _sampled(points: Floats, weights: Floats, size: int) -> _StandIn:
-    sample = stratified_sample(np.zeros(len(points), dtype=np.intp), weights, size, size)
-    note = (
-        f"This sweep used {len(sample.rows):,} of the {len(points):,} rows. All of them may give other small clusters."
-    )
-    is_sampled = len(sample.rows) < np.count_nonzero(weights)
-    return _StandIn(points[sample.rows], sample.stands_for, note if is_sampled else None)
 
 
 @dataclass(frozen=True)
@@ -180,6 +148,8 @@ def _walk(
             main = np.count_nonzero(shares >= max(_MAIN_SHARE, 1.5 / n))
             outcomes.append(_Outcome(value, run.labels, int(main), run.converged))
             is_shattered = shares[:20].sum() < 0.5 or len(shares) >= len(run.points)
+            # Kernels only slow down as they narrow, so below a run that hit the step limit every run would.
+            is_shattered |= not run.converged and run.window(0).k is None and len(shares) > 20
             if len(shares) == 1 if leg is rising else is_shattered:
                 break
     return sorted(outcomes, key=lambda outcome: outcome.value)
@@ -194,11 +164,11 @@ def _stable(outcomes: list[_Outcome], weights: Floats) -> tuple[StableRange, ...
     return tuple(StableRange(pairs[0][0].value, pairs[-1][1].value, pairs[0][0].main_clusters) for pairs in stretches)
 
 
-def _best(candidates: tuple[Candidate, ...]) -> Candidate | None:
+def _best(candidates: tuple[Candidate, ...], tolerance: float) -> Candidate | None:
     scored = [c for c in candidates if c.main_clusters >= 2 and not np.isnan(c.silhouette)]
     if not scored:
         return None
     # Of several that tie, the middle one is the furthest from another answer.
-    top = max(c.silhouette for c in scored)
-    tied = [c for c in scored if c.silhouette >= top - 1e-3]
+    top = max(scored, key=lambda c: c.silhouette)
+    tied = [c for c in scored if c.main_clusters == top.main_clusters and c.silhouette >= top.silhouette - tolerance]
     return tied[len(tied) // 2]

@@ -78,6 +78,8 @@ def test_large_data_are_fitted_on_a_stated_sample():
     assert adjusted_rand(best.labels, labels) > 0.99
     assert "2,000 of the 20,000" in best.run.approximation
     assert best.rungs[0].k == best.run.window(0).k == 1000
+    (winner,) = (rung for rung in best.rungs if rung.won)
+    assert winner.ch == pytest.approx(metrics.calinski_harabasz_score(points, best.labels), rel=0.1)
 
 
 def test_equal_rows_are_one_cluster_without_a_score():

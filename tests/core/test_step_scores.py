@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -90,7 +92,7 @@ def test_a_far_outlier_costs_no_digits():
 
 @pytest.mark.parametrize("last_side", [0.3, 1000])
 def test_estimates_follow_the_exact_scores_however_small_the_groups(last_side):
-    run = coarsening_run(*blobs([4000, 1990, 10]), [0.05, 0.15, last_side])
+    run = coarsening_run(*blobs([3000, 1490, 10]), [0.05, 0.15, last_side])
     scores = score_steps(run)
     assert scores.estimated_from < 2000
     for step in scores.steps:
@@ -108,3 +110,14 @@ def test_progress_can_stop_the_work():
 
     with pytest.raises(KeyboardInterrupt):
         score_steps(mean_shift([1, 2, 8, 9], bandwidth=1), progress=stop)
+
+
+def test_estimates_honour_weights():
+    points, labels = blobs([2500, 1500, 30])
+    weights = np.where(points[:, 0] > 0.5, 9, np.arange(len(points)) % 2)
+    run = replace(coarsening_run(points, labels, [0.3, 1000]), weights=weights.astype(float))
+    scores = score_steps(run)
+    for step in scores.steps:
+        expected = plain_scores(run, step, scores.entropy_bandwidth)
+        for name in ("silhouette", "silhouette_moved", "groups", "ch"):
+            assert scores.values[name][step] == pytest.approx(expected[name], abs=0.03), (name, step)

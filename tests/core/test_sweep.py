@@ -46,8 +46,8 @@ def test_splitting_off_an_outlier_is_not_the_best_answer():
 @pytest.mark.parametrize(
     ("n", "d", "over", "options"),
     [
-        (50_000, 2, "bandwidth", {"blurring": True}),
-        (6000, 5, "bandwidth", {"blurring": True}),
+        (50_000, 2, "bandwidth", {}),
+        (6000, 30, "bandwidth", {"blurring": True}),
         (6000, 2, "k", {"statistic": "median", "blurring": True}),
     ],
 )
@@ -56,6 +56,8 @@ def test_the_best_value_from_a_stand_in_holds_on_all_rows(n, d, over, options):
     found = sweep(points, over=over, **options)
     run = mean_shift(points, **{over: found.best.value}, **options)
     assert found.approximation
+    assert found.best.main_clusters == 3
+    assert not any(c.silhouette > 0.5 for c in found.candidates if c.clusters > 500)
     assert adjusted_rand(run.labels, labels) > 0.99
     assert found.best.ch == pytest.approx(metrics.calinski_harabasz_score(points, run.labels), rel=0.1)
     assert found.best.silhouette == pytest.approx(metrics.silhouette_score(points[:2000], labels[:2000]), abs=0.02)
