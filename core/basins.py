@@ -6,7 +6,7 @@ import numpy as np
 
 from .graph import Graph, squared_lengths
 from .inputs import Floats, Ints, Progress, ignore_progress
-from .valleys import evidence_needed, valley_evidence
+from .valleys import FIRST_SIZE, evidence_needed, valley_evidence
 
 _FIRST_BAR = 3.0
 _BAR_STEP = 1.5
@@ -36,7 +36,7 @@ def find_basins(graph: Graph, k: int, progress: Progress = ignore_progress) -> B
     peak = hop
     while (peak != peak[peak]).any():
         peak = peak[peak]
-    cluster = _Joining(graph, peak, progress).settle(_borders(graph, k, sparseness, peak))
+    cluster = _Joining(graph, k, peak, progress).settle(_borders(graph, k, sparseness, peak))
     densest_first = np.argsort(sparseness)
     _, first, codes = np.unique(cluster[densest_first], return_index=True, return_inverse=True)
     summit = np.empty_like(hop)
@@ -75,8 +75,9 @@ def _borders(graph: Graph, k: int, sparseness: Floats, peak: Ints) -> list[Borde
 class _Joining:
     """Clusters that grow from basins. Each is named by one of its points."""
 
-    def __init__(self, graph: Graph, peak: Ints, progress: Progress) -> None:
-        self.graph, self.progress = graph, progress
+    def __init__(self, graph: Graph, k: int, peak: Ints, progress: Progress) -> None:
+        self.graph, self.k, self.progress = graph, k, progress
+        self.reach = graph.reach(k)
         self.cluster = peak.copy()
         order = np.argsort(peak, kind="stable")
         names, starts = np.unique(peak[order], return_index=True)
@@ -126,7 +127,14 @@ class _Joining:
         key = (border, len(first), len(second))
         if key not in self.known:
             self.progress(1 - len(self.members) / self.n_basins)
-            self.known[key] = valley_evidence(self.graph, first, second, border, evidence_needed(len(self.cluster)))
+            graph, enough = self.graph, evidence_needed(len(self.cluster))
+            evidence = valley_evidence(graph, first, second, border, enough)
+            # A one-way link is between outskirts, with too few points to show a gap that is plain further in.
+            is_one_way = squared_lengths(np.diff(graph.points[list(border)], axis=0)) > self.reach[list(border)].min()
+            if evidence < enough and min(len(first), len(second)) >= max(FIRST_SIZE, self.k + 1) and is_one_way:
+                inner = graph.facing(first, second)
+                evidence = max(evidence, valley_evidence(graph, first, second, inner, enough))
+            self.known[key] = evidence
         return self.known[key]
 
     def _untested_gaps(self, borders: list[Border]) -> list[Border]:

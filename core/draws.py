@@ -4,18 +4,16 @@ Auto's valley test counts points, so it needs each point to be one independent o
 """
 
 from dataclasses import dataclass
-from zlib import crc32
 
 import numpy as np
 
 from .inputs import Floats, Ints, Progress, ignore_progress, sample_rows
+from .rounding import MANY, cells, levels_form_a_grid, rounding_error
 
 MOST_COLUMNS = 30
 _MOST_VALUES = 4_000_000
 _ENOUGH_DRAWS = 100_000
 _PROBED_ROWS = 5000
-_MANY = 12
-"""Fewer distinct rows than this may each be a cluster of its own; more are a sample of something smoother."""
 _TIE_BREAK = 1e-6
 _FARTHEST = 1e12
 
@@ -40,10 +38,10 @@ def draw(rows: Floats, masses: Floats, progress: Progress = ignore_progress) -> 
     limit = min(max(len(rows), _ENOUGH_DRAWS), _MOST_VALUES // rows.shape[1])
     source = _systematic_sample(masses, max(2, round(min(count, limit))), rng)
     points = rows[source]
-    flags_are_rounded = _flags_form_a_grid(rows[probed])
+    on_grid = levels_form_a_grid(rows[probed])
     for index, column in enumerate(points.T):
         progress(index / points.shape[1])
-        column += _rounding_error(column, flags_are_rounded)
+        column += rounding_error(column, on_grid)
     # Equal distances would otherwise be ordered by the last bits of the data, which depend on their units.
     points += _TIE_BREAK * np.maximum(np.abs(points), 1) * rng.standard_normal(points.shape)
     if rows.shape[1] > MOST_COLUMNS:
@@ -72,16 +70,16 @@ def _one_observation(rows: Floats, masses: Floats) -> float:
         return 1.0
     tried = sample_rows(len(rows), 300)
     touching = np.ones((len(tried), len(rows)), dtype=bool)
-    flags_are_rounded = _flags_form_a_grid(rows)
+    on_grid = levels_form_a_grid(rows)
     for column in rows.T:
-        codes, below, above = _cells(column, flags_are_rounded)
+        codes, below, above = cells(column, on_grid)
         reach = 1.5 * (below + above)[codes[tried]] + _TIE_BREAK
         touching &= np.abs(column[tried, None] - column) <= reach[:, None]
     lone = masses[tried][touching.sum(axis=1) == 1]
-    if len(lone) < _MANY:
+    if len(lone) < MANY:
         return min(1.0, float(masses.mean()))
     # Kish's effective sample size, of masses capped so that one heavy row does not decide it.
-    lone = np.minimum(lone, np.quantile(lone, 0.9, method="lower"))
+    lone = np.minimum(lone, np.quantile(lone, 0.97, method="lower"))
     return float(lone @ (lone / lone.sum()))
 
 
@@ -91,46 +89,6 @@ def _systematic_sample(masses: Floats, count: int, rng: np.random.Generator) -> 
     ends = np.cumsum(masses[order])
     marks = (np.arange(count) + np.sqrt(0.2)) * (ends[-1] / count)
     return rng.permutation(order[np.searchsorted(ends, marks)])
-
-
-def _flags_form_a_grid(rows: Floats) -> bool:
-    """Whether the two-valued columns occur in too many combinations for each to be a cluster."""
-    low = rows == rows.min(axis=0)
-    is_flag = (low | (rows == rows.max(axis=0))).all(axis=0)
-    return bool(is_flag.any()) and len(np.unique(low[:, is_flag], axis=0)) >= _MANY
-
-
-def _rounding_error(column: Floats, flags_are_rounded: bool) -> Floats:
-    """Offsets that spread each tied value evenly over the interval that was rounded to it."""
-    codes, below, above = _cells(column, flags_are_rounded)
-    is_tied = np.bincount(codes) > 1
-    if not is_tied.any():
-        return np.zeros(len(column))
-    # A column that repeats another, perhaps in other units, gets the same offsets and so stays a repeat.
-    shares = np.random.default_rng(crc32(codes.tobytes())).random(len(column))
-    return is_tied[codes] * (shares * (below + above)[codes] - below[codes])
-
-
-def _cells(column: Floats, flags_are_rounded: bool) -> tuple[Ints, Floats, Floats]:
-    """A code for each value, and how far the interval that rounds to each code reaches below and above it.
-
-    Rounding shows as a gap between values that recurs: exactly, or changing slowly, as after a logarithm.
-    """
-    values, codes = np.unique(column, return_inverse=True)
-    gaps = np.diff(values)
-    is_real = gaps > 1e-9
-    codes, gaps = np.append(0, np.cumsum(is_real))[codes], gaps[is_real]
-    is_step = gaps < 1.05 * gaps.min(initial=np.inf)
-    if is_step.sum() < 2 and not flags_are_rounded:
-        is_step[:] = False
-    smallest = gaps[is_step].min() if is_step.any() else 0.0
-    if len(gaps) >= 5:
-        alike = np.abs(np.diff(np.log(gaps))) < 0.57
-        is_step |= np.append(alike, False) | np.append(False, alike)
-    steps = np.where(is_step, gaps, 0)
-    below, above = np.append(0, steps), np.append(steps, 0)
-    either = np.maximum(np.maximum(below, above), smallest)
-    return codes, np.where(below > 0, below, either) / 2, np.where(above > 0, above, either) / 2
 
 
 def _main_axes(points: Floats) -> Floats:

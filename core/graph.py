@@ -22,6 +22,12 @@ class Graph:
         """The squared radius that holds `k` neighbours, with room for the rounding of a distance measured twice."""
         return self.squared[:, k - 1] * (1 + 1e-12)
 
+    def facing(self, first: Ints, second: Ints) -> tuple[int, int]:
+        """A point of each of two groups, where the second comes nearest to the densest part of the first."""
+        core = first[self.spacing[first].argmin()]
+        there = second[squared_lengths(self.points[second] - self.points[core]).argmin()]
+        return int(first[squared_lengths(self.points[first] - self.points[there]).argmin()]), int(there)
+
     @cached_property
     def spacing(self) -> Floats:
         """The squared radius of a ball that holds six neighbours."""

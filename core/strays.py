@@ -67,10 +67,7 @@ def _stands_apart(points: Floats, members: Ints, peak: int) -> bool:
     squared = squared_lengths(points - points[peak])
     squared[members] = np.inf
     around = np.argpartition(squared, _SURROUNDINGS)[:_SURROUNDINGS]
-    nearest_other = around[squared[around].argmin()]
-    around = np.append(nearest_other, around[around != nearest_other])
-    graph = neighbour_graph(points[np.append(around, members)], 6)
-    others, own = np.split(np.arange(len(graph.points)), [len(around)])
-    border = 0, int(own[squared_lengths(graph.points[own] - graph.points[0]).argmin()])
+    graph = neighbour_graph(points[np.append(members, around)], 6)
+    own, others = np.split(np.arange(len(graph.points)), [len(members)])
     needed = evidence_needed(len(points))
-    return valley_evidence(graph, others, own, border, needed) >= needed
+    return valley_evidence(graph, own, others, graph.facing(own, others), needed) >= needed

@@ -4,6 +4,7 @@ Near the place where the groups meet, the points are projected on the direction 
 counted. Counting along a line works as well in 30 columns as in two, which comparing densities does not.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from .graph import Graph, squared_lengths
 from .inputs import Floats, Ints
 
-_FIRST_SIZE = 16
+FIRST_SIZE = 16
 _TUBE_SHARE = 0.9
 
 # The line is cut into bins: 16 between the groups' means, and 8 more beyond each. Windows are runs of bins.
@@ -31,7 +32,7 @@ def evidence_needed(n_points: int, n_valleys: int = 1) -> float:
 
     Chance has about one try for each point. As in Benjamini and Hochberg's rule, many valleys vouch for each other.
     """
-    return float(np.log(2 * (n_points - 1) / n_valleys))
+    return math.log(2 * (n_points - 1) / n_valleys)
 
 
 def valley_evidence(graph: Graph, first: Ints, second: Ints, border: tuple[int, int], enough: float) -> float:
@@ -44,16 +45,17 @@ def valley_evidence(graph: Graph, first: Ints, second: Ints, border: tuple[int, 
         return 0.0
     offsets = graph.points - (graph.points[border[0]] + graph.points[border[1]]) / 2
     squared = squared_lengths(offsets)
-    first, second = first[np.argsort(squared[first])], second[np.argsort(squared[second])]
     sides = np.zeros(len(offsets), dtype=np.intp)
     sides[first], sides[second] = 1, 2
-    best, size = 0.0, _FIRST_SIZE
+    # Each side spreads from its own end of the border, so that it stays on its own stretch of a winding shape.
+    groups = [_nearest_first(offsets, first, border[0]), _nearest_first(offsets, second, border[1])]
+    best, size = 0.0, FIRST_SIZE
     while True:
-        left, right = (_Side.of(group[:size], offsets, squared) for group in (first, second))
-        if size == _FIRST_SIZE or not (left.is_hollow(graph) or right.is_hollow(graph)):
-            near = np.flatnonzero(squared <= 4 * max(squared[left.rows[-1]], squared[right.rows[-1]]))
+        left, right = (_Side.of(rows[:size], distances[:size], offsets) for rows, distances in groups)
+        if size == FIRST_SIZE or not (left.is_hollow(graph) or right.is_hollow(graph)):
+            near = np.flatnonzero(squared <= 4 * max(squared[left.rows].max(), squared[right.rows].max()))
             along, in_tube = _project(offsets, near, left, right)
-            best = max(best, dip_evidence(along, sides[in_tube]) / graph.dispersion)
+            best = max(best, dip_evidence(along, sides[in_tube]) / graph.dispersion - _thin_discount(left, right))
         if best >= enough or size >= min(larger, 8 * smaller):
             return best
         size *= 2
@@ -81,6 +83,12 @@ def dip_evidence(along: Floats, sides: Ints) -> float:
     return float((ratio * (peak > expected)).max(axis=1).min(axis=0).max())
 
 
+def _nearest_first(points: Floats, rows: Ints, origin: int) -> tuple[Ints, Floats]:
+    squared = squared_lengths(points.take(rows, axis=0) - points[origin])
+    order = np.argsort(squared)
+    return rows[order], squared[order]
+
+
 @dataclass(frozen=True)
 class _Side:
     rows: Ints
@@ -88,9 +96,9 @@ class _Side:
     residuals: Floats
 
     @classmethod
-    def of(cls, rows: Ints, offsets: Floats, squared: Floats) -> "_Side":
+    def of(cls, rows: Ints, squared: Floats, offsets: Floats) -> "_Side":
         """`rows` are in order of distance from the border. Far outliers among them would drag the mean away."""
-        rows = rows[: max(2, int(np.searchsorted(squared[rows], 25 * squared[rows[len(rows) // 2]], side="right")))]
+        rows = rows[: max(2, int(np.searchsorted(squared, 50 * squared[len(rows) // 2], side="right")))]
         points = offsets.take(rows, axis=0)
         mean = points.sum(axis=0) / len(rows)
         return cls(rows, mean, points - mean)
@@ -99,6 +107,14 @@ class _Side:
         """Whether the side bends round its own mean. Any arc looks thin in the middle when projected on a line."""
         spacing = np.sort(graph.spacing[self.rows])[len(self.rows) // 2]
         return bool(squared_lengths(self.residuals).min() > 0.7 * spacing)
+
+
+def _thin_discount(left: _Side, right: _Side) -> float:
+    """On a thin strip, or in one column, any chance dip cuts right across; so chance has up to five times the tries."""
+    axis = right.mean - left.mean
+    residuals = np.concatenate([left.residuals, right.residuals])
+    is_thin = squared_lengths(residuals @ axis) > 0.75 * (axis @ axis) * np.vdot(residuals, residuals)
+    return math.log(min(max(len(residuals) / 8, 1), 5)) if is_thin else 0.0
 
 
 def _project(offsets: Floats, near: Ints, left: _Side, right: _Side) -> tuple[Floats, Ints]:
