@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl
 from components import parsers
 from components.parsers import as_text, finite, flag, list_of, one_of, optional, positive, record, whole, word_or
 from core import KERNELS
+from core.true_densities import TRUE_DENSITIES
 from data import SAMPLES, SCALINGS
 from data.drawing import TOOLS
 
@@ -25,6 +26,14 @@ PANELS = {
     "clusters": "Clusters",
     "stability": "Stability",
     "table": "Table",
+}
+OWN_COLUMN = "column"
+DENSITIES = {name: density.label for name, density in TRUE_DENSITIES.items()} | {OWN_COLUMN: "Your data"}
+EXPERIMENTS = {
+    "antidiffusion": "Anti-diffusion",
+    "variance": "Variance law",
+    "instability": "Instability",
+    "supervision": "Supervision",
 }
 
 # A setting belongs to one stage of the flow, and a change there clears what no longer fits further down.
@@ -126,6 +135,17 @@ class Settings:
     pair: tuple[int, ...] | None = setting(None, "pair of clusters", record(whole(), whole()), RUN)
     outcome: int | None = setting(None, "outcome", _column, READING)
     sweep: str = setting("auto", "range to try", one_of(["auto", "kernel", "neighbours", "clues"]), _SAMPLE)
+
+    density: str | None = setting(None, "density to estimate", one_of(DENSITIES), _SAMPLE)
+    n: int = setting(400, "sample size", whole(10, 20_000))
+    column: int | None = setting(None, "column to sharpen", _column, (*READING, "weights"))
+    h: float | None = setting(None, "bandwidth", optional(positive, "auto"), (*READING, "density", "column"))
+
+    experiment: str = setting("antidiffusion", "experiment", one_of(EXPERIMENTS))
+    a: float | None = setting(None, "bandwidth a", positive, ("experiment",))
+    frequency: int = setting(12, "ripple's frequency", whole(6, 32))
+    rate: float = setting(-0.03, "rate", finite)
+    place: float = setting(0.0, "position", finite)
 
     lesson: str = setting("", "lesson", str, _SAMPLE)
     stop: int = setting(1, "lesson's stop", whole(1, 9), ("sample", "lesson"))

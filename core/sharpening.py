@@ -125,19 +125,9 @@ def sharpen_column(
     A row is held out with all of its weight.
     """
     _check_count("number of steps", steps, 1, 100)
-    points = as_points(values)
-    if points.shape[1] != 1:
-        raise ValueError(f"Sharpening takes one column, not {points.shape[1]}.")
-    masses = as_weights(weights, len(points))
-    present = np.flatnonzero(masses)
-    rows = present[sample_rows(len(present), MOST_ROWS)]
-    # Sorted rows give the same folds whatever order they came in.
-    rows = rows[np.lexsort((masses[rows], points[rows, 0]))]
-    column, masses = points[rows, 0], masses[rows]
-    if len(column) < 2 * FOLDS or column[0] == column[-1]:
-        raise ValueError(f"Sharpening needs at least {2 * FOLDS} rows that are not all equal. Choose another column.")
+    column, masses, is_sample = _column_sample(values, weights)
     if bandwidth is None:
-        bandwidth = choose_bandwidth(column[:, None], "gaussian", masses)
+        bandwidth = column_bandwidth(values, weights)
     if not 0 < bandwidth < math.inf:
         raise ValueError(f"The bandwidth must be a positive number, not {bandwidth}.")
 
@@ -155,8 +145,14 @@ def sharpen_column(
         best_step=int(likelihood.argmax()),
         likelihood=likelihood,
         likelihood_margin=np.sqrt((change - (change @ shares)[:, None]) ** 2 @ shares**2),
-        estimated_from=len(rows) if len(rows) < len(present) else None,
+        estimated_from=len(column) if is_sample else None,
     )
+
+
+def column_bandwidth(values: ArrayLike, weights: ArrayLike | None = None) -> float:
+    """The bandwidth that `sharpen_column` chooses by default."""
+    column, masses, _ = _column_sample(values, weights)
+    return choose_bandwidth(column[:, None], "gaussian", masses)
 
 
 def blurred_paths(sample: Floats, bandwidth: float, steps: int, weights: Floats | None = None) -> Floats:
@@ -168,6 +164,21 @@ def blurred_paths(sample: Floats, bandwidth: float, steps: int, weights: Floats 
 def _check_count(name: str, value: int, least: int, most: int) -> None:
     if not isinstance(value, Integral) or not least <= value <= most:
         raise ValueError(f"The {name} must be a whole number from {least} to {most:,}, not {value}.")
+
+
+def _column_sample(values: ArrayLike, weights: ArrayLike | None) -> tuple[Floats, Floats, bool]:
+    """The values to work on, their weights, and whether they are only a sample of the column."""
+    points = as_points(values)
+    if points.shape[1] != 1:
+        raise ValueError(f"Sharpening takes one column, not {points.shape[1]}.")
+    masses = as_weights(weights, len(points))
+    present = np.flatnonzero(masses)
+    rows = present[sample_rows(len(present), MOST_ROWS)]
+    # Sorted rows give the same folds whatever order they came in.
+    rows = rows[np.lexsort((masses[rows], points[rows, 0]))]
+    if len(rows) < 2 * FOLDS or points[rows[0], 0] == points[rows[-1], 0]:
+        raise ValueError(f"Sharpening needs at least {2 * FOLDS} rows that are not all equal. Choose another column.")
+    return points[rows, 0], masses[rows], len(rows) < len(present)
 
 
 def _sharpen(sample: Floats, weights: Floats | None, bandwidth: float, steps: int) -> Floats:

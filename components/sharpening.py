@@ -1,0 +1,217 @@
+"""The Over-sharpening view: a density estimate under one slider, beside its error at every step."""
+
+from typing import Any
+
+from dash import html
+
+import data
+from components import charts, pipeline, sharpening_charts
+from components.controls import action, attributes, hint, options, segments, select, sets, slider, when
+from components.explore.sidebar import column_choices
+from components.feeds import FACTS, Feed
+from components.lab import Request, remembered
+from components.parsers import as_text
+from components.settings import DENSITIES, OWN_COLUMN, TABLE, UPLOAD, Settings
+from components.timeline import timeline
+from components.words import count
+from core.sharpening import FOLDS, HeldOutSharpening, KnownSharpening, column_bandwidth, sharpen_column, sharpen_known
+from core.true_densities import TRUE_DENSITIES
+
+SAMPLES = 20
+BANDWIDTH = 0.45
+"""For the true densities, which all have about the same width."""
+BANDWIDTH_REACH = 4
+"""The slider spans this factor either side of the suggested bandwidth."""
+COLUMN = (*TABLE, "weights", "column")
+FIELDS = (*COLUMN, "density", "n", "h")
+
+
+def density_name(settings: Settings) -> str:
+    """A new file clears the choice, and so is shown at once."""
+    return settings.density or (OWN_COLUMN if settings.sample == UPLOAD else "two_bumps")
+
+
+@remembered("density", "n", "h")
+def known(request: Request) -> KnownSharpening:
+    """The sharpening of samples from the true density that the settings name."""
+    settings = request.settings
+    return sharpen_known(
+        density_name(settings),
+        size=settings.n,
+        bandwidth=settings.h or BANDWIDTH,
+        samples=SAMPLES,
+        progress=request.progress,
+    )
+
+
+def _columns(request: Request) -> dict[int, str]:
+    numeric = column_choices(request, numbers_only=True)
+    return {position: name for position, name in numeric.items() if position != request.settings.weights}
+
+
+def _position(request: Request) -> int:
+    """The chosen column, or else the first that Explore would cluster."""
+    if request.settings.column is not None:
+        return request.settings.column
+    described, sample = pipeline.table(request).columns, data.SAMPLES.get(request.settings.sample)
+    if not (columns := _columns(request)):
+        raise ValueError("This table has no column of numbers. Choose another file.")
+    clustered = sample.columns if sample else [column.name for column in described if column.is_measurement]
+    return min(columns, key=lambda position: columns[position] not in clustered)
+
+
+@remembered(*COLUMN)
+def own_column(request: Request) -> data.Prepared:
+    frame, weights = pipeline.table(request).frame, request.settings.weights
+    name = pipeline.column_name(frame, _position(request))
+    weights_name = None if weights is None else pipeline.column_name(frame, weights)
+    return data.prepare(frame, [name], scaling="none", weights=weights_name)
+
+
+@remembered(*COLUMN)
+def suggested_bandwidth(request: Request) -> float:
+    """Rounded, so that the number in the box is the number that is used."""
+    column = own_column(request)
+    return float(f"{column_bandwidth(column.points, column.weights):.3g}")
+
+
+@remembered(*COLUMN, "h")
+def held_out(request: Request) -> HeldOutSharpening:
+    """The sharpening of one column of the current table."""
+    column, bandwidth = own_column(request), request.settings.h or suggested_bandwidth(request)
+    return sharpen_column(column.points, bandwidth=bandwidth, weights=column.weights, progress=request.progress)
+
+
+def render(request: Request) -> dict[str, Any]:
+    name = density_name(request.settings)
+    values = _render_column(request) if name == OWN_COLUMN else _render_known(request)
+    return values | {FACTS: values[FACTS] | {"density": name}}
+
+
+def _render_known(request: Request) -> dict[str, Any]:
+    result = known(request)
+    return {
+        "estimate.figure": sharpening_charts.estimate_figure(result, "Value"),
+        "sharpening-score.figure": sharpening_charts.error_figure(result),
+        FACTS: _bandwidth_facts(result.bandwidth, BANDWIDTH),
+    }
+
+
+def _render_column(request: Request) -> dict[str, Any]:
+    loaded, columns = pipeline.table(request), _columns(request)
+    values = {"column-select.children": options(columns), "column-note.children": f"From {loaded.name}."}
+    facts = {"column": str(_position(request))} if columns else {}
+    try:
+        suggested = suggested_bandwidth(request)
+    except ValueError as error:
+        # A refusal would take back the change of view or file, and with it the controls that offer a way out.
+        return values | {"sharpening-obstacle.children": str(error), FACTS: facts | {"unusable": "1"}}
+    column, result = own_column(request), held_out(request)
+    notes = [
+        f"{count(len(column.points), 'row')} of {loaded.name}, the table that is open in Explore.",
+        *column.notes,
+        "Rows count by their weights." if column.weights is not None else "",
+        f"A sample of {result.estimated_from:,} rows stands for them." if result.estimated_from else "",
+    ]
+    return values | {
+        "column-note.children": " ".join(filter(None, notes)),
+        "estimate.figure": sharpening_charts.estimate_figure(result, column.columns[0]),
+        "sharpening-score.figure": sharpening_charts.likelihood_figure(result),
+        FACTS: facts | _bandwidth_facts(result.bandwidth, suggested),
+    }
+
+
+def _bandwidth_facts(used: float, suggested: float) -> dict[str, str]:
+    values = {"h": used, "h_low": suggested / BANDWIDTH_REACH, "h_high": suggested * BANDWIDTH_REACH}
+    return {name: as_text(value) for name, value in values.items()}
+
+
+_TEXTS = ("column-select", "column-note", "sharpening-obstacle")
+FEED = Feed(
+    "sharpening",
+    FIELDS,
+    ("estimate.figure", "sharpening-score.figure", *(f"{name}.children" for name in _TEXTS)),
+    render,
+    leads=True,
+)
+FEEDS = (FEED,)
+_KNOWN, _OWN, _USABLE = when(density=TRUE_DENSITIES), when(density=OWN_COLUMN), when(unusable="")
+
+
+def layout() -> html.Div:
+    return html.Div([_sidebar(), FEED.layout(_stage(), _scores(), class_name="show")], className="view demonstration")
+
+
+def _sidebar() -> html.Aside:
+    sample = [
+        html.H2("Data"),
+        slider("n", "Sample size", 20, 5000, whole=True, **_KNOWN),
+        select("column", "Column", **_OWN),
+        hint(None, id="column-note", **_OWN),
+        action([html.B("Choose a file"), ", drop or paste"], "pick-file", className="drop"),
+    ]
+    suggest = html.Button("Suggest", title="Go back to the suggested bandwidth", **sets(h=None))
+    method = [
+        html.H2("Method"),
+        slider("h", "Bandwidth h", 0.1, 2, suggest),
+        hint("The estimate puts a normal curve of standard deviation h on every point."),
+        hint("A step of sharpening moves the points by Gaussian blurring with bandwidth h/√2 (Choi and Hall, 1999)."),
+    ]
+    groups = [html.Div(sample, className="group"), html.Div(method, className="group", **_USABLE)]
+    return html.Aside(groups, className="sidebar", **attributes(aria_label="Data and method"))
+
+
+def _stage() -> html.Section:
+    legend = [
+        html.Span(charts.swatch(sharpening_charts.TRUTH, "True density", "line"), **_KNOWN),
+        charts.swatch(sharpening_charts.BEFORE, "Estimate before sharpening", "dashed"),
+        charts.swatch(sharpening_charts.NOW, "Estimate at this step", "line"),
+        charts.swatch(sharpening_charts.NOW, "The moving sample"),
+    ]
+    picture = [
+        html.H2(id="sharpening-headline", className="headline"),
+        hint("Each step moves the sample uphill. A little undoes the estimate's blur; more makes the peaks too tall."),
+        charts.graph("estimate", "The density estimate at this step, above the moving sample"),
+        html.Div(legend, className="legend-row"),
+        timeline(sharpening_charts.TIMELINE, "Step", frames_per_second=1),
+    ]
+    return html.Section(
+        [
+            segments("density", "Density to estimate", DENSITIES),
+            html.P(id="sharpening-obstacle", className="notice", **when(unusable="1")),
+            html.Div(picture, className="stage", **_USABLE),
+        ],
+        className="stage",
+        **attributes(aria_label="Stage"),
+    )
+
+
+def _scores() -> html.Section:
+    def values(title: str, how_to_read: str, names: tuple[str, ...], shown: dict[str, Any]) -> list[html.Div]:
+        rows = [
+            html.Tr([html.Th(charts.swatch(*sharpening_charts.SERIES[name]), scope="row"), html.Td(id=f"now-{name}")])
+            for name in names
+        ]
+        table = html.Table(html.Tbody(rows), className="values")
+        return [html.Div([html.H3(title), hint(how_to_read)], **shown), html.Div(table, **shown)]
+
+    error_title, errors = values(
+        "Error at each step",
+        f"Distance from the true density, averaged over {SAMPLES} samples: lower is better. Bars are standard errors.",
+        ("error", "bias", "variance"),
+        _KNOWN,
+    )
+    likelihood_title, likelihoods = values(
+        "Held-out likelihood at each step",
+        f"The truth is unknown, so each of {FOLDS} parts of the rows is predicted from the others: higher is better. "
+        "Bars are standard errors of the change since step 0.",
+        ("likelihood",),
+        _OWN,
+    )
+    chart = charts.graph("sharpening-score", "The estimate's score against the step, with the best step marked")
+    return html.Section(
+        [error_title, likelihood_title, chart, errors, likelihoods],
+        className="scores",
+        **_USABLE,
+        **attributes(aria_label="Scores"),
+    )
