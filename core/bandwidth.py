@@ -35,9 +35,9 @@ def choose_bandwidth(points: ArrayLike, kernel: str = "gaussian", weights: Array
     n_columns = np.count_nonzero(np.ptp(sample, axis=0))
     n_rows = masses.sum() if n_columns <= MOST_COLUMNS else min(masses.sum(), _MOST_ROWS_IN_MANY_COLUMNS)
     bandwidth = typical * min(0.3, n_rows ** (-1 / (n_columns + 4)) / np.sqrt(2 * n_columns))
-    # Rounded data must not split at every recorded value. A window with an edge sticks there unless it is wider still.
+    # Rounded data must not split at every recorded value. A bounded window sticks there unless it is wider still.
     step = max(_recording_step(column, counts) for column in sample.T)
-    sticking = 1.3 * np.cbrt(step / typical) * typical if shape.has_edge else 0.0
+    sticking = 1.3 * np.cbrt(step / typical) * typical if shape.bounded else 0.0
     return float(max(shape.width * max(bandwidth, 0.7 * step), min(sticking, 4 * shape.width * step)))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from .inputs import Floats, Ints
 from .meter import Meter
+from .swarm import GOLDEN
 
 TILE = 32_768
 """Pairs that fit the processor's cache, with room for what is made of them."""
@@ -71,6 +72,12 @@ class Block:
     """The sources that may be in reach, in rising order."""
 
 
+def anchor(points: Floats) -> Floats:
+    """The spot nearest 0 in the points' bounding box. Offsets from it lose no digits, however far some points lie."""
+    columns = np.ascontiguousarray(points.T)
+    return np.clip(0.0, columns.min(axis=1), columns.max(axis=1))
+
+
 def pair_work(n_columns: int) -> float:
     """What one distance costs."""
     return 0.7 + n_columns / 40
@@ -101,7 +108,7 @@ def plan_blocks(
     work = n_blocks * ((count + 3 * n_sources) * pair_work(n_columns) + _BLOCK_OVERHEAD)
     meter.announce(work)
     # Multiples of the golden ratio spread the pivots evenly, whatever the order of the queries.
-    pivots = queries[(np.arange(1, n_blocks + 1) * 0.6180339887498949 % 1 * count).astype(np.intp)]
+    pivots = queries[(np.arange(1, n_blocks + 1) * GOLDEN % 1 * count).astype(np.intp)]
     origin = np.sort(pivots, axis=0)[n_blocks // 2]
     to_sources = Distances(sources, origin)
     blocks: list[Block] = []

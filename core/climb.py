@@ -29,9 +29,13 @@ class Task:
     crystallise: bool
 
 
-def climb(points: Floats, masses: Floats, task: Task, exact: bool, meter: Meter) -> Run:
+def climb(points: Floats, masses: Floats, task: Task, meter: Meter, gathered: Swarm | None = None) -> Run:
+    """Exact when given the `gathered` points, and always for K neighbours. Otherwise, the fast path."""
     window = task.window
-    start = gather(points, masses) if exact else Swarm(points, masses, np.arange(len(points)))
+    if gathered is None and window.k is not None:
+        gathered = gather(points, masses)
+    exact = gathered is not None
+    start = gathered or Swarm(points, masses, np.arange(len(points)))
     rule: Rule = (
         KernelRule(window, start.places, start.masses, exact, meter)
         if window.k is None

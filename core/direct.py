@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .blocks import TILE, Distances, pair_work, plan_blocks, slices
+from .blocks import TILE, Distances, anchor, pair_work, plan_blocks, slices
 from .inputs import Floats
 from .kernels import KERNELS, TIE, Kernel
 from .meter import Meter
@@ -93,13 +93,15 @@ class _Patch:
     def __init__(
         self, sources: Floats, masses: Floats, centre: Floats, radius: float, profile: Profile, precise: bool
     ) -> None:
-        self._centre, self._profile, self._scale = centre, profile, masses.max(initial=0) or 1.0
         radius /= profile.bandwidth
+        self._is_compact = radius < 100 or not len(sources)
+        if not self._is_compact:
+            centre = anchor(sources)
+        self._centre, self._profile, self._scale = centre, profile, masses.max(initial=0) or 1.0
         is_single = radius < 15 and not precise
         self._distances = Distances(sources, centre, profile.bandwidth, np.float32 if is_single else np.float64)
         moments = self._distances.offsets_and_ones
         self._moments = (moments * (masses / self._scale).astype(moments.dtype)).T
-        self._is_compact = radius < 100
         # In single precision exp underflows beyond u = 13, and in double precision beyond u = 37.
         self._underflows = not profile.kernel.bounded and 2 * radius + profile.reach() > (13 if is_single else 37)
 
@@ -115,7 +117,10 @@ class _Patch:
                 u_squared = measure(prepared[tile], columns)
                 if self._underflows:
                     u_squared.clip(0, _FAINTEST, out=u_squared)
-                sums[tile] += self._profile.weight(u_squared) @ moments[columns]
+                weights = self._profile.weight(u_squared)
+                if not self._is_compact:
+                    weights *= u_squared < _FAINTEST  # The faintest weight on a huge value still pulls.
+                sums[tile] += weights @ moments[columns]
             meter.spend(len(queries) * width * work_a_pair)
         total = sums[:, -1:]
         is_filled = total > 1e-20

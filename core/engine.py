@@ -17,7 +17,7 @@ from .options import as_sinks, as_steps, as_window, check_size
 from .rules import NeighbourRule
 from .run import Run
 from .sampling import Sampler
-from .swarm import Swarm, Window
+from .swarm import Swarm, Window, gather
 
 EXACT_ROWS = 2_000
 _STEP_WORK = 4e8
@@ -53,7 +53,7 @@ def mean_shift(
     many instead. Each of `sinks`, a centre and a radius, absorbs the points that enter it. With blurring, `crystallise`
     freezes each cluster as it collapses.
 
-    Up to 2,000 rows the run is exact. Above that, `approximation` says what was traded for speed, if anything.
+    Up to 2,000 distinct rows the run is exact. Above that, `approximation` says what was traded for speed, if anything.
     """
     data = as_points(points)
     check_size(data)
@@ -82,13 +82,13 @@ def shrink(swarm: Swarm, *, k: int, tolerance: float, limit: int, progress: Prog
 def _within_budget(points: Floats, masses: Floats, task: Task, progress: Progress) -> Run:
     (n_rows, n_columns), by_neighbours = points.shape, task.window.k is not None
     meter = Meter(part_of(progress, 0, 0.8))
-    if n_rows <= EXACT_ROWS:
-        return climb(points, masses, task, True, meter)
+    if few := _few_places(points, masses):
+        return climb(points, masses, task, meter, few)
     size = float(min(n_rows, _LARGEST_SAMPLE))
     if n_rows <= _MOST_DIRECT_ROWS or (n_columns <= MOST_COLUMNS and not by_neighbours):
         meter.allow(_STEP_WORK, _RUN_WORK + 1000 * n_rows * n_columns * (n_columns <= MOST_COLUMNS))
         try:
-            return climb(points, masses, task, by_neighbours, meter)
+            return climb(points, masses, task, meter)
         except TooMuchWork as refusal:
             size = min(size, _smaller(n_rows, refusal))
     if n_columns > MOST_COLUMNS:
@@ -112,18 +112,27 @@ def _smaller(n_rows: float, refusal: TooMuchWork) -> float:
     return 0.65 * n_rows / np.sqrt(refusal.excess)
 
 
+def _few_places(points: Floats, masses: Floats) -> Swarm | None:
+    """The distinct rows, if they are few enough for an exact run. Samples of growing size say no cheaply."""
+    for size in (EXACT_ROWS + 100, 20 * EXACT_ROWS):
+        rows = slice(0, len(points) // size * size, max(1, len(points) // size))
+        if len(points) > size and len(Sampler(points[rows], np.ones(size)).rows) > EXACT_ROWS:
+            return None
+    swarm = gather(points, masses)
+    return swarm if len(swarm.places) <= EXACT_ROWS else None
+
+
 def _on_sample(points: Floats, sampler: Sampler, size: int, task: Task, meter: Meter) -> tuple[Run, str]:
     """A run on about `size` rows, and the sentence that says so."""
-    k, total = task.window.k, sampler.masses.sum()
-    if len(sampler.rows) <= size:
-        run = climb(points[sampler.rows], sampler.masses, task, k is not None or len(sampler.rows) <= EXACT_ROWS, meter)
-        return run, f"The {len(sampler.rows):,} distinct rows were clustered, and each row follows its nearest one."
-    rows, counts = sampler.draw(size)
-    note = f"A sample of {len(rows):,} of the {len(points):,} rows was clustered"
-    if k is not None:
-        # The same share of the rows makes a window of the same size, unless too few are left to average.
-        k = min(max(round(k * size / total), min(k, _FEWEST_NEIGHBOURS)), size - 1)
-        task = replace(task, window=replace(task.window, k=k))
-        note += f" with K = {k:,}"
-    run = climb(points[rows], counts, task, k is not None or len(rows) <= EXACT_ROWS, meter)
-    return run, f"{note}, and every row follows the nearest sampled one."
+    k, rows, masses = task.window.k, sampler.rows, sampler.masses
+    if len(rows) > size:
+        rows, masses = sampler.draw(size)
+        if k is not None:
+            # The same share of the rows makes a window of the same size, unless too few are left to average.
+            k = min(max(round(k * size / sampler.masses.sum()), min(k, _FEWEST_NEIGHBOURS)), size - 1)
+    task = replace(task, window=replace(task.window, k=k))
+    run = climb(points[rows], masses, task, meter, _few_places(points[rows], masses))
+    return run, (
+        f"A sample of {len(rows):,} of the {len(points):,} rows was clustered{f' with K = {k:,}' if k else ''}, "
+        "and every row follows the nearest sampled one."
+    )

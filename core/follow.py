@@ -1,7 +1,7 @@
 """One point's whole story: its window, its neighbours and their weights at every step."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -85,8 +85,15 @@ def follow_point(
         is_held = run.frozen(following, [row])[0] and np.array_equal(onward, position)
         told = onward if is_held or window.statistic in ("hop", "join") else None
         # A sample has its own K.
-        pulls.append(_pull(position, sources, (run.sample or run).window(step), weights, row, told))
+        pull = _pull(position, sources, (run.sample or run).window(step), weights, row, told)
+        pulls.append(pull if run.sample is None else _scaled(pull, run.sizes.sum() / run.sample.sizes.sum()))
     return tuple(pulls)
+
+
+def _scaled(pull: Pull, factor: float) -> Pull:
+    """The pull of all the rows that a sample stands for."""
+    total, count = pull.total_weight * factor, round(pull.count * factor)
+    return replace(pull, total_weight=total, weighted_sum=pull.weighted_sum * factor, count=count)
 
 
 def _moved_sources(run: Run, step: int, listed: Ints) -> _Sources:
@@ -128,7 +135,7 @@ def _pull(position: Floats, sources: _Sources, window: Window, weights: Floats, 
     if window.kernel is not None:
         profile = Profile.of(window)
         reach = window.radius or profile.bandwidth * (1.0 if profile.kernel.bounded else _GAUSSIAN_REACH)
-        shares = profile.weight(squared / profile.bandwidth**2)
+        shares = profile.weight(squared / profile.bandwidth**2) * (sources.masses > 0)
         taken = shares * sources.masses
         count = sources.masses @ (squared <= reach**2 * (1 + 2e-9))
     else:

@@ -63,10 +63,10 @@ def _compact(codes: Ints) -> Ints:
 
 
 def _meet(frame: Frame, groups: Ints, labels: Ints, side: float, origin: Floats) -> Ints:
-    centres = centroids(frame.places - origin, frame.masses, groups)
+    centres = centroids(frame.places, frame.masses, groups)
     own = np.empty(len(centres), dtype=np.intp)
     own[groups] = labels
     if len(centres) > _FEW:
-        return cell_codes(centres, side / np.sqrt(centres.shape[1]), turn=frame.step, within=own)
+        return cell_codes(centres, side / np.sqrt(centres.shape[1]), origin=origin, turn=frame.step, within=own)
     gaps = (centres[:, None] - centres) / side
     return _compact(((np.einsum("ijk,ijk->ij", gaps, gaps) <= 1) & (own[:, None] == own)).argmax(axis=1))

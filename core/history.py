@@ -134,7 +134,7 @@ def _by_size(labels: Ints, modes: Floats, weights: Floats | None) -> tuple[Ints,
     sizes = np.bincount(labels, weights, len(modes)).astype(np.float64)
     # Rounding error must not decide between clusters of equal size, or between modes level in their first column.
     level = np.round((modes - modes.min(axis=0)) / np.maximum(np.ptp(modes, axis=0).max(), 1e-300), 9)
-    order = np.lexsort((*level.T[::-1], -np.round(sizes / sizes.max(), 12)))
+    order = np.lexsort((*modes.T[::-1], *level.T[::-1], -np.round(sizes / sizes.max(), 12)))
     number = np.empty(len(order), dtype=np.intp)
     number[order] = np.arange(len(order))
     return number[labels], modes[order], sizes[order]

@@ -52,7 +52,7 @@ def find_leaders(places: Floats, radii: Floats, support: Floats, origin: Floats,
         return leaders
     if len(places) > _MOST_JOINED:
         # So many end points are dust, or far from settled. Cells of the same size serve as well, and cost far less.
-        codes, order = cell_codes(places - origin, float(np.median(radii)) or radii.max()), rank.argsort()
+        codes, order = cell_codes(places, float(np.median(radii)) or radii.max(), origin=origin), rank.argsort()
         leaders[codes[order]] = order
         return leaders[codes]
     order = np.lexsort((*level.T[::-1], -rank))

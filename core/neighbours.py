@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .blocks import TILE, Block, Distances, pair_work, plan_blocks, slices
+from .blocks import TILE, Block, Distances, anchor, pair_work, plan_blocks, slices
 from .inputs import Floats, Ints
 from .kernels import TIE
 from .meter import Meter
@@ -24,8 +24,7 @@ def neighbour_centres(
     work_a_query = enough * (12 + (6 * n_columns if statistic == "median" else 0))
     meter.announce(len(queries) * (work_a_query + enough * work_a_pair))
     if len(queries) * len(sources) <= 4 * TILE or (len(queries) < 1500 and 10 * enough > len(sources)):
-        centre = np.sort(queries[:: 1 + len(queries) // 16], axis=0)
-        blocks = [Block(np.arange(len(queries)), centre[len(centre) // 2], np.inf, np.arange(len(sources)))]
+        blocks = [Block(np.arange(len(queries)), queries[0], np.inf, np.arange(len(sources)))]
     else:
         blocks = plan_blocks(
             queries,
@@ -37,7 +36,8 @@ def neighbour_centres(
     slack = rounding_error(sources)
     for block in blocks:
         near, near_masses = sources[block.candidates], masses[block.candidates]
-        distances = Distances(near, block.centre)
+        centre = anchor(near)
+        distances = Distances(near, centre)
         medians = _Medians(near) if statistic == "median" else None
         for tile in slices(len(block.rows), len(near) // 2):
             rows = block.rows[tile]
@@ -50,7 +50,7 @@ def neighbour_centres(
                 squared.fill(0)
                 squared[np.arange(len(rows))[:, None], chosen] = taken
                 sums = squared[: len(rows)] @ distances.offsets_and_ones.T
-                targets[rows] = block.centre + sums[:, :-1] / sums[:, -1:]
+                targets[rows] = centre + sums[:, :-1] / sums[:, -1:]
             else:
                 targets[rows] = medians.of(chosen, taken)
             meter.spend(len(squared) * (len(near) * work_a_pair + work_a_query))

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from .inputs import Bools, Floats, Ints
 
+GOLDEN = 0.6180339887498949
+"""Its multiples, less their whole parts, spread evenly between 0 and 1."""
 _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=256, dtype=np.uint64) | np.uint64(1)
 
 
@@ -66,21 +68,23 @@ def centroids(positions: Floats, masses: Floats, codes: Ints) -> Floats:
 
 def merge_cells(positions: Floats, masses: Floats, side: float, origin: Floats, turn: int = 0) -> Swarm:
     """Merge the positions in each cell of a grid through `origin` into their centroid."""
-    offsets = np.subtract(positions, origin, order="F")
-    codes = cell_codes(offsets, side, turn=turn)
+    codes = cell_codes(positions, side, origin=origin, turn=turn)
     if codes.max() + 1 == len(codes):
         return Swarm(positions, masses, np.arange(len(codes)))
-    return Swarm(centroids(offsets, masses, codes) + origin, totals(codes, masses), codes)
+    return Swarm(centroids(positions, masses, codes), totals(codes, masses), codes)
 
 
-def cell_codes(positions: Floats, side: float, *, turn: int = 0, within: Ints | None = None) -> Ints:
+def cell_codes(
+    positions: Floats, side: float, *, origin: Floats | None = None, turn: int = 0, within: Ints | None = None
+) -> Ints:
     """Codes from 0 that are equal for positions in the same cell of a grid, and with the same `within`.
 
-    Each `turn` shifts the grid, so that no cell wall keeps close points apart for long. The shift is irrational, so
-    that rounded data do not lie on the walls.
+    The grid moves with `origin`. Each `turn` shifts it, so that no cell wall keeps close points apart for long. The
+    shift is irrational, so that rounded data do not lie on the walls.
     """
     cells = np.divide(positions.T, side, order="C")
-    cells += (turn + 1) * 0.6180339887498949 % 1
+    # Subtracting a far origin itself would round away the digits of points near 0.
+    cells += (turn + 1) * GOLDEN % 1 - (0 if origin is None else origin[:, None] / side % 1)
     np.floor(cells, out=cells)
     if within is not None:
         cells = np.vstack([cells, within])
