@@ -34,6 +34,9 @@ class Candidate:
     def identity(self) -> str:
         return " ".join(filter(None, self.loads.values()))
 
+    def is_in(self, stable: StableRange) -> bool:
+        return not self.is_second_pass and stable.low <= self.value <= stable.high
+
 
 @dataclass(frozen=True)
 class Candidates:

@@ -64,9 +64,11 @@ def _finding(found: Candidates, settings: Settings) -> str:
     by_ch = found.over == "clues" and settings.index == "ch"
     score = f"CH, {words.number(best.ch)}" if by_ch else f"Silhouette, {words.score(best.silhouette)}"
     finding = f"The best {score}, is at {value_name(found.over, best.value)}: {clusters_text(best)}."
+    if found.over == "clues" and best.clusters == 2:
+        return f"{finding} The ladder stops at two, so it cannot show how long they last."
     if not found.stable:
         return f"{finding} No answer lasts from one candidate to the next."
-    longest = max(found.stable, key=lambda each: sum(each.low <= one.value <= each.high for one in found.tried))
+    longest = max(found.stable, key=lambda each: (sum(one.is_in(each) for one in found.tried), best.is_in(each)))
     low, high = (value_name(found.over, value) for value in (longest.low, longest.high))
     noun = "cluster" if found.over == "clues" else "main cluster"
     return f"{finding} The longest stable range, {low} to {high}, has {words.count(longest.main_clusters, noun)}."
@@ -84,10 +86,9 @@ def _legend(found: Candidates) -> list[html.Span]:
 
 
 def _row(found: Candidates, candidate: Candidate) -> list[Any]:
-    is_stable = not candidate.is_second_pass and any(each.low <= candidate.value <= each.high for each in found.stable)
     notes = {
         "best": candidate.is_best,
-        "stable": is_stable and not candidate.is_best,
+        "stable": any(map(candidate.is_in, found.stable)) and not candidate.is_best,
         "second pass": candidate.is_second_pass,
         "not converged": not candidate.converged,
     }

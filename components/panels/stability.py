@@ -7,6 +7,7 @@ from dash import html
 
 from components import charts, marks
 from components.controls import attributes, hint
+from components.explore.colouring import MOST_IN_LEGEND
 from components.explore.scene import scene
 from components.feeds import Feed
 from components.lab import Download, Request
@@ -15,30 +16,40 @@ from components.panels.reruns import reruns
 from components.pipeline import clustering, dataset
 from components.settings import AXES, RUN
 from components.words import UNDEFINED, amount, count
-from core.inputs import Floats
+from core import Run
+from core.inputs import Floats, Ints
 from core.resampling import KEPT_SHARE, SURVIVING_OVERLAP, Stability
 
 FIELDS = (*RUN, *AXES)
 STABLE = 0.8
 """The share of reruns that a stable cluster survives."""
 MOST_NAMED = 5
+LONE_POINTS = "No verdict: most rows are clusters of their own, which leaving out other rows cannot break up."
 OFTEN = 0.25
-CHANGES = {"never": charts.GREY, f"in under {OFTEN:.0%} of reruns": "#f2b701", "more often": "#d81b60"}
+CHANGES = {"never": charts.GREY, f"in under {OFTEN:.0%} of reruns": "#9b6bff", "more often": "#e11d48"}
+"""Unlike the first clusters' colours, which lie beside them."""
 
 
 def render(request: Request) -> dict[str, Any]:
-    result, sizes = reruns(request), clustering(request).run.sizes
-    judged = result.changes[np.isfinite(result.changes)]
+    result, run = reruns(request), clustering(request).run
+    totals = np.bincount(_levels(result.changes[np.isfinite(result.changes)]), minlength=len(CHANGES))
     method = f"The method was run again {result.repeats} times, each on a random {KEPT_SHARE:.0%} of the rows."
+    copies = "" if run.weights is None else "A weight counts as that many rows, so a heavy row is seldom left out."
     caution = "A stable answer can still be wrong."
-    changed = f"{np.count_nonzero(judged):,} of {count(len(judged), 'point')} changed sides:"
+    legend = [
+        charts.swatch(ink, f"{name}: {total:,}") for (name, ink), total in zip(CHANGES.items(), totals, strict=True)
+    ]
     return {
-        "stability-verdict.children": verdict(result.survival, sizes),
-        "stability-method.children": " ".join(filter(None, [method, result.approximation, caution])),
-        "survival.figure": _survival_figure(result, sizes),
+        "stability-verdict.children": LONE_POINTS if _is_shattered(run) else verdict(result.survival, run.sizes),
+        "stability-method.children": " ".join(filter(None, [method, copies, result.approximation, caution])),
+        "survival.figure": _survival_figure(result, run.sizes),
         "changes.figure": _changes_figure(request, result),
-        "changes-legend.children": [html.Span(changed), *(charts.swatch(ink, name) for name, ink in CHANGES.items())],
+        "changes-legend.children": [html.Span("Points that changed"), *legend],
     }
+
+
+def _is_shattered(run: Run) -> bool:
+    return bool(np.count_nonzero(np.bincount(run.labels) == 1) > len(run.labels) / 2)
 
 
 def verdict(survival: Floats, sizes: Floats) -> str:
@@ -60,6 +71,8 @@ def verdict(survival: Floats, sizes: Floats) -> str:
     if len(unstable) <= MOST_NAMED:
         *others, last = map(str, unstable)
         which = f"clusters {', '.join(others)} and {last}" if others else f"cluster {last}"
+    if len(unstable) == len(sizes):
+        return f"Unstable: every cluster came back in fewer than {STABLE:.0%} of the reruns."
     word, rows = "Unstable" if share > 0.5 else "Partly stable", "under 1%" if share < 0.01 else f"{share:.0%}"
     return f"{word}: {which}, with {rows} of the rows, came back in fewer than {STABLE:.0%} of the reruns.{unjudged}"
 
@@ -95,12 +108,17 @@ def _survival_figure(result: Stability, sizes: Floats) -> charts.Figure:
         yaxis=charts.axis("Cluster", type="category", range=[len(names) - 0.5, -0.5], dtick=1, ticksuffix=" "),
         annotations=[beside | {"y": row, "text": _percent(share)} for row, share in enumerate(survival)],
         shapes=[limit | {"line": {"color": charts.GREY, "dash": "dash", "width": 1.5}}],
-        margin={"l": 40, "r": 48, "t": 8, "b": 38},
+        margin={"l": 40, "r": 58, "t": 8, "b": 38},
     )
 
 
 def _percent(share: float) -> str:
     return UNDEFINED if np.isnan(share) else f"{share:.0%}"
+
+
+def _levels(changes: Floats) -> Ints:
+    """Positions in CHANGES."""
+    return (changes > 0).astype(np.intp) + (changes >= OFTEN)
 
 
 def _changes_figure(request: Request, result: Stability) -> charts.Figure:
@@ -110,14 +128,14 @@ def _changes_figure(request: Request, result: Stability) -> charts.Figure:
     order = np.argsort(result.changes)[: np.isfinite(result.changes).sum()]
     rows, changes = result.rows[order], result.changes[order]
     places, layout, extent = view.project(points[rows]), view.layout(), view.extent()
-    modes = view.project(clustering(request).run.modes[: charts.MOST_CLUSTERS])
+    modes = view.project(clustering(request).run.modes[:MOST_IN_LEGEND])
     if view.is_line:
         places[:, 1] = changes
         layout["yaxis"] = charts.axis("Reruns in which it changed sides", range=[-0.05, 1.05], tickformat=".0%")
     origin = np.median(view.start[:1000], axis=0)
     url = request.publish("resampled points", FIELDS, lambda: Download(marks.pack_paths(rows, places[None], origin)))
     drawn = [
-        marks.points(url, origin, (changes > 0).astype(np.intp) + (changes >= OFTEN), list(CHANGES.values())),
+        marks.points(url, origin, _levels(changes), list(CHANGES.values())),
         marks.labels(modes[:, 0], modes[:, 1], [str(cluster) for cluster in range(len(modes))]),
     ]
     return charts.figure([extent], meta=marks.film(None, drawn if len(rows) else []), **layout)
