@@ -23,6 +23,8 @@ MOST_WRITTEN = 12
 """With more clusters a cell is too small for its number, which hovering and the list of pairs still give."""
 MOST_TERMS = 4
 TOUCHING = 0.05
+ON_CELLS = "#1b2430"
+"""The cells are light in both themes."""
 SHADES = [[0, "#d9773c"], [0.35, "#f3c9ac"], [0.5, "#f2f2f0"], [0.65, "#bcd9f1"], [1, "#5ba0dd"]]
 
 
@@ -37,9 +39,9 @@ def render_matrix(request: Request) -> dict[str, Any]:
         "type": "heatmap",
         "z": np.where(np.eye(len(matrix)), np.nan, matrix).tolist(),
         "text": [["" if i == j else score(matrix[i, j]) for j in clusters] for i in clusters],
-        "customdata": [[{"set": {"pair": _pair_text(i, j)}} if i != j else {} for j in clusters] for i in clusters],
+        "customdata": [[{"set": {"pair": _pair_text(i, j)}} if i != j else None for j in clusters] for i in clusters],
         "texttemplate": "%{text}" if len(matrix) <= MOST_WRITTEN else "",
-        "textfont": {"color": "#1b2430"},
+        "textfont": {"color": ON_CELLS},
         "hovertemplate": "Clusters %{y} and %{x}: %{text}<extra></extra>",
         "hoverongaps": False,
         "colorscale": SHADES,
@@ -85,8 +87,8 @@ def render_pair(request: Request) -> dict[str, Any]:
         showlegend=True,
     )
     verdict = "just touch" if abs(gap.index) < TOUCHING else "overlap" if gap.index < 0 else "have a gap between them"
-    corners = np.array([[-0.48, 0.48, 0.48, -0.48, -0.48], [-0.48, -0.48, 0.48, 0.48, -0.48]])
-    outlines = [marks.curve(corners[0] + x, corners[1] + y) for x, y in ((first, second), (second, first))]
+    corners = 0.42 * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
+    outlines = [marks.curve(corners[0] + x, corners[1] + y, ON_CELLS) for x, y in ((first, second), (second, first))]
     return {
         "pair.figure": figure,
         "pair-result.children": f"Clusters {first} and {second} {verdict}: their index is {score(gap.index)}.",

@@ -72,7 +72,9 @@ def _interval(low: float, high: float) -> str:
 
 def _note(request: Request, chosen: Chosen) -> str:
     width, sampled = len(chosen.start), chosen.trail.estimated_from
-    shadow = f"The window is a ball in {width} columns: the circle is its shadow, and covers points outside it."
+    shadow = (
+        f"The window is a ball in {width} columns: the circle is its shadow, so it also covers points that are outside."
+    )
     notes = [shadow if width > 2 else "", f"Estimated from {sampled:,} rows." if sampled else "", _units(request)]
     return " ".join(filter(None, notes))
 

@@ -18,7 +18,7 @@ from core.trail import Trail
 from core.variances import ellipse_outline
 
 TIMELINE = "window"
-DIAMOND = "#ffe14d"
+DIAMOND = "#e0194f"
 
 
 def picture(request: Request, chosen: Chosen) -> charts.Figure:
