@@ -26,7 +26,7 @@ class Picture:
     side: charts.Figure
 
 
-def anti_diffusion(result: AntiDiffusion) -> Picture:
+def anti_diffusion(result: AntiDiffusion, identity: str) -> Picture:
     x, heights, moves = (
         each[:, 3::7] for each in (result.particles, result.particle_heights, result.particle_velocities)
     )
@@ -40,7 +40,7 @@ def anti_diffusion(result: AntiDiffusion) -> Picture:
     headlines = [f"The bumps narrow toward their points: σ = {number(sigma)}" for sigma in result.sigma]
     fastest = 1.6 * np.abs(moves).max()
     return Picture(
-        _density_figure(result.x, [result.density], _film("antidiffusion", result.times, drawn, headlines)),
+        _density_figure(result.x, [result.density], _film(identity, result.times, drawn, headlines)),
         [
             swatch(BLUE, "Closed form", "line"),
             swatch(ORANGE, "Real particles"),
@@ -55,30 +55,32 @@ def anti_diffusion(result: AntiDiffusion) -> Picture:
     )
 
 
-def variance_law(result: VarianceLaw) -> Picture:
+def variance_law(result: VarianceLaw, identity: str) -> Picture:
     steps, last = result.times, result.times[-1]
 
     def headline(step: int) -> str:
-        measured, law = number(result.measured[step]), result.law[step]
+        law = number(-result.slope)
         if step == 0:
-            return f"The variance starts at {measured}, and the law takes {number(-result.slope)} from it a step"
-        verdict = "The law holds roughly" if step <= result.law_ends else "Past the law's end"
-        return f"{verdict}: the variance is {measured}, and it says {'less than 0' if np.isnan(law) else number(law)}"
+            return f"The law says that each step takes {law} of the variance"
+        taken = number(result.measured[step - 1] - result.measured[step])
+        verdict = "Near the law" if step <= result.law_ends else "Past the law's end"
+        return f"{verdict}: this step took {taken}, against {law}"
 
     drawn = [marks.cursor(steps), marks.dots(steps, result.measured, ORANGE, size=5, grow=True)]
     lines = [
         charts.line([0, -1 / result.slope], [1, 0], GREY, "law", dash="dash", hoverinfo="skip"),
         charts.line(steps, result.exact, BLUE, "exact", hoverinfo="skip"),
     ]
-    step_axis = charts.axis(TIME, range=[-0.03 * last, 1.03 * last], dtick=1)
+    step_axis = charts.axis(TIME, range=[-0.03 * last, 1.03 * last], **charts.whole_ticks(last))
     main = charts.figure(
         lines,
         xaxis=step_axis,
         yaxis=charts.axis("Variance σ²", range=[-0.03, 1.05]),
-        shapes=[charts.band(result.law_ends, 1.03 * last, "σ is under 2a: the law has ended")],
-        meta=_film("variance", steps, drawn, [headline(step) for step in range(len(steps))], start=None),
+        shapes=[charts.band(result.law_ends, 1.03 * last, "σ < 2a: the law ends")],
+        meta=_film(identity, steps, drawn, [headline(step) for step in range(len(steps))], start=None),
     )
-    paths = result.particles[:, 8::16]
+    stride = result.particles.shape[1] // 25
+    paths = result.particles[:, stride // 2 :: stride]
     gaps = np.full((1, paths.shape[1]), np.nan)
     trails = charts.line(
         np.tile([*steps, np.nan], paths.shape[1]), np.vstack([paths, gaps]).T.ravel(), GREY, width=1, hoverinfo="skip"
@@ -89,21 +91,21 @@ def variance_law(result: VarianceLaw) -> Picture:
         [swatch(ORANGE, "Measured"), swatch(GREY, "The law: slope −2a²", "dashed"), swatch(BLUE, "Exact step", "line")],
         charts.figure(
             [trails],
-            xaxis=step_axis | {"dtick": None},
+            xaxis=step_axis,
             yaxis=charts.axis("Position x"),
             meta=marks.film(TIMELINE, [now]),
         ),
     )
 
 
-def instability(result: Instability) -> Picture:
+def instability(result: Instability, identity: str) -> Picture:
     def headline(amplitude: float) -> str:
         share = amplitude / result.smooth.max()
         verdict = "is too small to see" if share < 0.003 else "shows" if share < 0.1 else "takes over"
         return f"The ripple {verdict}: {number(amplitude / result.amplitude[0])} times its first height"
 
     drawn = [_curve(result.x, result.smooth, GREY, dashed=True), _curve(result.x, result.density, BLUE)]
-    film = _film("instability", result.times, drawn, [headline(amplitude) for amplitude in result.amplitude])
+    film = _film(identity, result.times, drawn, [headline(amplitude) for amplitude in result.amplitude])
     return Picture(
         _density_figure(result.x, [result.density], film),
         [
@@ -115,7 +117,7 @@ def instability(result: Instability) -> Picture:
     )
 
 
-def supervision(result: Supervision) -> Picture:
+def supervision(result: Supervision, identity: str) -> Picture:
     term = "sink" if result.psi.sum() < 0 else "source"
 
     def headline(mass: float, is_negative: bool) -> str:
@@ -132,7 +134,7 @@ def supervision(result: Supervision) -> Picture:
         _end_points(result),
     ]
     headlines = [headline(*each) for each in zip(result.supervised_mass, result.negative, strict=True)]
-    film = _film("supervision", result.times, drawn, headlines)
+    film = _film(identity, result.times, drawn, headlines)
     return Picture(
         _density_figure(result.x, [result.free, result.supervised, result.psi], film),
         [
@@ -155,11 +157,11 @@ def _end_points(result: AntiDiffusion | Supervision) -> marks.Mark:
 
 
 def _film(
-    name: str, times: Floats, drawn: Sequence[marks.Mark], headlines: Sequence[str], start: int | None = 0
+    identity: str, times: Floats, drawn: Sequence[marks.Mark], headlines: Sequence[str], start: int | None = 0
 ) -> dict[str, Any]:
     are_whole = (times == times.round()).all()
     names = [f"t = {time:.0f}" if are_whole else f"t = {number(time)}" for time in times]
-    frames = marks.frames(f"{name} {len(times)}", names, start=start)
+    frames = marks.frames(identity, names, start=start)
     return marks.film(TIMELINE, drawn, frames=frames, captions={"theory-headline": headlines})
 
 

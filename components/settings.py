@@ -109,7 +109,7 @@ class Settings:
     method: str = setting("auto", "method", one_of(METHODS), _SAMPLE)
     kernel: str = setting("gaussian", "kernel", one_of(KERNELS), _SAMPLE)
     bandwidth: float | None = setting(None, "bandwidth", optional(positive, "auto"), UNITS)
-    k: int | None = setting(None, "number of neighbours", optional(whole(1), "auto"), (*READING, "size"))
+    k: int | None = setting(None, "number of neighbours", optional(whole(1, 10**15), "auto"), (*READING, "size"))
     statistic: str = setting("mean", "centre", one_of(["mean", "median"]), _SAMPLE)
     blurring: bool = setting(False, "choice of moving data", flag, _SAMPLE)
     index: str = setting("silhouette", "score", one_of(["silhouette", "ch"]), _SAMPLE)

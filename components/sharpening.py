@@ -55,7 +55,7 @@ def _position(request: Request) -> int:
         return request.settings.column
     described, sample = pipeline.table(request).columns, data.SAMPLES.get(request.settings.sample)
     if not (columns := _columns(request)):
-        raise ValueError("This table has no column of numbers. Choose another file.")
+        raise ValueError("The only column of numbers holds the row weights. Clear them in Explore.")
     clustered = sample.columns if sample else [column.name for column in described if column.is_measurement]
     return min(columns, key=lambda position: columns[position] not in clustered)
 
@@ -91,7 +91,7 @@ def render(request: Request) -> dict[str, Any]:
 def _render_known(request: Request) -> dict[str, Any]:
     result = known(request)
     return {
-        "estimate.figure": sharpening_charts.estimate_figure(result, "Value"),
+        "estimate.figure": sharpening_charts.estimate_figure(result, "Value", request.key("timeline", FIELDS)),
         "sharpening-score.figure": sharpening_charts.error_figure(result),
         FACTS: _bandwidth_facts(result.bandwidth, BANDWIDTH),
     }
@@ -115,7 +115,9 @@ def _render_column(request: Request) -> dict[str, Any]:
     ]
     return values | {
         "column-note.children": " ".join(filter(None, notes)),
-        "estimate.figure": sharpening_charts.estimate_figure(result, column.columns[0]),
+        "estimate.figure": sharpening_charts.estimate_figure(
+            result, column.columns[0], request.key("timeline", FIELDS)
+        ),
         "sharpening-score.figure": sharpening_charts.likelihood_figure(result),
         FACTS: facts | _bandwidth_facts(result.bandwidth, suggested),
     }
@@ -187,11 +189,12 @@ def _stage() -> html.Section:
 
 
 def _scores() -> html.Section:
+    def row(name: str, series: sharpening_charts.Series) -> html.Tr:
+        key = charts.swatch(series.colour, series.name, series.shape)
+        return html.Tr([html.Th(key, scope="row"), html.Td(id=f"now-{name}")])
+
     def values(title: str, how_to_read: str, names: tuple[str, ...], shown: dict[str, Any]) -> list[html.Div]:
-        rows = [
-            html.Tr([html.Th(charts.swatch(*sharpening_charts.SERIES[name]), scope="row"), html.Td(id=f"now-{name}")])
-            for name in names
-        ]
+        rows = [row(name, sharpening_charts.SERIES[name]) for name in names]
         table = html.Table(html.Tbody(rows), className="values")
         return [html.Div([html.H3(title), hint(how_to_read)], **shown), html.Div(table, **shown)]
 

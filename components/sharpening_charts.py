@@ -1,7 +1,8 @@
 """The two charts of the Over-sharpening view, and the headline that follows their timeline."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,14 +15,23 @@ from core.sharpening import HeldOutSharpening, KnownSharpening, Sharpening
 TIMELINE = "sharpening"
 TRUTH, BEFORE, NOW = charts.GREY, charts.ORANGE, charts.BLUE
 ERROR_SCALE = 1000
-SERIES = {
-    "error": (charts.BLUE, f"Error × {ERROR_SCALE}", "line"),
-    "bias": (charts.PINK, "from squared bias", "dot"),
-    "variance": (charts.GREEN, "from variance", "dot"),
-    "likelihood": (charts.BLUE, "Log-likelihood a row", "line"),
-}
-"""The colour, name and swatch of each score."""
 MOST_DOTS = 500
+
+
+@dataclass(frozen=True)
+class Series:
+    colour: str
+    name: str
+    shape: str = "line"
+    text: Callable[[float], str] = number
+
+
+SERIES = {
+    "error": Series(charts.BLUE, f"Error × {ERROR_SCALE}"),
+    "bias": Series(charts.PINK, "from squared bias", "dot"),
+    "variance": Series(charts.GREEN, "from variance", "dot"),
+    "likelihood": Series(charts.BLUE, "Log-likelihood", text=lambda value: number(value, 5)),
+}
 
 Result = KnownSharpening | HeldOutSharpening
 
@@ -29,37 +39,49 @@ Result = KnownSharpening | HeldOutSharpening
 def headlines(result: Result) -> list[str]:
     """One for each step. Up to the best it compares with step 0, and after that with the best."""
     best = result.best_step
-
-    def compared(step: int, other: int) -> str:
-        if isinstance(result, KnownSharpening):
-            return f"{_change(result.error[step] / result.error[other], 'the error', 'error')} step {other}"
-        ratio = math.exp(result.likelihood[step] - result.likelihood[other])
-        return f"held-out rows are {_change(ratio, 'as likely', 'likely')} at step {other}"
+    is_clear = isinstance(result, KnownSharpening) or (
+        result.likelihood[best] - result.likelihood[0] > result.likelihood_margin[best]
+    )
 
     def headline(step: int) -> str:
-        if step == 0:
-            return "Before sharpening: " + ("the estimate is too smooth" if best else "no step does better")
         if step > best:
-            return f"Over-sharpened: {compared(step, best)}"
-        verdict = "The best step" if step == best else "Sharpening"
-        return f"{verdict}: {compared(step, 0)}"
+            return f"Over-sharpened: {_compared(result, step, best)}"
+        if best == 0:
+            return "Before sharpening: no step does better"
+        if step == 0:
+            return "Before sharpening: " + ("the estimate is too smooth" if is_clear else "there is little to gain")
+        if step < best:
+            return f"Sharpening: {_compared(result, step, 0)}"
+        return (
+            f"The best step: {_compared(result, step, 0)}" if is_clear else "The best step, but within noise of step 0"
+        )
 
     return [headline(step) for step in range(len(result.positions))]
 
 
-def _change(ratio: float, multiple: str, quality: str) -> str:
+def _compared(result: Result, step: int, other: int) -> str:
+    if isinstance(result, HeldOutSharpening):
+        ratio = math.exp(result.likelihood[step] - result.likelihood[other])
+        return f"rows are {_change(ratio)} likely than at step {other}"
+    ratio = result.error[step] / result.error[other]
     if ratio >= 2:
-        return f"{number(ratio, 2)} times {multiple} {'of' if quality == 'error' else 'as'}"
-    return f"{number(100 * abs(ratio - 1), 2)}% {'more' if ratio > 1 else 'less'} {quality} than"
+        return f"{number(ratio, 2)} times the error of step {other}"
+    return f"{_change(ratio)} error than step {other}"
 
 
-def estimate_figure(result: Result, variable: str) -> charts.Figure:
+def _change(ratio: float) -> str:
+    return f"{number(100 * abs(ratio - 1), 2)}% {'more' if ratio > 1 else 'less'}"
+
+
+def estimate_figure(result: Result, variable: str, identity: str) -> charts.Figure:
     x, last = result.x, len(result.positions) - 1
     traces = [charts.line(x, result.estimates[0], BEFORE, "before", dash="dash", hoverinfo="skip")]
     highest = result.estimates.max()
     if isinstance(result, KnownSharpening):
-        shading = {"fill": "tozeroy", "fillcolor": charts.translucent(TRUTH, 0.2), "hoverinfo": "skip"}
-        traces.insert(0, charts.line(x, result.truth, TRUTH, "truth", **shading))
+        shade = charts.translucent(TRUTH, 0.2)
+        traces.insert(
+            0, charts.line(x, result.truth, TRUTH, "truth", fill="tozeroy", fillcolor=shade, hoverinfo="skip")
+        )
         highest = max(highest, result.truth.max())
     sample = result.positions[:, sample_rows(result.positions.shape[1], MOST_DOTS)]
     # The dots' heights mean nothing: they only keep the dots apart.
@@ -70,8 +92,7 @@ def estimate_figure(result: Result, variable: str) -> charts.Figure:
             marks.curve(x, result.estimates, NOW, width=3),
             marks.dots(sample, heights, NOW, size=2, opacity=0.6, axes="xy2"),
         ],
-        # One identity, so that the timeline stays at its step while the sample or the bandwidth changes.
-        frames=marks.frames(TIMELINE, [f"Step {step} of {last}" for step in range(last + 1)]),
+        frames=marks.frames(identity, [f"Step {step} of {last}" for step in range(last + 1)]),
         captions={"sharpening-headline": headlines(result)},
     )
     return charts.figure(
@@ -86,12 +107,14 @@ def estimate_figure(result: Result, variable: str) -> charts.Figure:
 def error_figure(result: KnownSharpening) -> charts.Figure:
     values = {name: ERROR_SCALE * getattr(result, name) for name in ("error", "bias", "variance")}
     parts = [
-        _series(name, values[name], width=0, stackgroup="error", fillcolor=charts.translucent(SERIES[name][0], 0.55))
+        _series(
+            name, values[name], width=0, stackgroup="error", fillcolor=charts.translucent(SERIES[name].colour, 0.55)
+        )
         for name in ("variance", "bias")
     ]
     total = _measured("error", values["error"], ERROR_SCALE * result.error_margin)
     y_axis = charts.axis(f"Mean integrated squared error × {ERROR_SCALE}", range=[0, 1.15 * values["error"].max()])
-    return _score_figure(result, [*parts, total], values, y_axis, label_offset=-42)
+    return _score_figure(result, [*parts, total], values, y_axis)
 
 
 def likelihood_figure(result: HeldOutSharpening) -> charts.Figure:
@@ -101,16 +124,16 @@ def likelihood_figure(result: HeldOutSharpening) -> charts.Figure:
         (result.likelihood + result.likelihood_margin).max(),
     )
     room = (high - low) or 1
-    y_axis = charts.axis("Log-likelihood a held-out row, in nats", range=[low - 0.05 * room, high + 0.2 * room])
-    return _score_figure(result, [trace], {"likelihood": result.likelihood}, y_axis, label_offset=-36)
+    y_axis = charts.axis("Mean log-likelihood of held-out rows, in nats", range=[low - 0.05 * room, high + 0.2 * room])
+    return _score_figure(result, [trace], {"likelihood": result.likelihood}, y_axis)
 
 
 def _series(name: str, values: Floats, **more: Any) -> dict[str, Any]:
-    return charts.line(np.arange(len(values)), values, SERIES[name][0], name, hoverinfo="skip", **more)
+    return charts.line(np.arange(len(values)), values, SERIES[name].colour, name, hoverinfo="skip", **more)
 
 
 def _measured(name: str, values: Floats, margins: Floats) -> dict[str, Any]:
-    bars = {"array": margins, "thickness": 1, "width": 3, "color": SERIES[name][0]}
+    bars = {"array": margins, "thickness": 1, "width": 3, "color": SERIES[name].colour}
     return _series(name, values, mode="lines+markers", error_y=bars)
 
 
@@ -119,16 +142,15 @@ def _score_figure(
     traces: list[dict[str, Any]],
     values: Mapping[str, Floats],
     y_axis: dict[str, Any],
-    label_offset: int,
 ) -> charts.Figure:
     """The first of `values` is the score that chose the best step."""
     best, last = result.best_step, len(result.positions) - 1
     height = next(iter(values.values()))[best]
-    label = {"x": best, "y": height, "text": "<b>best</b>", "ax": 0, "ay": label_offset, "standoff": 9}
+    label = {"x": best, "y": height, "text": "<b>best</b>", "ax": 0, "ay": -40, "standoff": 9}
     film = marks.film(
         TIMELINE,
         [marks.cursor(np.arange(last + 1)), marks.dots([best], [height], size=8, symbol="ring")],
-        captions={f"now-{name}": [number(value) for value in series] for name, series in values.items()},
+        captions={f"now-{name}": [SERIES[name].text(value) for value in series] for name, series in values.items()},
     )
     return charts.figure(
         traces,

@@ -41,7 +41,7 @@ def supervision(request: Request) -> theory.Supervision:
 @dataclass(frozen=True)
 class Experiment:
     compute: Callable[[Request], Any]
-    draw: Callable[[Any], experiments.Picture]
+    draw: Callable[[Any, str], experiments.Picture]
     source: str
     """Its place in the paper."""
     formulas: tuple[str, ...]
@@ -62,7 +62,7 @@ CATALOGUE = {
         "Points that climb their own density obey the heat equation run backwards. "
         "So data that end as separate points at t = 0 were, before that, normal bumps of one common width.",
         "The curve is the formula; the dots are particles that mean shift really moves, drawn at the curve's height.",
-        "The particles' moves follow the theory's velocity, and lag once σ nears a.",
+        "The particles' moves follow the theory's velocity, and lag more as σ shrinks toward a.",
     ),
     "variance": Experiment(
         variance_law,
@@ -103,7 +103,7 @@ CATALOGUE = {
 def render(request: Request) -> dict[str, Any]:
     experiment = CATALOGUE[request.settings.experiment]
     result = experiment.compute(request)
-    picture = experiment.draw(result)
+    picture = experiment.draw(result, request.key("timeline", FEED.fields))
     return {
         "experiment.figure": picture.main,
         "experiment-side.figure": picture.side,

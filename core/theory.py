@@ -149,14 +149,15 @@ def anti_diffusion(*, a: float = 0.2) -> AntiDiffusion:
     )
 
 
-def variance_law(*, a: float = 0.3) -> VarianceLaw:
+def variance_law(*, a: float = 0.25) -> VarianceLaw:
     """Blur evenly spaced quantiles of a normal, which have no sampling noise, until the cluster has collapsed."""
     _check_range("bandwidth a", a, 0.25, 1)
     exact = [1.0]
     while exact[-1] > 1e-4:
         exact.append(exact[-1] ** 3 / (exact[-1] + a**2) ** 2)
     times = np.arange(float(len(exact)))
-    quantiles = np.array([NormalDist().inv_cdf(share) for share in _even_shares(400)])
+    # With fewer, the outermost particles are out of one another's reach and never join the collapse.
+    quantiles = np.array([NormalDist().inv_cdf(share) for share in _even_shares(10_000)])
     particles = blurred_paths(quantiles / quantiles.std(), a, len(times) - 1)
     law = 1 - 2 * a**2 * times
     return VarianceLaw(

@@ -60,7 +60,7 @@ def test_real_particles_follow_the_closed_form_while_the_bumps_are_wide():
         assert np.median(np.abs(result.particle_velocities[frame] / theory - 1)) < 0.1
 
 
-@pytest.mark.parametrize("a", [0.3, 0.5, 1])
+@pytest.mark.parametrize("a", [0.25, 0.3, 0.5, 1])
 def test_measured_variance_follows_the_exact_step_and_leaves_the_law(a):
     result = variance_law(a=a)
     sigma = np.sqrt(result.measured)
