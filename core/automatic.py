@@ -60,15 +60,18 @@ def auto(points: ArrayLike, *, weights: ArrayLike | None = None, progress: Progr
 
     taking_part, basins = np.arange(len(graph.points)), chosen
     guide = nearest(draws.rows, graph.points, progress=part_of(progress, 0.7, 0.9))
-    approximation = None
-    if len(draws.points) > SAMPLE_SIZE:
+    is_sampled = len(draws.points) > SAMPLE_SIZE
+    if is_sampled:
         taking_part, basins, guide = add_small_clusters(draws, graph, chosen, guide, part_of(progress, 0.9, 1))
-        approximation = (
-            f"Auto worked on a seeded sample of {len(taking_part):,} rows, and searched the most remote of the rest "
-            "for small clusters; every row follows its nearest sampled row."
-        )
 
-    steps = _steps(start, draws.source[taking_part], guide, basins)
+    source = draws.source[taking_part]
+    approximation = None
+    if is_sampled or len(np.unique(source)) < np.count_nonzero(start.masses):
+        search = ", and searched the most remote of the rest for small clusters" if is_sampled else ", by weight"
+        approximation = (
+            f"Auto worked on a seeded sample of {len(source):,} points{search}; every row follows the nearest of them."
+        )
+    steps = _steps(start, source, guide, basins)
     run = assemble(points, given_weights, steps, approximation=approximation)
     progress(1)
     return Auto(run, chosen.k, _reason(run, len(steps[-2].places), chosen, rungs))
@@ -110,7 +113,7 @@ def _steps(start: Swarm, source: Ints, guide: Ints, basins: Basins) -> list[Swar
 def _reason(run: Run, n_peaks: int, chosen: Basins, rungs: list[Basins]) -> str:
     n_clusters = len(run.modes)
     alike = sum(rung.n_clusters == chosen.n_clusters for rung in rungs)
-    votes = f"{alike} of the {len(rungs)} values of K tried" if len(rungs) > 1 else "the only K that so few rows allow"
+    votes = "the only K tried" if len(rungs) == 1 else f"{alike} of the {len(rungs)} values of K tried"
     climb = f"with K = {chosen.k} the points climbed to {n_peaks:,} {'peak' if n_peaks == 1 else 'peaks'}"
     if n_clusters == 1:
         if chosen.n_clusters > 1:

@@ -33,7 +33,9 @@ def draw(rows: Floats, masses: Floats, progress: Progress = ignore_progress) -> 
     rng = np.random.default_rng(0)
     present = np.flatnonzero(masses)
     probed = present[sample_rows(len(present), _PROBED_ROWS)]
+    progress(0)
     rows = _normalised(rows, rows[probed])
+    progress(0)
     count = masses.sum() / _one_observation(rows[probed], masses[probed])
     limit = min(max(len(rows), _ENOUGH_DRAWS), _MOST_VALUES // rows.shape[1])
     source = _systematic_sample(masses, max(2, round(min(count, limit))), rng)
@@ -52,11 +54,12 @@ def draw(rows: Floats, masses: Floats, progress: Progress = ignore_progress) -> 
 
 def _normalised(rows: Floats, typical: Floats) -> Floats:
     """The columns that vary, about their medians, with one scale for all that puts a typical row at 1."""
-    varying = rows.min(axis=0) < rows.max(axis=0)
+    varying = (rows != rows[0]).any(axis=0)
     centre = np.quantile(typical, 0.5, axis=0, method="lower")
     reach = np.abs(typical - centre).max(axis=1)
+    scaled = (rows if varying.all() else rows.compress(varying, axis=1)) - centre[varying]
     with np.errstate(over="ignore"):
-        scaled = (rows[:, varying] - centre[varying]) / np.quantile(reach[reach > 0], 0.5, method="lower")
+        scaled /= np.quantile(reach[reach > 0], 0.5, method="lower")
     return scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
 
 
@@ -78,9 +81,10 @@ def _one_observation(rows: Floats, masses: Floats) -> float:
     lone = masses[tried][touching.sum(axis=1) == 1]
     if len(lone) < MANY:
         return min(1.0, float(masses.mean()))
-    # Kish's effective sample size, of masses capped so that one heavy row does not decide it.
-    lone = np.minimum(lone, np.quantile(lone, 0.97, method="lower"))
-    return float(lone @ (lone / lone.sum()))
+    # Kish's effective sample size, but too few draws of any one row to make a peak. A row that far outweighs the rest
+    # is left out of both: it is a peak.
+    lone = lone[lone <= 5 * np.quantile(lone, 0.9, method="lower")]
+    return float(max(lone @ (lone / lone.sum()), lone.max() / 2))
 
 
 def _systematic_sample(masses: Floats, count: int, rng: np.random.Generator) -> Ints:

@@ -11,6 +11,7 @@ from .valleys import evidence_needed, valley_evidence
 
 _STRAYS = 2000
 _K = 11
+_PLENTY = 20
 _MOST_GROUPS = 30
 _SURROUNDINGS = 500
 
@@ -55,8 +56,10 @@ def _search(points: Floats, guide: Ints, sample: Graph, basins: Basins, progress
     for index, summit in enumerate(summits):
         progress(0.6 + 0.4 * index / len(summits))
         members = strays[found.summit == summit]
-        is_known = sizes[labels[strays[summit]]] < 2 * len(members)
-        if not is_known and _stands_apart(fair, members, strays[summit]):
+        # The sample has had its say on a group that it found, or of which it holds plenty.
+        is_found = sizes[labels[strays[summit]]] < 2 * len(members)
+        is_missed = not is_found and np.count_nonzero(members < len(sample.points)) < _PLENTY
+        if is_missed and _stands_apart(fair, members, strays[summit]):
             is_kept |= found.summit == summit
     number = np.cumsum(is_kept) - 1
     return strays[is_kept], Basins(_K, number[found.hop[is_kept]], number[found.summit[is_kept]])
@@ -64,10 +67,10 @@ def _search(points: Floats, guide: Ints, sample: Graph, basins: Basins, progress
 
 def _stands_apart(points: Floats, members: Ints, peak: int) -> bool:
     """Whether a real valley parts the members from the other points around their peak, strays or not."""
-    squared = squared_lengths(points - points[peak])
-    squared[members] = np.inf
-    around = np.argpartition(squared, _SURROUNDINGS)[:_SURROUNDINGS]
-    graph = neighbour_graph(points[np.append(members, around)], 6)
-    own, others = np.split(np.arange(len(graph.points)), [len(members)])
+    # A whole ball is taken: members with their surroundings left out would seem to lie beyond a gap.
+    size = len(members) + _SURROUNDINGS
+    ball = np.sort(np.argpartition(squared_lengths(points - points[peak]), size)[:size])
+    graph, is_member = neighbour_graph(points[ball], 6), np.isin(ball, members)
+    own, others = np.flatnonzero(is_member), np.flatnonzero(~is_member)
     needed = evidence_needed(len(points))
     return valley_evidence(graph, own, others, graph.facing(own, others), needed) >= needed

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .graph import Graph, squared_lengths
-from .inputs import Floats, Ints
+from .inputs import Bools, Floats, Ints
 
 FIRST_SIZE = 16
 _TUBE_SHARE = 0.9
@@ -52,11 +52,15 @@ def valley_evidence(graph: Graph, first: Ints, second: Ints, border: tuple[int, 
     best, size = 0.0, FIRST_SIZE
     while True:
         left, right = (_Side.of(rows[:size], distances[:size], offsets) for rows, distances in groups)
-        if size == FIRST_SIZE or not (left.is_hollow(graph) or right.is_hollow(graph)):
+        is_first = size == FIRST_SIZE
+        if is_first or not (left.is_hollow(graph) or right.is_hollow(graph)):
             near = np.flatnonzero(squared <= 4 * max(squared[left.rows].max(), squared[right.rows].max()))
-            along, in_tube = _project(offsets, near, left, right)
-            best = max(best, dip_evidence(along, sides[in_tube]) / graph.dispersion - _thin_discount(left, right))
-        if best >= enough or size >= min(larger, 8 * smaller):
+            line = _project(offsets, near, left, right)
+            if is_first or not line.is_bypassed():
+                in_tube = line.in_tube()
+                evidence = dip_evidence(line.along[in_tube], sides[near[in_tube]]) / graph.dispersion
+                best = max(best, evidence - _thin_discount(left, right))
+        if best >= enough or size >= min(larger, 4 * smaller):
             return best
         size *= 2
 
@@ -117,30 +121,57 @@ def _thin_discount(left: _Side, right: _Side) -> float:
     return math.log(min(max(len(residuals) / 8, 1), 5)) if is_thin else 0.0
 
 
-def _project(offsets: Floats, near: Ints, left: _Side, right: _Side) -> tuple[Floats, Ints]:
-    """Positions along Fisher's direction, and rows, of the `near` points in a tube round the line between the means."""
+@dataclass(frozen=True)
+class _Line:
+    """Points as seen from the line between the two sides' means."""
+
+    along: Floats
+    aside: Floats
+    """The offset from the line."""
+    across: Floats
+    """Its squared length."""
+    own: Ints
+    """Which of the points make up the two sides."""
+
+    def in_tube(self) -> Bools:
+        return self.across <= np.sort(self.across[self.own])[round(_TUBE_SHARE * (len(self.own) - 1))]
+
+    def is_bypassed(self) -> bool:
+        """Whether a good share of the points pass from mean to mean beside the line, so that it misses the ridge.
+
+        On a thick arc they keep to one side of it, and on a ring to both.
+        """
+        between = self.own[np.abs(self.along[self.own] - 0.5) < 0.2]
+        n = len(between)
+        if n < max(6, len(self.own) / 10):
+            return False
+        is_lopsided = squared_lengths(self.aside[between].sum(axis=0)) > n * self.across[between].sum() / 2
+        n_far = np.count_nonzero(self.across[between] > np.sort(self.across[self.own])[len(self.own) // 2])
+        return bool(is_lopsided or n_far >= max(0.75 * n, n / 2 + math.sqrt(n)))
+
+
+def _project(offsets: Floats, near: Ints, left: _Side, right: _Side) -> _Line:
+    """Place the `near` points along Fisher's direction, with the left mean at 0 and the right at 1."""
     axis = right.mean - left.mean
+    relative = offsets.take(near, axis=0) - left.mean
+    own = np.searchsorted(near, np.concatenate([left.rows, right.rows]))
+    if len(axis) == 1:
+        return _Line(relative[:, 0] / axis[0], np.zeros_like(relative), np.zeros(len(near)), own)
     residuals = np.concatenate([left.residuals, right.residuals])
     precision, shrinkage = _shrunk_precision(residuals, floor=1e-12 * float(axis @ axis))
     direction = precision @ axis
     length = direction @ axis
-    relative = offsets.take(near, axis=0) - left.mean
     along = relative @ direction / length
-    if len(axis) == 1:
-        return along, near
-    across = squared_lengths(relative - along[:, None] * axis)
-    own = np.searchsorted(near, np.concatenate([left.rows, right.rows]))
-    inside = across <= np.sort(across[own])[round(_TUBE_SHARE * (len(own) - 1))]
+    aside = relative - along[:, None] * axis
     # A direction fitted to few points in many columns parts them even in noise. So each point is placed as if it had
     # been left out of its side's mean and of the covariance (Sherman and Morrison).
     leverage = np.einsum("ij,ij->i", residuals @ precision, residuals)
     sizes = [len(left.rows), len(right.rows)]
     from_mean = leverage * np.repeat([1 / (sizes[0] - 1), -1 / (sizes[1] - 1)], sizes)
     influence = leverage * (1 - shrinkage) / len(own)
-    along[own] += (
-        from_mean + influence * (residuals @ direction + from_mean) / np.maximum(1 - influence, 0.05)
-    ) / length
-    return along[inside], near[inside]
+    from_covariance = influence * (residuals @ direction + from_mean) / np.maximum(1 - influence, 0.05)
+    along[own] += (from_mean + from_covariance) / length
+    return _Line(along, aside, squared_lengths(aside), own)
 
 
 def _shrunk_precision(residuals: Floats, floor: float) -> tuple[Floats, float]:
