@@ -70,8 +70,8 @@ def _profiles(request: Request) -> charts.Figure:
     every = 1 + (len(places) - 1) // MOST_COLUMNS
     return charts.figure(
         traces,
-        xaxis=charts.axis("Column", tickvals=places[::every], ticktext=names[::every]),
-        yaxis=charts.axis("Median, in standard deviations"),
+        xaxis=charts.axis("Column", tickvals=places[::every], ticktext=names[::every], autotickangles=[0, -40, -90]),
+        yaxis=charts.axis("Standardised median"),
     )
 
 
@@ -104,7 +104,7 @@ def layout() -> html.Div:
         charts.card("Sizes and medians", "Each cluster's middle, in the table's own units.", html.Div(id="medians")),
         charts.card(
             "Profiles",
-            "Each line is a cluster: how far its median lies from the column's mean.",
+            "A line for each cluster, in standard deviations from the column's mean.",
             charts.graph("profiles", "Each cluster's median in each column, standardised"),
         ),
     ]

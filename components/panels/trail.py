@@ -18,6 +18,7 @@ from components.pipeline import clustering, dataset
 from components.settings import AXES, RUN
 from components.timeline import timeline
 from components.words import UNDEFINED, amount, number
+from core.variances import OTHER_POINTS
 
 __all__ = ["FEEDS", "layout", "variance_frame"]
 
@@ -63,7 +64,8 @@ def _result(chosen: Chosen) -> list[Any]:
         return [html.B(f"{chosen.name}: no estimate")]
     truth = f" · true σ = {number(chosen.true_sigma)}" if np.isfinite(chosen.true_sigma) else ""
     details = f" 95% interval {_interval(*trail.interval)} · uncorrected {number(trail.raw_sigma)}{truth}"
-    return [html.B(f"{chosen.name}: σ = {number(trail.sigma)}"), html.Span(details)]
+    name = f"Around cluster {chosen.cluster}" if OTHER_POINTS in trail.cautions else chosen.name
+    return [html.B(f"{name}: σ = {number(trail.sigma)}"), html.Span(details)]
 
 
 def _interval(low: float, high: float) -> str:

@@ -41,13 +41,14 @@ def variance_chart(chosen: Chosen) -> charts.Figure:
         _line(trail, trail.raw_variance, charts.GREY, "raw", dash="dash"),
         _line(trail, corrected, colour, "corrected", width=2.5),
     ]
-    top = 1.5 * trail.raw_variance.max(initial=0) or 1
+    top = 2.5 * trail.raw_variance.max(initial=0) or 1
     if np.isfinite(chosen.true_sigma):
         traces.append(_line(trail, np.full(len(trail.radii), chosen.true_sigma**2), charts.GREY, "true", width=1.5))
     if trail.read is not None:
         top = 2 * np.nanmax([trail.variance, chosen.true_sigma**2, trail.corrected_variance[trail.read]])
         traces.append(_estimate(trail, trail.read))
-    events = [_event(trail, trail.read, "σ is read here", "center")]
+    is_late = trail.read is not None and trail.radii[trail.read] > 0.7 * trail.radii[-1]
+    events = [_event(trail, trail.read, "σ is read here", "right" if is_late else "center")]
     return _chart(trail, traces, events, None, charts.axis("Variance σ²", range=[0, top], nticks=5))
 
 
@@ -99,7 +100,7 @@ def _event(trail: Trail, window: int | None, text: str, anchor: str) -> dict[str
         return None
     radius = trail.radii[window]
     place = {"type": "line", "x0": radius, "x1": radius, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-    label = {"text": f"<b>{text}</b>", "textposition": "end", "textangle": 0, "xanchor": anchor, "yanchor": "bottom"}
+    label = {"text": text, "textposition": "end", "textangle": 0, "xanchor": anchor, "yanchor": "bottom"}
     return place | {"line": {"color": charts.RED, "width": 1, "dash": "dot"}, "label": label}
 
 
@@ -110,7 +111,7 @@ def _radius_axis(trail: Trail) -> dict[str, Any]:
     places = np.log10(radii) if is_log else radii
     low, high = places[0] if is_log else 0, places[-1]
     if trail.reconvergence is not None:
-        high = max(high, low + 1.33 * (places[trail.reconvergence] - low))
+        high = max(high, low + 1.42 * (places[trail.reconvergence] - low))
     scale = {"type": "log", "dtick": 1} if is_log else {"type": "linear"}
     return charts.axis("Radius R of the window", range=[low, high + 0.02 * (high - low)], **scale)
 

@@ -42,19 +42,27 @@ def picture(request: Request, chosen: Chosen) -> charts.Figure:
     film = marks.film(
         TIMELINE,
         [points, *(moving if names else [])],
-        frames=marks.frames(identity, names or ["No window"], start=trail.read),
+        frames=marks.frames(identity, names or ["No window"], start=_opening_window(trail)),
         captions={"trail-caption": [_caption(trail, window) for window in range(len(names))] or [""]},
     )
     return charts.figure(traces, meta=film, **layout)
 
 
+def _opening_window(trail: Trail) -> int:
+    """Where σ is read or, failing that, halfway: the last window would cover the whole picture."""
+    if trail.read is not None:
+        return trail.read
+    return int(np.searchsorted(trail.radii, trail.radii.max(initial=0) / 2))
+
+
 def _extent(view: Scene, centers: Floats, trail: Trail) -> dict[str, Any]:
-    """The data that the windows reach, and all of the window that is read."""
+    """The data, or their part that the windows reach if that is small, and all of the window that is read."""
     if not len(centers):
         return view.extent()
     reach = trail.radii[:, None] * [1, not view.is_line]
-    low = np.maximum((centers - reach).min(axis=0), view.start.min(axis=0))
-    high = np.minimum((centers + reach).max(axis=0), view.start.max(axis=0))
+    low, high = view.start.min(axis=0), view.start.max(axis=0)
+    if (high - low).max() > 4 * trail.radii[-1]:
+        low, high = (centers - reach).min(axis=0), (centers + reach).max(axis=0)
     if trail.read is not None:
         low, high = np.minimum(low, (centers - reach)[trail.read]), np.maximum(high, (centers + reach)[trail.read])
     return charts.extent([low[0], high[0]], [low[1], high[1]])
@@ -95,16 +103,16 @@ def _diamonds(x: Floats, y: Floats, **style: Any) -> list[marks.Mark]:
 def _caption(trail: Trail, window: int) -> str:
     held = f"{count(float(f'{trail.counts[window]:.7g}'), 'point')} inside."
     if trail.reconvergence is not None and window >= trail.reconvergence:
-        return f"{held} The centre has re-converged, with the other points inside."
+        return f"{held} The centre has re-converged in a new place."
     if trail.divergence is not None and window >= trail.divergence:
-        return f"{held} Other points pull the centre away: it diverges."
+        return f"{held} Others pull the centre away: it diverges."
     if trail.read is None:
         return held
     if window < trail.read:
         return f"{held} The window is still filling its cluster."
     if window == trail.read:
         return f"{held} This is the window at which σ is read."
-    return f"{held} The window grows on, past the radius at which σ was read."
+    return f"{held} The window grows on, after σ was read."
 
 
 def ellipses(request: Request, **style: Any) -> list[marks.Mark]:

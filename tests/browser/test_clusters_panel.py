@@ -71,6 +71,6 @@ def test_known_labels_are_compared_and_one_cluster_has_no_pairs(page):
         both / (both + only_known + only_labels),
     ]
     assert [float(value) for _, value in page.rows("#indices")] == pytest.approx(expected, abs=0.005)
-    page.type("k", 149)
+    page.choose("statistic", "mean").type("k", 149)
     assert "With one cluster" in page.text("#medians")
     assert not page.all('#pair, #silhouettes, [data-status="failed"]')
