@@ -61,10 +61,10 @@ def variance_law(result: VarianceLaw, identity: str) -> Picture:
     def headline(step: int) -> str:
         law = number(-result.slope)
         if step == 0:
-            return f"The law says that each step takes {law} of the variance"
+            return f"The law says that the variance falls by {law} a step"
         taken = number(result.measured[step - 1] - result.measured[step])
         verdict = "Near the law" if step <= result.law_ends else "Past the law's end"
-        return f"{verdict}: this step took {taken}, against {law}"
+        return f"{verdict}: variance fell by {taken}, not {law}"
 
     drawn = [marks.cursor(steps), marks.dots(steps, result.measured, ORANGE, size=5, grow=True)]
     lines = [
@@ -75,8 +75,8 @@ def variance_law(result: VarianceLaw, identity: str) -> Picture:
     main = charts.figure(
         lines,
         xaxis=step_axis,
-        yaxis=charts.axis("Variance σ²", range=[-0.03, 1.05]),
-        shapes=[charts.band(result.law_ends, 1.03 * last, "σ < 2a: the law ends")],
+        yaxis=charts.axis("Variance σ²", range=[-0.03, 1.08]),
+        shapes=[charts.band(result.law_ends, last, "past the law's end: σ < 2a")],
         meta=_film(identity, steps, drawn, [headline(step) for step in range(len(steps))], start=None),
     )
     stride = result.particles.shape[1] // 25

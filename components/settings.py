@@ -137,7 +137,7 @@ class Settings:
     sweep: str = setting("auto", "range to try", one_of(["auto", "kernel", "neighbours", "clues"]), _SAMPLE)
 
     density: str | None = setting(None, "density to estimate", one_of(DENSITIES), _SAMPLE)
-    n: int = setting(400, "sample size", whole(10, 20_000))
+    n: int = setting(400, "sample size", whole(10, 5000))
     column: int | None = setting(None, "column to sharpen", _column, (*READING, "weights"))
     h: float | None = setting(None, "bandwidth", optional(positive, "auto"), (*READING, "density", "column"))
 

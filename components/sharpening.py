@@ -13,7 +13,7 @@ from components.lab import Request, remembered
 from components.parsers import as_text
 from components.settings import DENSITIES, OWN_COLUMN, TABLE, UPLOAD, Settings
 from components.timeline import timeline
-from components.words import count
+from components.words import count, number
 from core.sharpening import FOLDS, HeldOutSharpening, KnownSharpening, column_bandwidth, sharpen_column, sharpen_known
 from core.true_densities import TRUE_DENSITIES
 
@@ -112,6 +112,7 @@ def _render_column(request: Request) -> dict[str, Any]:
         *column.notes,
         "Rows count by their weights." if column.weights is not None else "",
         f"A sample of {result.estimated_from:,} rows stands for them." if result.estimated_from else "",
+        f"The axis leaves out the farthest {number(100 * result.beyond, 2)}% of the rows." if result.beyond else "",
     ]
     return values | {
         "column-note.children": " ".join(filter(None, notes)),
@@ -200,7 +201,7 @@ def _scores() -> html.Section:
 
     error_title, errors = values(
         "Error at each step",
-        f"Distance from the true density, averaged over {SAMPLES} samples: lower is better. Bars are standard errors.",
+        f"Integrated squared error, averaged over {SAMPLES} samples: lower is better. Bars are standard errors.",
         ("error", "bias", "variance"),
         _KNOWN,
     )

@@ -44,8 +44,10 @@ def headlines(result: Result) -> list[str]:
     )
 
     def headline(step: int) -> str:
-        if step > best:
+        if result.over_sharpened[step]:
             return f"Over-sharpened: {_compared(result, step, best)}"
+        if step > best:
+            return f"No better and no worse than step {best}"
         if best == 0:
             return "Before sharpening: no step does better"
         if step == 0:
@@ -62,7 +64,7 @@ def headlines(result: Result) -> list[str]:
 def _compared(result: Result, step: int, other: int) -> str:
     if isinstance(result, HeldOutSharpening):
         ratio = math.exp(result.likelihood[step] - result.likelihood[other])
-        return f"rows are {_change(ratio)} likely than at step {other}"
+        return f"{_change(ratio)} likelihood than step {other}"
     ratio = result.error[step] / result.error[other]
     if ratio >= 2:
         return f"{number(ratio, 2)} times the error of step {other}"
@@ -84,8 +86,8 @@ def estimate_figure(result: Result, variable: str, identity: str) -> charts.Figu
         )
         highest = max(highest, result.truth.max())
     sample = result.positions[:, sample_rows(result.positions.shape[1], MOST_DOTS)]
-    # The dots' heights mean nothing: they only keep the dots apart.
-    heights = np.random.default_rng(0).random(sample.shape[1])
+    # The dots' heights mean nothing: they keep the dots apart. Seed 0 drew the sample, and would mirror it.
+    heights = np.random.default_rng(1).random(sample.shape[1])
     film = marks.film(
         TIMELINE,
         [
@@ -113,7 +115,8 @@ def error_figure(result: KnownSharpening) -> charts.Figure:
         for name in ("variance", "bias")
     ]
     total = _measured("error", values["error"], ERROR_SCALE * result.error_margin)
-    y_axis = charts.axis(f"Mean integrated squared error × {ERROR_SCALE}", range=[0, 1.15 * values["error"].max()])
+    highest = ERROR_SCALE * (result.error + result.error_margin).max()
+    y_axis = charts.axis(SERIES["error"].name, range=[0, 1.12 * highest])
     return _score_figure(result, [*parts, total], values, y_axis)
 
 
@@ -124,7 +127,7 @@ def likelihood_figure(result: HeldOutSharpening) -> charts.Figure:
         (result.likelihood + result.likelihood_margin).max(),
     )
     room = (high - low) or 1
-    y_axis = charts.axis("Mean log-likelihood of held-out rows, in nats", range=[low - 0.05 * room, high + 0.2 * room])
+    y_axis = charts.axis("Mean log-likelihood, in nats", range=[low - 0.05 * room, high + 0.2 * room])
     return _score_figure(result, [trace], {"likelihood": result.likelihood}, y_axis)
 
 
@@ -154,9 +157,9 @@ def _score_figure(
     )
     return charts.figure(
         traces,
-        xaxis=charts.axis("Step", range=[-0.6, last + 0.6], dtick=1),
+        xaxis=charts.axis("Step", range=[-0.6, last + 0.4], dtick=1),
         yaxis=y_axis,
-        shapes=[charts.band(best, last + 0.6, "over-sharpened")] if best < last else [],
+        shapes=[charts.band(best, last, "over-sharpened")] if result.over_sharpened.any() else [],
         annotations=[label | {"arrowcolor": charts.GREY, "arrowwidth": 1}],
         meta=film,
     )

@@ -112,17 +112,18 @@ def render(request: Request) -> dict[str, Any]:
     }
 
 
-def render_statement(request: Request) -> dict[str, Any]:
-    """The formulas come from a feed because the browser fetches MathJax, 2 MB, as soon as one is on the page."""
-    experiment = CATALOGUE[request.settings.experiment]
-    formulas = "\n\n".join(f"$$\n{formula}\n$$" for formula in experiment.formulas)
-    return {
-        "statement.children": [
-            html.H3(experiment.source),
-            dcc.Markdown(formulas, mathjax=True, className="typeset"),
-            html.P(experiment.sentences),
-        ]
-    }
+def render_statements(_: Request) -> dict[str, Any]:
+    """They come from a feed because the browser fetches MathJax, 2 MB, as soon as a formula is on the page.
+
+    All come at once, because a dcc.Markdown that is given new text can go on showing its old formula.
+    """
+
+    def statement(name: str, experiment: Experiment) -> html.Div:
+        formulas = "\n\n".join(f"$$\n{formula}\n$$" for formula in experiment.formulas)
+        typeset = dcc.Markdown(formulas, mathjax=True, className="typeset")
+        return html.Div([html.H3(experiment.source), typeset, html.P(experiment.sentences)], **when(experiment=name))
+
+    return {"statement.children": [statement(*item) for item in CATALOGUE.items()]}
 
 
 FEED = Feed(
@@ -132,7 +133,7 @@ FEED = Feed(
     render,
     leads=True,
 )
-STATEMENT_FEED = Feed("statement", ("experiment",), ("statement.children",), render_statement)
+STATEMENT_FEED = Feed("statement", (), ("statement.children",), render_statements)
 FEEDS = (FEED, STATEMENT_FEED)
 
 _SYMBOLS = (

@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 from .bandwidth import choose_bandwidth
 from .density import density_on_grid
 from .engine import mean_shift
-from .inputs import Floats, Progress, as_points, as_weights, ignore_progress, sample_rows
+from .inputs import Bools, Floats, Progress, as_points, as_weights, ignore_progress, sample_rows
 from .true_densities import EXTENT, TRUE_DENSITIES, normal_density
 
 MOST_ROWS = 2000
 FOLDS = 5
 _CURVE_NODES = 401
+_TIE = 1e-4
+"""Scores that differ by less than this share are equal. Once the sample has collapsed, only rounding moves them."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Sharpening:
     estimates (steps x len(x)): the density estimate at each step; row 0 is the one before sharpening.
     positions (steps x rows): the moving sample.
     bandwidth: of the estimate. The steps use bandwidth / √2.
-    best_step: where the score is best. Later steps are over-sharpened.
+    best_step: the first at which the score is at its best.
+    over_sharpened: for each step, whether it comes after the best and scores worse.
     """
 
     x: Floats
@@ -34,6 +37,7 @@ class Sharpening:
     positions: Floats
     bandwidth: float
     best_step: int
+    over_sharpened: Bools
 
 
 @dataclass(frozen=True)
@@ -57,11 +61,13 @@ class HeldOutSharpening(Sharpening):
 
     likelihood: higher is better. `likelihood_margin` is the standard error of its change since step 0.
     estimated_from: the number of rows in the sample that stood for a larger column, or None.
+    beyond: the share of the rows that lie past the ends of `x`. They count in the estimates and the likelihood.
     """
 
     likelihood: Floats
     likelihood_margin: Floats
     estimated_from: int | None
+    beyond: float
 
 
 def sharpen_known(
@@ -98,12 +104,14 @@ def sharpen_known(
     # The mean of a few curves still varies, so its own distance from the truth would overstate the bias.
     variance = np.minimum(np.var(curves, axis=0, ddof=1).sum(axis=1) / per_unit, error)
     x = np.linspace(-EXTENT, EXTENT, _CURVE_NODES)
+    best_step, over_sharpened = _judge(np.log(error))
     return KnownSharpening(
         x=x,
         estimates=_estimates(paths[0], None, bandwidth, x),
         positions=paths[0],
         bandwidth=bandwidth,
-        best_step=int(error.argmin()),
+        best_step=best_step,
+        over_sharpened=over_sharpened,
         truth=truth.pdf(x),
         error=error,
         bias=error - variance,
@@ -135,17 +143,19 @@ def sharpen_column(
     shares = masses / masses.sum()
     likelihood, change = logs @ shares, logs - logs[0]
     positions = _sharpen(column, masses, bandwidth, steps)
-    low, high = np.quantile(column, [0.005, 0.995], weights=masses, method="inverted_cdf")
-    x = np.linspace(low - 3 * bandwidth, high + 3 * bandwidth, _CURVE_NODES)
+    x = _axis(column, masses, bandwidth)
+    best_step, over_sharpened = _judge(-likelihood)
     return HeldOutSharpening(
         x=x,
         estimates=_estimates(positions, masses, bandwidth, x),
         positions=positions,
         bandwidth=bandwidth,
-        best_step=int(likelihood.argmax()),
+        best_step=best_step,
+        over_sharpened=over_sharpened,
         likelihood=likelihood,
         likelihood_margin=np.sqrt((change - (change @ shares)[:, None]) ** 2 @ shares**2),
         estimated_from=len(column) if is_sample else None,
+        beyond=float(shares[(column < x[0]) | (column > x[-1])].sum()),
     )
 
 
@@ -179,6 +189,20 @@ def _column_sample(values: ArrayLike, weights: ArrayLike | None) -> tuple[Floats
     if len(rows) < 2 * FOLDS or points[rows[0], 0] == points[rows[-1], 0]:
         raise ValueError(f"Sharpening needs at least {2 * FOLDS} rows that are not all equal. Choose another column.")
     return points[rows, 0], masses[rows], len(rows) < len(present)
+
+
+def _judge(log_loss: Floats) -> tuple[int, Bools]:
+    is_worse = log_loss > log_loss.min() + _TIE
+    best = int(is_worse.argmin())
+    return best, is_worse & (np.arange(len(log_loss)) > best)
+
+
+def _axis(column: Floats, weights: Floats, bandwidth: float) -> Floats:
+    """Spans the bulk of the rows, which a long tail would squeeze into a spike, finely enough for the bandwidth."""
+    low, lower, upper, high = np.quantile(column, [0.005, 0.05, 0.95, 0.995], weights=weights, method="inverted_cdf")
+    reach = (upper - lower) / 2 or math.inf
+    low, high = max(low, lower - reach) - 3 * bandwidth, min(high, upper + reach) + 3 * bandwidth
+    return np.linspace(low, high, int(np.clip(4 * (high - low) / bandwidth, _CURVE_NODES, 5 * _CURVE_NODES)))
 
 
 def _sharpen(sample: Floats, weights: Floats | None, bandwidth: float, steps: int) -> Floats:

@@ -24,6 +24,12 @@ def fetched(page):
     return page.js("return performance.getEntriesByType('resource').map(({name}) => name)")
 
 
+def typeset_symbols(page):
+    page.wait(lambda: len(page.all("#statement mjx-container > svg")) == 2)
+    script = """return [...document.querySelectorAll("#statement > :not([hidden]) [data-c]")].map((g) => g.dataset.c)"""
+    return {chr(int(code, 16)) for code in page.js(script)}
+
+
 def sharpened_estimate(values, h, steps, x):
     for _ in range(steps):
         weights = stats.norm.pdf(values[:, None], values, h / np.sqrt(2))
@@ -45,7 +51,7 @@ def test_over_sharpening_lands_at_once_and_scrubs_without_the_server(page):
             errors.append(float(page.text("#now-error")))
 
     assert page.requests_during(scrub) == []
-    # A separate simulation of 20 samples gave these; the margin is about three of its standard errors.
+    # A separate simulation of 20 other samples gave these, so they agree only within sampling noise.
     assert errors == pytest.approx([5.3, 2.0, 3.5, 12.1, 24.5, 32.5], rel=0.1, abs=1)
     assert [text.split(":")[0] for text in headlines[:3]] == ["Before sharpening", "The best step", "Over-sharpened"]
     assert float(headlines[5].split()[1]) == pytest.approx(errors[5] / errors[1], rel=0.05)
@@ -84,18 +90,18 @@ def test_formulas_are_typeset_offline_and_only_once_theory_is_opened(page):
     page.choose("view", "theory").one("#statement mjx-container")
     assert any("mathjax" in address for address in fetched(page))
     assert all(address.startswith(page.url) for address in fetched(page))
-    formulas = set()
-    for name in EXPERIMENTS:
+    own_symbols = {"supervision": "𝜓", "variance": "𝜎", "instability": "𝑠", "antidiffusion": "𝜆"}
+    for name in reversed(EXPERIMENTS):
         page.choose("experiment", name)
-        page.wait(lambda: len(page.all("#statement mjx-container > svg")) == 2)
+        assert typeset_symbols(page) & set(own_symbols.values()) == {own_symbols[name]}
         assert not page.all("#statement [data-mjx-error]")
         assert fits_the_window(page)
         assert "step" not in page.query
-        formulas.add(page.text("#statement h3"))
         before = page.text("#theory-headline")
         assert page.requests_during(lambda: page.scrub(9, "theory")) == []
         assert page.text("#theory-headline") != before
-    assert len(formulas) == len(EXPERIMENTS)
+    page.choose("view", "sharpening").choose("view", "theory")
+    assert typeset_symbols(page) & set(own_symbols.values()) == {own_symbols["antidiffusion"]}
 
 
 def test_each_experiment_draws_its_formula(page):
@@ -110,7 +116,7 @@ def test_each_experiment_draws_its_formula(page):
     first = 1 / 1.25**2
     second = first**3 / (first + 0.25) ** 2
     assert is_painted(page, "experiment", ORANGE, [0, 1, 2], [1, first, second])
-    assert page.text("#theory-headline") == f"Past the law's end: this step took {first - second:.3f}, against 0.500"
+    assert page.text("#theory-headline") == f"Past the law's end: variance fell by {first - second:.3f}, not 0.500"
 
     page.choose("experiment", "instability")
     assert "too small to see" in page.text("#theory-headline")

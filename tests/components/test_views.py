@@ -66,6 +66,13 @@ def test_rows_count_by_their_weights():
     assert before["y"] == pytest.approx(repeated, abs=1e-3)
 
 
+@pytest.mark.parametrize("asked", [request(n="10", h="10"), request({"x": np.arange(200) % 2})])
+def test_steps_that_change_nothing_are_not_called_over_sharpened(asked):
+    values = sharpening.render(asked)
+    assert headlines(values)[-1].startswith("No better and no worse")
+    assert values["sharpening-score.figure"]["layout"]["shapes"] == []
+
+
 def test_the_suggested_bandwidth_is_the_one_in_the_box():
     suggested = sharpening.render(request({"x": VALUES}))
     typed = sharpening.render(request({"x": VALUES}, h=suggested[FACTS]["h"]))

@@ -107,3 +107,12 @@ def test_a_large_column_is_sampled():
 def test_bad_input_is_refused(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_long_tail_does_not_squeeze_the_curves_and_its_share_is_given():
+    values = np.random.default_rng(0).lognormal(0, 2, 600)
+    result = sharpen_column(values, bandwidth=0.2, steps=1)
+    assert result.x[-1] < 2 * np.quantile(values, 0.95)
+    assert result.x[1] - result.x[0] < 0.2 / 3
+    assert result.beyond == pytest.approx(np.mean(values > result.x[-1]))
+    assert np.trapezoid(result.estimates[0], result.x) == pytest.approx(1 - result.beyond, abs=0.005)
