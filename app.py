@@ -102,7 +102,7 @@ def main() -> None:
     except (OSError, ValueError, OverflowError) as error:
         parser.error(f"Cannot listen on {arguments.host}, port {arguments.port} ({error}). Try another --port.")
     if not names or arguments.host in hosts.EVERY_INTERFACE:
-        print(f"Mean-Shift Lab is at http://localhost:{arguments.port}", flush=True)
+        print(f"Mean-Shift Lab is at http://localhost:{arguments.port or server.effective_port}", flush=True)
     if address:
         print(f"Students on this network can open {address}", flush=True)
     try:

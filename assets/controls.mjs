@@ -1,14 +1,16 @@
 // Binds the elements of components/controls.py to the settings, both ways.
 import { all, create, delegate, onAction } from "./dom.mjs";
-import { change, go, patched, queryOf, state, valueOf } from "./state.mjs";
+import { change, go, patched, queryOf, state, textOf } from "./state.mjs";
 
 const BOUND = "input[name], select[name], button[name]";
-const itemsOf = (name) => valueOf(name).split(",").filter(Boolean);
+const itemsOf = (name) => textOf(name).split(",").filter(Boolean);
 
 function scaleOf(slider) {
   const { low, high, log, whole } = JSON.parse(slider.dataset.scale);
   const warp = log ? Math.log : Number;
-  const [from, to] = [valueOf(`${slider.name}_low`) || low, valueOf(`${slider.name}_high`) || high].map((end) => warp(end));
+  const [from, to] = [textOf(`${slider.name}_low`) || low, textOf(`${slider.name}_high`) || high].map((end) =>
+    warp(end),
+  );
   return {
     place: (text) => (100 * (warp(text) - from)) / (to - from || 1),
     text(place) {
@@ -27,9 +29,10 @@ function read(control) {
 }
 
 function fill(control) {
-  const text = valueOf(control.name);
+  const text = textOf(control.name);
   if (control.tagName === "BUTTON") control.ariaPressed = control.value === text;
-  else if (control.type === "checkbox") control.checked = "item" in control.dataset ? itemsOf(control.name).includes(control.value) : text === "1";
+  else if (control.type === "checkbox")
+    control.checked = "item" in control.dataset ? itemsOf(control.name).includes(control.value) : text === "1";
   else if (control.type === "range") {
     const scale = scaleOf(control);
     if (scale.text(control.value) !== text) control.value = scale.place(text);
@@ -45,16 +48,17 @@ export function showSettings() {
     input.dataset.source = host.dataset.input;
     host.replaceChildren(input);
   }
-  const holds = ([name, allowed]) => allowed.includes(valueOf(name)) || (allowed.includes("*") && valueOf(name) !== "");
-  for (const element of all("[data-when]")) element.hidden = !Object.entries(JSON.parse(element.dataset.when)).every(holds);
+  const holds = ([name, allowed]) => allowed.includes(textOf(name)) || (allowed.includes("*") && textOf(name) !== "");
+  for (const element of all("[data-when]"))
+    element.hidden = !Object.entries(JSON.parse(element.dataset.when)).every(holds);
   all(BOUND).forEach(fill);
-  document.documentElement.classList.toggle("presenting", valueOf("present") === "1");
+  document.documentElement.classList.toggle("presenting", textOf("present") === "1");
 }
 
 function submit(control) {
   delete control.dataset.typing;
   const text = read(control);
-  if (text !== valueOf(control.name)) change({ [control.name]: text });
+  if (text !== textOf(control.name)) change({ [control.name]: text });
 }
 
 /** Goes to a whole link, keeping the upload and the way of presenting. */

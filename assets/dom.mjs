@@ -35,9 +35,14 @@ export const onRender = (listener) => renderListeners.push(listener);
 export const rendered = () => renderListeners.forEach((listener) => listener());
 
 new MutationObserver((mutations) => {
-  const isOurs = ({ target, type }) => type === "attributes" || !target.closest(".plot-container, #js-plotly-tester, .tooltip");
+  const isOurs = ({ target, type }) =>
+    type === "attributes" || !target.closest(".plot-container, #js-plotly-tester, .tooltip");
   if (mutations.some(isOurs)) rendered();
-}).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-layer", "data-when", "data-input"] });
+}).observe(document.body, {
+  childList: true,
+  subtree: true,
+  attributeFilter: ["data-layer", "data-when", "data-input"],
+});
 
 export function save(href, fileName = "") {
   create("a", { href, download: fileName }).click();

@@ -4,7 +4,7 @@ import { create, delegate, onAction, save } from "./dom.mjs";
 import { demand } from "./feeds.mjs";
 import { filmOf } from "./film.mjs";
 import { SvgPen, svgElement } from "./pens.mjs";
-import { valueOf } from "./state.mjs";
+import { textOf } from "./state.mjs";
 import { nearest } from "./timeline.mjs";
 
 const FILMSTRIP_STEPS = [0, 1, 3, 5];
@@ -19,7 +19,10 @@ async function picture(film, frames) {
   const size = { width: columns * width, height: Math.ceil(frames.length / columns) * (height + TITLE_HEIGHT) };
   const sheet = svgElement("svg", size, svgElement("rect", { ...size, fill: PAPER.paper }));
   frames.forEach((frame, index) => {
-    const [left, top] = [(index % columns) * width, Math.floor(index / columns) * (height + TITLE_HEIGHT) + TITLE_HEIGHT];
+    const [left, top] = [
+      (index % columns) * width,
+      Math.floor(index / columns) * (height + TITLE_HEIGHT) + TITLE_HEIGHT,
+    ];
     const axes = new DOMParser().parseFromString(address, "image/svg+xml").documentElement;
     const pen = new SvgPen(sheet.appendChild(svgElement("g", { transform: `translate(${left} ${top})` }, axes)));
     film.paint(pen, frame, { ...film.theme, ...PAPER });
@@ -42,8 +45,10 @@ onAction("save-picture", async ({ dataset: { subject, format } }) => {
   const strip = FILMSTRIP_STEPS.map((step) => nearest(film.timeline.frames.values, step));
   const made = await picture(film, subject === "filmstrip" ? [...new Set(strip)] : [film.position]);
   const address = URL.createObjectURL(format === "png" ? await asPng(made) : made.blob);
-  save(address, `${valueOf("file_stem")}-${subject}.${format}`);
+  save(address, `${textOf("file_stem")}-${subject}.${format}`);
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
 });
 
-delegate("click", "[data-export]", ({ dataset }) => demand("export", { export: dataset.export }, ({ download }) => save(download)));
+delegate("click", "[data-export]", ({ dataset }) =>
+  demand("export", { export: dataset.export }, ({ download }) => save(download)),
+);

@@ -11,6 +11,7 @@ const RETRY_AFTER = 2000;
 const feeds = new Map();
 let serial = 0;
 let retry = null;
+let isCrowded = false;
 
 class Feed {
   constructor(element) {
@@ -102,8 +103,14 @@ function update(feed, mayAsk) {
   feed.element.ariaBusy = isShown(feed.element) && !feed.isCurrent;
 }
 
+// A feed that lays marks over a chart has no place of its own.
+const isBelowTheFold = (element) =>
+  element.getBoundingClientRect().top > innerHeight && !element.querySelector("[data-layer-of]");
+addEventListener("scroll", () => isCrowded && updateFeeds(), { passive: true });
+
 export function updateFeeds() {
-  if (!feeds.size) for (const element of all("[data-feed]")) feeds.set(JSON.parse(element.dataset.feed).name, new Feed(element));
+  if (!feeds.size)
+    for (const element of all("[data-feed]")) feeds.set(JSON.parse(element.dataset.feed).name, new Feed(element));
   const automatic = [...feeds.values()].filter((feed) => !feed.onDemand);
   const lead = automatic.find((feed) => feed.leads && isShown(feed.element));
   if (!lead) {
@@ -112,7 +119,9 @@ export function updateFeeds() {
   }
   update(lead, true);
   if (lead.isCurrent) accept(state.wanted);
-  for (const feed of automatic) if (feed !== lead) update(feed, lead.isCurrent);
+  // What lies below the fold is fetched ahead, unless the server has a crowd to look after.
+  const isDue = (feed) => lead.isCurrent && !(isCrowded && isBelowTheFold(feed.element));
+  for (const feed of automatic) if (feed !== lead) update(feed, isDue(feed));
 }
 
 /** Runs an on-demand feed on what is shown, with more settings. */
@@ -144,12 +153,15 @@ addEventListener("feed-reply", ({ detail }) => {
   if (retry !== null) showMessage("The server is back.");
   clearTimeout(retry);
   retry = null;
+  isCrowded = detail.crowded;
   feeds.get(detail.feed).receive(detail);
 });
 
 addEventListener("server-failed", () => {
   const pollAgain = () => feeds.forEach((feed) => feed.open && feed.poll());
-  showMessage("The server cannot be reached. This page carries on by itself as soon as it is back.", [["Try now", pollAgain]]);
+  showMessage("The server cannot be reached. This page carries on by itself as soon as it is back.", [
+    ["Try now", pollAgain],
+  ]);
   clearTimeout(retry);
   retry = setTimeout(pollAgain, RETRY_AFTER);
 });

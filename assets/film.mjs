@@ -1,12 +1,12 @@
 // A canvas over a Plotly chart. Plotly draws what stays; the film draws what moves with a timeline.
 import { axesOf } from "./axes.mjs";
 import { all, create, isShown, setText } from "./dom.mjs";
+import { refresh } from "./feeds.mjs";
 import { drawMark } from "./marks.mjs";
 import { showMessage } from "./messages.mjs";
-import { refresh } from "./feeds.mjs";
 import { CanvasPen } from "./pens.mjs";
 import { Points } from "./points.mjs";
-import { change, valueOf } from "./state.mjs";
+import { change, textOf } from "./state.mjs";
 import { timelineNamed } from "./timeline.mjs";
 
 const films = new WeakMap();
@@ -68,16 +68,19 @@ class Film {
   /** Plotly lays text out itself, so larger type has to go through it. */
   fitText() {
     const size = Math.round(12 * this.theme.scale);
-    if (this.plot.layout?.font && this.plot.layout.font.size !== size) window.Plotly.relayout(this.plot, { "font.size": size });
+    if (this.plot.layout?.font && this.plot.layout.font.size !== size)
+      window.Plotly.relayout(this.plot, { "font.size": size });
   }
 
   /** Takes up changes of theme, flags and layers. */
   update() {
     const holders = all(`[data-layer-of="${this.chart.dataset.chart}"]`);
-    const layers = holders.filter((holder) => isShown(holder) && !holder.closest("[aria-busy=true]")).map(({ dataset }) => dataset.layer);
+    const layers = holders
+      .filter((holder) => isShown(holder) && !holder.closest("[aria-busy=true]"))
+      .map(({ dataset }) => dataset.layer);
     const theme = currentTheme();
-    const flags = (this.script?.marks ?? []).map(({ when }) => when && valueOf(when));
-    const looks = JSON.stringify([theme, flags, valueOf("trails"), isShown(this.chart)]) + layers.join();
+    const flags = (this.script?.marks ?? []).map(({ when }) => when && textOf(when));
+    const looks = JSON.stringify([theme, flags, textOf("trails"), isShown(this.chart)]) + layers.join();
     if (looks === this.looks) return;
     Object.assign(this, { looks, theme, layers: layers.map((text) => JSON.parse(text)).filter(Boolean) });
     this.fitText();
@@ -98,7 +101,8 @@ class Film {
     context.clearRect(0, 0, axes.width, axes.height);
     if (!this.script) return;
     this.paint(new CanvasPen(context), this.position, this.theme);
-    for (const [id, texts] of [this.script, ...this.layers].flatMap(({ captions }) => Object.entries(captions))) {
+    // Plotly strips empty objects from a layout.
+    for (const [id, texts] of [this.script, ...this.layers].flatMap(({ captions = {} }) => Object.entries(captions))) {
       const element = document.getElementById(id);
       if (element) setText(element, texts[Math.min(Math.round(this.position), texts.length - 1)]);
     }
@@ -107,8 +111,8 @@ class Film {
   paint(pen, position, theme) {
     for (const mark of [...[this.script, ...this.layers].flatMap(({ marks }) => marks), ...this.sketch]) {
       const scene = { pen, position, theme, axes: axesOf(this.plot, mark.axes) };
-      if (!scene.axes || (mark.when && valueOf(mark.when) !== "1")) continue;
-      if (mark.kind === "points") this.points?.draw(scene, valueOf("trails") === "1");
+      if (!scene.axes || (mark.when && textOf(mark.when) !== "1")) continue;
+      if (mark.kind === "points") this.points?.draw(scene, textOf("trails") === "1");
       else drawMark(mark, scene);
     }
   }

@@ -5,6 +5,7 @@ import "./exports.mjs";
 import { updateFeeds } from "./feeds.mjs";
 import { updateFilms } from "./film.mjs";
 import "./keys.mjs";
+import { showLesson } from "./lessons.mjs";
 import { showQrCode } from "./share.mjs";
 import { onChange, start, state } from "./state.mjs";
 import { updateTimelines } from "./timeline.mjs";
@@ -23,6 +24,7 @@ onRender(() => {
   updateTimelines();
   updateFilms();
   showTool();
+  showLesson();
   showQrCode();
 });
 
@@ -30,5 +32,6 @@ onChange((byUser) => {
   if (byUser) forgetAwaitedFile();
   rendered();
 });
-for (const query of ["(prefers-color-scheme: dark)", "(min-width: 1700px)"]) matchMedia(query).addEventListener("change", rendered);
+for (const query of ["(prefers-color-scheme: dark)", "(min-width: 1700px)"])
+  matchMedia(query).addEventListener("change", rendered);
 rendered();

@@ -2,19 +2,27 @@
 
 /** A mark's values at a position between frames. JSON has null for NaN. */
 export function valuesAt(values, position, { jump, grow } = {}) {
-  if (!Array.isArray(values[0])) return (grow ? values.slice(0, Math.round(position) + 1) : values).map((value) => value ?? NaN);
+  if (!Array.isArray(values[0]))
+    return (grow ? values.slice(0, Math.round(position) + 1) : values).map((value) => value ?? NaN);
   const at = (frame) => values[Math.min(frame, values.length - 1)].map((value) => value ?? NaN);
   const [before, after, nearest] = [Math.floor, Math.ceil, Math.round].map((round) => at(round(position)));
   if (jump || before.length !== after.length) return nearest;
   return before.map((value, index) => {
     const between = value + (after[index] - value) * (position % 1);
-    return isNaN(between) ? nearest[index] : between;
+    return Number.isNaN(between) ? nearest[index] : between;
   });
 }
 
 function outline(mark, colour, { scale }) {
   const { width = 2, dashed, opacity, fill } = mark;
-  return { stroke: width ? colour : undefined, width: width * scale, dashed, opacity, fill: fill ? colour : undefined, fillOpacity: fill };
+  return {
+    stroke: width ? colour : undefined,
+    width: width * scale,
+    dashed,
+    opacity,
+    fill: fill ? colour : undefined,
+    fillOpacity: fill,
+  };
 }
 
 function polyline(pen, xs, ys) {
@@ -42,7 +50,11 @@ const KINDS = {
         const [x, y, dx, dy] = [xs[tip], ys[tip], xs[tip] - xs[tip - 1], ys[tip] - ys[tip - 1]];
         const head = Math.min(0.4, (9 * theme.scale) / Math.hypot(dx, dy));
         polyline(pen, [x - dx, x], [y - dy, y]);
-        polyline(pen, [x - head * (dx + dy / 2), x, x - head * (dx - dy / 2)], [y - head * (dy - dx / 2), y, y - head * (dy + dx / 2)]);
+        polyline(
+          pen,
+          [x - head * (dx + dy / 2), x, x - head * (dx - dy / 2)],
+          [y - head * (dy - dx / 2), y, y - head * (dy + dx / 2)],
+        );
       }
     });
   },
@@ -65,7 +77,11 @@ const KINDS = {
 
   labels(mark, xs, ys, _, { pen, theme }) {
     const offset = 9 * theme.scale;
-    xs.forEach((x, index) => isNaN(x) || pen.text(x + offset, ys[index] - offset, mark.texts[index], { ...theme, size: 13 * theme.scale }));
+    xs.forEach(
+      (x, index) =>
+        Number.isNaN(x) ||
+        pen.text(x + offset, ys[index] - offset, mark.texts[index], { ...theme, size: 13 * theme.scale }),
+    );
   },
 
   cursor(_, [x], __, colour, { pen, axes }) {

@@ -27,7 +27,12 @@ export class CanvasPen {
     }
     if (stroke) {
       context.setLineDash(dashed ? [6, 4] : []);
-      Object.assign(context, { strokeStyle: stroke, lineWidth: width, lineJoin: "bevel", globalAlpha: opacity }).stroke();
+      Object.assign(context, {
+        strokeStyle: stroke,
+        lineWidth: width,
+        lineJoin: "bevel",
+        globalAlpha: opacity,
+      }).stroke();
     }
     context.globalAlpha = 1;
   }
@@ -46,7 +51,12 @@ export class CanvasPen {
   }
 
   text(x, y, text, { size, ink, paper }) {
-    const context = Object.assign(this.context, { font: `600 ${size}px ${FONT}`, fillStyle: ink, strokeStyle: paper, lineWidth: 3 });
+    const context = Object.assign(this.context, {
+      font: `600 ${size}px ${FONT}`,
+      fillStyle: ink,
+      strokeStyle: paper,
+      lineWidth: 3,
+    });
     context.setLineDash([]);
     context.strokeText(text, x, y);
     context.fillText(text, x, y);
@@ -76,7 +86,14 @@ export class SvgPen {
   paint({ stroke = "none", fill = "none", width = 1, dashed, opacity = 1, fillOpacity = 1 }, trace) {
     this.parts = [];
     trace(this);
-    const style = { stroke, fill, opacity, "stroke-width": width, "fill-opacity": fillOpacity, "stroke-dasharray": dashed ? "6 4" : "none" };
+    const style = {
+      stroke,
+      fill,
+      opacity,
+      "stroke-width": width,
+      "fill-opacity": fillOpacity,
+      "stroke-dasharray": dashed ? "6 4" : "none",
+    };
     this.parent.append(svgElement("path", { d: this.parts.join(""), "stroke-linejoin": "bevel", ...style }));
   }
 
@@ -95,7 +112,14 @@ export class SvgPen {
   }
 
   text(x, y, text, { size, ink, paper }) {
-    const style = { fill: ink, stroke: paper, "stroke-width": 3, "paint-order": "stroke", "font-size": size, "font-weight": 600 };
+    const style = {
+      fill: ink,
+      stroke: paper,
+      "stroke-width": 3,
+      "paint-order": "stroke",
+      "font-size": size,
+      "font-weight": 600,
+    };
     this.parent.append(svgElement("text", { x, y, "font-family": FONT, ...style }, text));
   }
 }

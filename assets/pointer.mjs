@@ -2,7 +2,7 @@
 import { axesOf } from "./axes.mjs";
 import { create, delegate } from "./dom.mjs";
 import { filmOf } from "./film.mjs";
-import { change, valueOf } from "./state.mjs";
+import { change, textOf } from "./state.mjs";
 import { nearest } from "./timeline.mjs";
 
 const HOVER_AFTER = 60;
@@ -55,7 +55,7 @@ function click(chart, event) {
     film.timeline.glideTo(nearest(pixels, pixelOf(chart, event)[0]));
   } else if (pick) {
     const row = rowAt(chart, event);
-    if (row !== null || valueOf(pick) !== "") change({ [pick]: row === null ? null : String(row) });
+    if (row !== null || textOf(pick) !== "") change({ [pick]: row === null ? null : String(row) });
   }
 }
 

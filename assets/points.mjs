@@ -33,7 +33,10 @@ export class Points {
     const { paths, count, xs, ys, mark } = this;
     const at = Math.min(position, this.last);
     const [before, after, part] = [Math.floor(at) * 2 * count, Math.ceil(at) * 2 * count, at % 1];
-    [[xs, axes.x, 0], [ys, axes.y, 1]].forEach(([pixels, scale, column]) => {
+    [
+      [xs, axes.x, 0],
+      [ys, axes.y, 1],
+    ].forEach(([pixels, scale, column]) => {
       const [zero, slope, shift] = [scale.toPixel(mark.origin[column]), scale.slope, column * count];
       for (let index = 0; index < count; index++) {
         const from = paths[before + shift + index];
@@ -62,15 +65,29 @@ export class Points {
     const { xs, ys } = this;
     this.byColour.forEach((members, colour) => {
       // Points that have met are drawn once.
-      const places = new Map(members.map((index) => [Math.round(2 * xs[index]) * 65536 + Math.round(2 * ys[index]), index]));
-      if (places.size) pen.paint({ fill: this.mark.palette[colour], opacity }, () => places.forEach((index) => pen.disc(xs[index], ys[index], radius)));
+      const places = new Map(
+        members.map((index) => [Math.round(2 * xs[index]) * 65536 + Math.round(2 * ys[index]), index]),
+      );
+      if (places.size)
+        pen.paint({ fill: this.mark.palette[colour], opacity }, () =>
+          places.forEach((index) => pen.disc(xs[index], ys[index], radius)),
+        );
     });
   }
 
   /** Keeps each named image until what it shows changes. */
   stamp(name, { pen, axes }, position, radius, opacity) {
     const { width, height } = pen.context.canvas;
-    const key = [width, height, position, radius, axes.x.toPixel(0), axes.y.toPixel(0), axes.x.slope, axes.y.slope].join();
+    const key = [
+      width,
+      height,
+      position,
+      radius,
+      axes.x.toPixel(0),
+      axes.y.toPixel(0),
+      axes.x.slope,
+      axes.y.slope,
+    ].join();
     const sheet = ((this.sheets ??= {})[name] ??= { canvas: create("canvas") });
     if (sheet.key !== key) {
       if (sheet.image?.width !== width || sheet.image.height !== height) {
@@ -90,7 +107,9 @@ export class Points {
   fillPixels({ data, width, height }, ratio, radius) {
     const { xs, ys, colours, count } = this;
     const pixels = new Uint32Array(data.buffer).fill(0);
-    const bytes = this.mark.palette.flatMap((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)).concat(255));
+    const bytes = this.mark.palette.flatMap((hex) =>
+      [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)).concat(255),
+    );
     const inks = new Uint32Array(Uint8Array.from(bytes).buffer);
     const side = Math.max(2, Math.round(1.8 * radius * ratio));
     for (let index = 0; index < count; index++) {

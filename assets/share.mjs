@@ -1,7 +1,7 @@
 // The link to what is on screen, at the address where other people reach the server.
 import { create, onAction } from "./dom.mjs";
 import { showMessage } from "./messages.mjs";
-import { linkTo, state, valueOf } from "./state.mjs";
+import { linkTo, state, textOf } from "./state.mjs";
 
 function link() {
   const query = { ...state.shown?.query };
@@ -16,13 +16,14 @@ onAction("copy-link", async (button) => {
   const isCopied = document.execCommand("copy");
   box.remove();
   button.focus();
-  const aboutFile = valueOf("sample") === "upload" ? " It holds your settings and none of your data, so it will ask for the file." : "";
+  const aboutFile =
+    textOf("sample") === "upload" ? " It holds your settings and none of your data, so it will ask for the file." : "";
   showMessage(`${isCopied ? "Copied" : "Copy this link:"} ${link()}${aboutFile}`);
 });
 
 export function showQrCode() {
   const image = document.getElementById("qr-code");
-  if (!image || valueOf("present") !== "1" || !state.shown) return;
+  if (!image || textOf("present") !== "1" || !state.shown) return;
   const source = `qr.svg?${new URLSearchParams({ query: new URL(link()).search })}`;
   if (image.getAttribute("src") !== source) image.src = source;
 }

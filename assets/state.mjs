@@ -20,7 +20,7 @@ let addsHistory = false;
 export const onChange = (listener) => listeners.push(listener);
 const announce = (byUser) => listeners.forEach((listener) => listener(byUser));
 
-export function valueOf(name) {
+export function textOf(name) {
   const asked = state.wanted.query[name];
   const fact = Object.values(state.facts).find((facts) => name in facts)?.[name];
   const fallback = state.config.settings[name]?.default ?? "";
@@ -33,7 +33,9 @@ export function patched(query, changes) {
   const kept = Object.entries(query).filter(
     ([name]) => !state.config.settings[name].clearedBy.some((cause) => cause in changes),
   );
-  return Object.fromEntries(Object.entries({ ...Object.fromEntries(kept), ...changes }).filter(([, text]) => text !== null));
+  return Object.fromEntries(
+    Object.entries({ ...Object.fromEntries(kept), ...changes }).filter(([, text]) => text !== null),
+  );
 }
 
 export function change(changes, from = state.wanted) {
@@ -80,7 +82,12 @@ export function takeBack(field) {
   const { view, present } = query;
   if (state.shown && state.shown !== state.wanted) state.wanted = state.shown;
   else if (field in query) state.wanted = { upload, query: patched(query, { [field]: null }) };
-  else state.wanted = { upload: null, query: patched({}, { view: view ?? null, present: present ?? null }), standsIn: true };
+  else
+    state.wanted = {
+      upload: null,
+      query: patched({}, { view: view ?? null, present: present ?? null }),
+      standsIn: true,
+    };
   announce(false);
 }
 

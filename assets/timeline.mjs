@@ -37,7 +37,9 @@ class Timeline {
   }
 
   frameOf(step) {
-    return step === undefined || isNaN(step) ? this.frames.start : nearest(this.frames.values, Number(step));
+    return step === undefined || Number.isNaN(Number(step))
+      ? this.frames.start
+      : nearest(this.frames.values, Number(step));
   }
 
   load(frames) {
@@ -57,7 +59,7 @@ class Timeline {
     this.step = this.linkedStep;
     if (this.step === undefined) return;
     const frame = this.frameOf(this.step);
-    this.move({ to: frame, rate: Math.max(2, Math.abs(frame - this.position)) });
+    this.move({ to: frame, rate: Math.max(2, Math.abs(frame - this.position)), followsLink: true });
   }
 
   show(position) {
@@ -91,7 +93,7 @@ class Timeline {
       if (exact === motion.to) this.motion = null;
       this.show(prefersStillness() ? Math.floor(exact) : exact);
       if (this.motion) requestAnimationFrame(advance);
-      else this.rest();
+      else if (!motion.followsLink) this.rest();
     };
     advance();
   }
@@ -142,9 +144,11 @@ export function updateTimelines() {
   }
 }
 
-/** The timeline that has the focus, or else the view's own. */
+/** The timeline that has the focus, or else one that is in sight, or else the view's own. */
 export function timelineForKeys(focused) {
-  const element = focused.closest("[data-timeline]") ?? all(".timeline.main").find(isShown);
+  const shown = all("[data-timeline]").filter(isShown);
+  const isInSight = (each) => Math.abs(each.getBoundingClientRect().top - innerHeight / 2) < innerHeight / 2;
+  const element = focused.closest("[data-timeline]") ?? shown.find(isInSight) ?? shown[0];
   return element && timelineAround(element);
 }
 

@@ -3,13 +3,13 @@ import { axesOf } from "./axes.mjs";
 import { onAction } from "./dom.mjs";
 import { filmOf } from "./film.mjs";
 import { pixelOf } from "./pointer.mjs";
-import { change, valueOf } from "./state.mjs";
+import { change, textOf } from "./state.mjs";
 
 const BRUSH_PIXELS = 18;
 const DEFAULT_SINK_PIXELS = 30;
 const MOST_VERTICES = 60;
 
-const itemsOf = (name) => valueOf(name).split(",").filter(Boolean);
+const itemsOf = (name) => textOf(name).split(",").filter(Boolean);
 const store = (name, items) => change({ [name]: items.join() || null });
 const distance = ([x0, y0], [x1, y1]) => Math.hypot(x1 - x0, y1 - y0);
 
@@ -26,7 +26,9 @@ function sinkGesture(start, pixel) {
   const centre = held?.slice(0, 2) ?? start;
   const radiusAt = (end) => (distance(start, end) > 4 * pixel ? Math.max(pixel, distance(centre, end)) : 0);
   return {
-    sketch: (path) => [{ kind: "circle", x: [centre[0]], y: [centre[1]], size: [radiusAt(path.at(-1))], colour: "ink", dashed: true }],
+    sketch: (path) => [
+      { kind: "circle", x: [centre[0]], y: [centre[1]], size: [radiusAt(path.at(-1))], colour: "ink", dashed: true },
+    ],
     finish(path) {
       const radius = radiusAt(path.at(-1)) || (held ? 0 : DEFAULT_SINK_PIXELS * pixel);
       const others = itemsOf("sinks").filter((_, index) => sinks[index] !== held);
@@ -47,21 +49,28 @@ function strokeGesture(tool, pixel) {
     sketch(path) {
       const [x, y] = [0, 1].map((column) => verticesOf(path).map((vertex) => vertex[column]));
       const isBrush = tool === "spray" || tool === "erase";
-      return [{ kind: isBrush ? "dots" : "curve", x, y, size: BRUSH_PIXELS, colour: "ink", opacity: isBrush ? 0.2 : 1 }];
+      return [
+        { kind: isBrush ? "dots" : "curve", x, y, size: BRUSH_PIXELS, colour: "ink", opacity: isBrush ? 0.2 : 1 },
+      ];
     },
-    finish: (path) => store("strokes", [...itemsOf("strokes"), `${tool}_${asText([BRUSH_PIXELS * pixel, ...verticesOf(path).flat()], pixel)}`]),
+    finish: (path) =>
+      store("strokes", [
+        ...itemsOf("strokes"),
+        `${tool}_${asText([BRUSH_PIXELS * pixel, ...verticesOf(path).flat()], pixel)}`,
+      ]),
   };
 }
 
 function begin(down) {
   const chart = down.target.closest?.('[data-chart="stage"]');
-  if (!chart || down.button || valueOf("tool") === "move" || valueOf("dimensions") !== "2") return;
+  if (!chart || down.button || textOf("tool") === "move" || textOf("dimensions") !== "2") return;
   down.stopPropagation();
   const film = filmOf(chart);
   const { x, y } = axesOf(film.plot);
   const placeOf = (event) => pixelOf(chart, event).map((pixel, column) => [x, y][column].toValue(pixel));
   const path = [placeOf(down)];
-  const gesture = valueOf("tool") === "sink" ? sinkGesture(path[0], 1 / x.slope) : strokeGesture(valueOf("tool"), 1 / x.slope);
+  const gesture =
+    textOf("tool") === "sink" ? sinkGesture(path[0], 1 / x.slope) : strokeGesture(textOf("tool"), 1 / x.slope);
   const listening = new AbortController();
   const listen = (type, handle) => addEventListener(type, handle, { signal: listening.signal });
   const show = (marks) => Object.assign(film, { sketch: marks }).draw();
@@ -77,5 +86,5 @@ onAction("undo-stroke", () => store("strokes", itemsOf("strokes").slice(0, -1)))
 
 /** While a tool is in hand, the canvas takes the pointer from Plotly. */
 export function showTool() {
-  document.documentElement.classList.toggle("drawing", valueOf("tool") !== "move" && valueOf("dimensions") === "2");
+  document.documentElement.classList.toggle("drawing", textOf("tool") !== "move" && textOf("dimensions") === "2");
 }

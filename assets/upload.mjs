@@ -1,7 +1,7 @@
 // A dropped, picked or pasted table goes to the server as it is. dcc.Upload would hold it several times over.
 import { create, onAction } from "./dom.mjs";
 import { clearMessage, showMessage } from "./messages.mjs";
-import { change, go, state, valueOf } from "./state.mjs";
+import { change, go, state, textOf } from "./state.mjs";
 
 /** The settings of a link that is waiting for its file. */
 let awaited = null;
@@ -11,8 +11,8 @@ function use(upload) {
   if (awaited) go({ upload, query: awaited.query });
   else {
     // A pinned run of the earlier file would silently become a run of this one.
-    const unpin = new URLSearchParams(valueOf("pinned")).get("sample") === "upload" ? { pinned: null } : {};
-    const view = valueOf("view") === "theory" ? { view: null } : {};
+    const unpin = new URLSearchParams(textOf("pinned")).get("sample") === "upload" ? { pinned: null } : {};
+    const view = textOf("view") === "theory" ? { view: null } : {};
     change({ sample: "upload", ...unpin, ...view }, { ...state.wanted, upload });
   }
   awaited = null;
@@ -33,7 +33,8 @@ async function send(file) {
     if (response.ok) use(await response.json());
     else showMessage(response.status === 413 ? tooLarge : `The server refused the file (${response.statusText}).`);
   } catch (error) {
-    if (error.name !== "AbortError") showMessage(`${file.name} could not be sent. Check that it is a file and that the server is running.`);
+    if (error.name !== "AbortError")
+      showMessage(`${file.name} could not be sent. Check that it is a file and that the server is running.`);
   } finally {
     clearTimeout(slow);
   }
@@ -56,7 +57,10 @@ addEventListener("file-needed", ({ detail }) => {
     awaited = null;
     go({ upload: null, query: {} });
   };
-  showMessage(detail.message, [["Choose the file", () => picker.click()], ["Use a sample", useSample]]);
+  showMessage(detail.message, [
+    ["Choose the file", () => picker.click()],
+    ["Use a sample", useSample],
+  ]);
 });
 
 export function forgetAwaitedFile() {

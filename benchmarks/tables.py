@@ -1,25 +1,15 @@
 """Reading a million rows, against pandas told the exact format; and exporting them."""
 
 import io
-import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import data
+from benchmarks.common import seconds
 
 N_ROWS = 1_000_000
-
-
-def seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def read_with_pandas(raw: bytes, options: dict[str, str]) -> object:
@@ -51,7 +41,3 @@ def main() -> None:
     prepared = data.prepare(table.frame)
     for export in (data.labelled_csv, data.labelled_xlsx):
         print(f"{export.__name__}: {seconds(partial(export, table, prepared, prepared.rows % 5), 1):.1f} s")
-
-
-if __name__ == "__main__":
-    main()

@@ -75,7 +75,7 @@ def extent(x: Sequence[float], y: Sequence[float], **more: Any) -> dict[str, Any
 
 def band(start: float, end: float, label: str = "", colour: str = SHADE) -> dict[str, Any]:
     """A shaded stretch of the x axis, for `shapes`."""
-    place = {"type": "rect", "xref": "x", "yref": "paper", "x0": start, "x1": end, "y0": 0, "y1": 1, "layer": "below"}
+    place = {"type": "rect", "xref": "x", "yref": "paper", "x0": start, "x1": end, "y0": 0, "y1": 1, "layer": "between"}
     return place | {"fillcolor": colour, "line": {"width": 0}, "label": {"text": label, "textposition": "top right"}}
 
 

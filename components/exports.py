@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from dash import html
 
+import core
 import data
 from components.controls import action, attributes, menu
 from components.feeds import FACTS, Feed
 from components.lab import Download, Request
 from components.panels.trail import variance_frame
-from components.pipeline import SCORED, clustering, dataset, scores, table, timeline_steps
+from components.pipeline import SCORED, clustering, dataset, known_labels, table, timeline_steps
 from components.script import script_text
 from core.inputs import Floats, sample_rows
 
@@ -48,7 +49,8 @@ def _modes(request: Request) -> bytes:
 
 
 def _scores(request: Request) -> bytes:
-    scored = scores(request)
+    known = known_labels(request)
+    scored = core.score_steps(clustering(request).run, known=known.codes if known else None, progress=request.progress)
     return data.frame_csv(pd.DataFrame({"step": scored.steps, **scored.values}))
 
 

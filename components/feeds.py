@@ -60,7 +60,7 @@ class Feed:
         )
 
     def register(self, app: Dash, lab: Lab) -> None:
-        outputs = [Output(*output.split(".")) for output in self.outputs]
+        outputs = [Output(name, prop) for name, prop in (output.split(".") for output in self.outputs)]
 
         @app.callback(
             [Output(f"{self.name}-reply", "data"), *outputs],
@@ -69,7 +69,11 @@ class Feed:
         )
         def respond(message: dict[str, Any]) -> list[Any]:
             reply, values = self._answer(lab, message)
-            reply |= {"feed": self.name, "serial": message["serial"]}
+            reply |= {
+                "feed": self.name,
+                "serial": message["serial"],
+                "crowded": lab.crowd.is_large_with(message["tab"]),
+            }
             return [reply, *(values.get(output, no_update) for output in self.outputs)]
 
         app.clientside_callback(

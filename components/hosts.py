@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import flask
 import psutil
-from werkzeug.exceptions import Forbidden
+from werkzeug.exceptions import BadRequest, Forbidden
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 EVERY_INTERFACE = ("0.0.0.0", "::")
@@ -46,10 +46,13 @@ def _own_addresses() -> list[str]:
 
 def guard(server: flask.Flask, names: Iterable[str], address: str | None) -> None:
     public = urlsplit(address or "")
-    server.config["TRUSTED_HOSTS"] = [*LOOPBACK, *names, *([in_url(public.hostname)] if public.hostname else [])]
+    # Flask's TRUSTED_HOSTS cannot match an IPv6 address.
+    trusted = {name.strip("[]").lower() for name in (*LOOPBACK, *names, public.hostname) if name}
 
     @server.before_request
     def refuse_other_sites() -> None:
+        if urlsplit(f"//{flask.request.host}").hostname not in trusted:
+            raise BadRequest("This is not one of the server's own names. Use the address that it printed.")
         origin = flask.request.origin
         if origin is not None and urlsplit(origin).netloc not in {flask.request.host, public.netloc} - {""}:
             raise Forbidden("Mean-Shift Lab answers only its own pages.")

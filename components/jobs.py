@@ -7,10 +7,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
+from cachetools import TTLCache
+
 from core.inputs import Progress
 
 QUICK_WORKERS = 3
 SLOW_WORKERS = 3
+CROWD = 12
 SLOW_AFTER = 1.0
 """Seconds after which a job gives way to newer ones."""
 ABANDONED_AFTER = 20.0
@@ -36,6 +39,19 @@ class Job:
 
     def is_wanted(self) -> bool:
         return time.monotonic() - max(list(self.watchers.values()), default=-float("inf")) < ABANDONED_AFTER
+
+
+class Crowd:
+    """Tells when so many tabs are active that none should ask for what its user has not scrolled to."""
+
+    def __init__(self) -> None:
+        self._tabs: TTLCache[str, bool] = TTLCache(CROWD, ttl=5)
+        self._lock = threading.Lock()
+
+    def is_large_with(self, tab: str) -> bool:
+        with self._lock:
+            self._tabs[tab] = True
+            return len(self._tabs) == CROWD
 
 
 class Jobs:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from components.jobs import Jobs
+from components.jobs import Crowd, Jobs
 from components.settings import UPLOAD, Settings
 from components.store import Store
 from core.inputs import Progress, ignore_progress, part_of
@@ -38,6 +38,7 @@ class Lab:
     uploads: Store = field(default_factory=lambda: Store(UPLOADS_BUDGET))
     results: Store = field(default_factory=lambda: Store(RESULTS_BUDGET))
     jobs: Jobs = field(default_factory=Jobs)
+    crowd: Crowd = field(default_factory=Crowd)
 
 
 def new_id() -> str:

@@ -36,7 +36,7 @@ def curve(x: Any, y: Any, colour: str = "ink", **style: Any) -> Mark:
 
 
 def dots(x: Any, y: Any, colour: str | Sequence[str] = "ink", *, size: Any = 3, **style: Any) -> Mark:
-    """`size` is a radius in pixels, or radii shaped like `x`. Styles: `symbol` ("diamond", "ring"), `outline`, `grow`."""
+    """`size` is a radius in pixels, or radii like `x`. Styles: `symbol` ("diamond", "ring"), `outline`, `grow`."""
     return _mark("dots", x, y, colour, size=_lists(size) if np.iterable(size) else size, **style)
 
 
@@ -69,7 +69,7 @@ def pack_paths(rows: Ints, frames: Floats, origin: Floats) -> bytes:
 def points(url: str, origin: Floats, colours: Ints, palette: Sequence[str], **style: Any) -> Mark:
     """Up to 100,000 moving points, fetched from `url` as `pack_paths` made them. `colours` index the palette.
 
-    Styles: `paths` (trails and starting places), `describe` (an address for hover), `pick` (the setting that a click sets).
+    Styles: `paths` (trails and starting places), `describe` (an address for hover), `pick` (a setting for clicks).
     """
     codes = base64.b64encode(colours.astype(np.uint8).tobytes()).decode()
     return {
@@ -102,7 +102,7 @@ def film(
     captions: Mapping[str, Sequence[str]] | None = None,
     **more: Any,
 ) -> dict[str, Any]:
-    """A figure's `meta`. One film on a timeline gives its `frames`. `captions` fill empty elements, by id, with text."""
+    """A figure's `meta`. One film on a timeline gives its `frames`. `captions` fill empty elements, by id."""
     return {"timeline": timeline, "marks": list(marks), "frames": frames, "captions": dict(captions or {}), **more}
 
 

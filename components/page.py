@@ -35,7 +35,9 @@ def layout(lab: Lab) -> html.Div:
 
 
 def _header() -> html.Header:
-    qr_code = html.Img(id="qr-code", alt="QR code of the link to this page", tabIndex=0, **when(present="1"))
+    qr_code = html.Img(
+        id="qr-code", alt="QR code of the link to this page", title="Click to enlarge", tabIndex=0, **when(present="1")
+    )
     leave = html.Button(
         "Exit", id="leave", **sets(present=None), **when(present="1"), **attributes(aria_keyshortcuts="Escape")
     )
@@ -44,8 +46,8 @@ def _header() -> html.Header:
         action("Copy link", "copy-link", id="copy-link"),
         html.Div(exports.layout(), id="exports", **when(view="explore")),
         html.Button("Present", id="present", **sets(present="1"), **when(present="0")),
-        leave,
         qr_code,
+        leave,
     ]
     return html.Header(
         [

@@ -10,10 +10,10 @@ import core
 import data
 from components.lab import Request, remembered
 from components.settings import POINTS, READING, RUN, TABLE, UPLOAD, SettingError, Settings
-from components.words import count, number
+from components.words import count, number, score
 from core.inputs import Floats, Ints, sample_rows
+from core.ladder import Clues
 from core.step_scores import StepScores
-from data.drawing import draw
 
 MOST_SHOWN = 100_000
 MOST_FRAMES = 60
@@ -106,7 +106,7 @@ def dataset(request: Request) -> Dataset:
     weights = None if settings.weights is None else column_name(frame, settings.weights)
     prepared = data.prepare(frame, columns, scaling=settings.scaling, log=settings.log, weights=weights)
     if settings.strokes:
-        loaded, prepared = draw(loaded, prepared, settings.strokes)
+        loaded, prepared = data.draw(loaded, prepared, settings.strokes)
     return Dataset(loaded, prepared, sample_rows(len(prepared.points), MOST_SHOWN))
 
 
@@ -132,7 +132,7 @@ def method_call(request: Request) -> Call:
     if settings.method == "auto":
         return Call("auto", {})
     if settings.method == "clues":
-        return Call("clues", {"index": settings.index})
+        return Call("clues", {"index": settings.index} | ({} if settings.rung is None else {"rung": settings.rung}))
     window: dict[str, Any]
     if settings.method == "neighbours":
         window = {"k": settings.k or suggested_k(request), "statistic": settings.statistic}
@@ -155,12 +155,17 @@ def clustering(request: Request) -> Clustering:
     if call.function == "auto":
         return Clustering(result.run, result.reason, result.k)
     if call.function == "clues":
-        index = "CH" if request.settings.index == "ch" else "Silhouette"
-        reason = f"CLUES tried {count(len(result.rungs), 'rung')}, and K = {result.k:,} had the best {index}, {number(result.score)}."
-        if np.isnan(result.score):
-            reason = f"CLUES found no split on its first rung, K = {result.k:,}."
-        return Clustering(result.run, reason, result.k)
+        return Clustering(result.run, _clues_reason(result, request.settings), result.k)
     return Clustering(result)
+
+
+def _clues_reason(result: Clues, settings: Settings) -> str:
+    index, value = ("CH", number(result.score)) if settings.index == "ch" else ("Silhouette", score(result.score))
+    if settings.rung is not None:
+        return f"You chose the rung at K = {result.k:,} of the CLUES ladder. Its {index} is {value}."
+    if np.isnan(result.score):
+        return f"CLUES found no split on its first rung, K = {result.k:,}."
+    return f"CLUES tried {count(len(result.rungs), 'rung')}, and K = {result.k:,} had the best {index}, {value}."
 
 
 @remembered(*POINTS, "labels")

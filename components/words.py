@@ -13,7 +13,7 @@ def number(value: float, digits: int = 3) -> str:
         return "∞" if value > 0 else "-∞"
     if value == 0:
         return "0"
-    if not 1e-4 <= abs(value) < 1e12:
+    if not 1e-4 <= abs(value) < 1e9:
         return f"{value:.{digits - 1}e}"
     decimals = digits - 1 - math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
     return f"{value:,.{max(0, decimals)}f}"

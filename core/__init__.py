@@ -11,6 +11,7 @@ from .run import Run, Window
 from .scores import calinski_harabasz, entropy, silhouette
 from .step_scores import score_steps
 from .trail import grow_window
+from .variances import cluster_variances
 
 __all__ = [
     "KERNELS",
@@ -21,6 +22,7 @@ __all__ = [
     "calinski_harabasz",
     "choose_bandwidth",
     "clues",
+    "cluster_variances",
     "entropy",
     "grow_window",
     "mean_shift",

@@ -1,6 +1,7 @@
 """Tables in and out: reading, preparing, samples and exports."""
 
 from .columns import Column
+from .drawing import draw
 from .exporting import frame_csv, labelled_csv, labelled_xlsx, safe_file_name
 from .limits import MAX_BYTES, MAX_CLUSTERED_COLUMNS, MAX_ROWS
 from .preparing import SCALINGS, Prepared, prepare
@@ -22,6 +23,7 @@ __all__ = [
     "Report",
     "Sample",
     "Table",
+    "draw",
     "frame_csv",
     "labelled_csv",
     "labelled_xlsx",

@@ -70,12 +70,13 @@ def _labelled(table: Table, prepared: Prepared, labels: ArrayLike) -> tuple[Grid
         raise ValueError("These points were prepared from another table. Prepare them from this table's frame.")
     if origin := table.origin:
         grid, decimals = read_grid(table.raw, origin.sheet, origin.separator, origin.header), origin.decimals
-        rows = origin.rows[prepared.rows]
+        is_from_file = prepared.rows < len(origin.rows)  # the others were drawn
+        rows, labels = origin.rows[prepared.rows[is_from_file]], labels[is_from_file]
     else:
         (grid, decimals), rows = _grid_of(table.frame), prepared.rows
 
     n_rows = len(grid.columns[0])
-    while n_rows > rows[-1] + 1 and not "".join(grid.row(n_rows - 1)).strip():
+    while n_rows > rows.max(initial=0) + 1 and not "".join(grid.row(n_rows - 1)).strip():
         n_rows -= 1
     clusters, is_left_out = np.zeros(n_rows, np.int64), np.ones(n_rows, bool)
     clusters[rows], is_left_out[rows] = labels, False

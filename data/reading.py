@@ -37,7 +37,7 @@ def load_table(
     source: Source,
     *,
     name: str = "",
-    sheet: str | None = None,
+    sheet: str | int | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
@@ -90,7 +90,7 @@ def read_table(
     source: Source,
     *,
     name: str = "",
-    sheet: str | None = None,
+    sheet: str | int | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
@@ -99,7 +99,7 @@ def read_table(
     return load_table(source, name=name, sheet=sheet, separator=separator, decimal=decimal, header=header).frame
 
 
-def read_grid(raw: bytes, sheet: str | None, separator: str | None, header: bool | None) -> Grid:
+def read_grid(raw: bytes, sheet: str | int | None, separator: str | None, header: bool | None) -> Grid:
     if not raw:
         raise ValueError("The file is empty. Choose one that holds a table.")
     if raw.startswith(SIGNATURES):

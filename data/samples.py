@@ -48,7 +48,7 @@ SAMPLES: dict[str, Sample] = {
     "two_normals": Sample(
         "Two normals",
         "Two round clusters, one narrow and one wide. The narrow one collapses first.",
-        _gaussian(0.65, blurring=True),
+        _gaussian(0.8, blurring=True),
         generators.two_normals,
         size=1_000,
         truth=generators.TWO_NORMALS,

@@ -26,13 +26,17 @@ TOO_MANY_CELLS = (
 )
 
 
-def read_workbook(raw: bytes, sheet: str | None, header: bool | None) -> Grid:
+def read_workbook(raw: bytes, sheet: str | int | None, header: bool | None) -> Grid:
     if raw.startswith(ZIP):
         _check_archive(raw)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
             worksheets = [entry for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
             names = [entry.name for entry in worksheets]
+            if isinstance(sheet, int):
+                if not 0 <= sheet < len(names):
+                    raise ValueError(f"There is no sheet number {sheet + 1}. The workbook has {listed(names)}.")
+                sheet = names[sheet]
             if sheet is not None and sheet not in names:
                 raise ValueError(f"There is no sheet {quoted(str(sheet))}. The workbook has {listed(names)}.")
             visible_first = sorted(worksheets, key=lambda entry: entry.visible != SheetVisibleEnum.Visible)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from core.follow import Pull, follow_point
 from dash import html
 
 import core
@@ -16,6 +15,7 @@ from components.lab import Request, remembered
 from components.pipeline import clustering, dataset, timeline_steps
 from components.settings import AXES, RUN
 from components.words import amount, count, number
+from core.follow import Pull, follow_point
 from core.inputs import Floats
 
 FIELDS = (*RUN, *AXES, "pinned", "point")
@@ -28,7 +28,7 @@ def render(request: Request) -> dict[str, Any]:
     if row >= len(run.points):
         raise ValueError(f"There is no point {row:,} to follow: the data have {len(run.points):,}.")
     steps = [step for step in timeline_steps(request).tolist() if step <= run.n_steps]
-    pulls = follow_point(run, row, among=source.shown, steps=steps)
+    pulls = follow_point(run, row, among=source.shown, steps=steps, progress=request.progress)
     name = f"Row {source.prepared.rows[row] + 1:,}"
     captions = {
         "follow-window": [
@@ -81,7 +81,8 @@ def _window_text(window: core.Window, pull: Pull) -> str:
     if window.statistic == "join":
         return "its basin is joined to any other with no real valley between them."
     if window.kernel:
-        return f"{count(pull.count, 'point')} in its window. A larger ring is a larger weight, w = {core.KERNELS[window.kernel].formula}, with u = distance / h."
+        weight = f"w = {core.KERNELS[window.kernel].formula}, u = distance / h"
+        return f"{count(pull.count, 'point')} in its window. Rings show their weights: {weight}."
     return f"the rings are its {amount(pull.count)} nearest neighbours."
 
 

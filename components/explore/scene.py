@@ -59,7 +59,7 @@ def scene(request: Request) -> Scene:
     prepared = source.prepared
     points, width = prepared.points[source.shown], len(prepared.columns)
     positions = [column_position(source.frame, name) for name in prepared.columns]
-    defaults = COMPONENTS if width > 2 else (positions[0], positions[-1])
+    defaults: tuple[int | str, ...] = COMPONENTS if width > 2 else (positions[0], positions[-1])
     x, y = (
         default if chosen == "auto" or width < 3 else chosen
         for chosen, default in zip((settings.x, settings.y), defaults, strict=True)
@@ -91,6 +91,6 @@ def still_points(
     view, shown = scene(request), dataset(request).shown
     start = view.start if heights is None else np.column_stack([view.start[:, 0], heights])
     origin = np.median(start[:1000], axis=0)
-    name = "still points" if heights is None else "spread points"
+    name = "still points" if heights is None else f"spread points {hash(heights.tobytes())}"
     url = request.publish(name, SCENE, lambda: Download(marks.pack_paths(shown, start[None], origin)))
     return marks.points(url, origin, colours, palette, **style)

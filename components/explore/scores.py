@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from dash import html
@@ -12,7 +12,8 @@ from components.controls import attributes, hint, when
 from components.explore.stage import TIMELINE
 from components.lab import Request
 from components.pipeline import clustering, pinned_scores, scores, timeline_steps
-from core.inputs import Floats
+from components.stacked import stacked, y_name
+from core.inputs import Floats, Ints
 from core.step_scores import StepScores
 
 
@@ -31,6 +32,7 @@ SCORES = {
     "groups": Score("Groups", "Points whose paths have met are one group.", words.amount, log=True),
     "ari": Score("Adj. Rand", "Adjusted Rand index: agreement with the known labels, 1 when they match."),
 }
+MOST_MARKERS = 12
 LOG_HEADROOM = 300
 """How far above the honest score a log axis follows the moved points' score, which runs off to infinity."""
 
@@ -68,45 +70,49 @@ def layout() -> html.Section:
     )
 
 
+class _Line(NamedTuple):
+    cell: str
+    """The id of the element that shows its value."""
+    steps: Ints
+    values: Floats
+    colour: str
+    dash: str = "solid"
+
+
+def _lines(name: str, own: StepScores, pinned: StepScores | None) -> list[_Line]:
+    """The honest score comes first."""
+    lines = [_Line(f"value-{name}", own.steps, own.values[name], charts.BLUE)]
+    if f"{name}_moved" in own.values:
+        lines.append(_Line(f"value-{name}_moved", own.steps, own.values[f"{name}_moved"], charts.PINK, "dash"))
+    if pinned:
+        values = pinned.values.get(name, np.full(len(pinned.steps), np.nan))
+        lines.append(_Line(f"value-{name}-pinned", pinned.steps, values, charts.ORANGE))
+    return lines
+
+
 def scores_figure(request: Request) -> charts.Figure:
     steps, own, pinned = timeline_steps(request), scores(request), pinned_scores(request)
-    names = [name for name in SCORES if name in own.values]
-    traces, titles, captions, axes = [], [], {}, {}
-    for index, name in enumerate(names):
-        score, suffix = SCORES[name], str(index + 1) if index else ""
-        lines = [
-            (f"value-{name}", own, name, charts.BLUE, "solid"),
-            (f"value-{name}_moved", own, f"{name}_moved", charts.PINK, "dash"),
-        ]
-        lines += [(f"value-{name}-pinned", pinned, name, charts.ORANGE, "solid")] if pinned else []
-        captions |= {element: [""] for element, *_ in lines}
-        lines = [line for line in lines if line[2] in line[1].values]
-        span = _log_span([each.values[key] for _, each, key, _, _ in lines]) if score.log else {}
-        for element, each, key, colour, dash in lines:
-            values = each.values[key]
-            captions[element] = [score.text(value) for value in values]
-            heights = np.minimum(values, 10 ** (span["range"][1] + 1)) if span else values
-            dots = {"mode": "lines+markers", "marker": {"size": 4}} if np.isfinite(heights).sum() < 25 else {}
-            traces.append(
-                charts.line(each.steps, heights, colour, key, dash=dash, yaxis=f"y{suffix}", hoverinfo="skip", **dots)
-            )
-        bottom = (len(names) - 1 - index) / len(names)
-        domain = [bottom, bottom + 0.8 / len(names)]
-        axes[f"yaxis{suffix}"] = charts.axis(domain=domain, nticks=4, **span)
-        titles.append(charts.heading(score.title, domain[1]))
-    captions |= {"value-step": [f"Step {step}" for step in steps], "value-note": _notes(own)}
+    captions = {"value-step": [f"Step {step}" for step in steps], "value-note": _notes(own)}
+    traces, plots = [], {}
+    for index, name in enumerate(name for name in SCORES if name in own.values):
+        score, lines = SCORES[name], _lines(name, own, pinned)
+        span = _log_span([line.values for line in lines]) if score.log else {}
+        plots[score.title] = {"nticks": 4, "automargin": False, **span}
+        for line in lines:
+            captions[line.cell] = [score.text(value) for value in line.values]
+            # An infinite score leaves by the top of its plot.
+            heights = np.minimum(line.values, 10 ** (span["range"][1] + 1)) if span else line.values
+            trace = charts.line(line.steps, heights, line.colour, dash=line.dash, yaxis=y_name(index), hoverinfo="skip")
+            is_sparse = np.isfinite(heights).sum() < MOST_MARKERS
+            traces.append(trace | ({"mode": "lines+markers", "marker": {"size": 4}} if is_sparse else {}))
     run, last = clustering(request).run, max(1, steps[-1])
-    over_merged = run.collapse_step is not None and run.collapse_step < run.n_steps
+    is_over_merged = run.collapse_step is not None and run.collapse_step < run.n_steps
     return charts.figure(
         traces,
-        xaxis=charts.axis(
-            "Step", anchor=f"y{len(names)}", range=[-0.03 * last, 1.03 * last], **charts.whole_ticks(last)
-        ),
-        shapes=[charts.band(run.collapse_step or 0, run.n_steps, "over-merged")] if over_merged else [],
+        shapes=[charts.band(run.collapse_step or 0, run.n_steps, "over-merged")] if is_over_merged else [],
         meta=marks.film(TIMELINE, [marks.cursor(steps)], captions=captions),
-        annotations=titles,
-        margin={"l": 42, "r": 8, "t": 4, "b": 38},
-        **axes,
+        margin={"l": 50, "r": 8, "t": 6, "b": 46},
+        **stacked(charts.axis("Step", range=[-0.03 * last, 1.03 * last], **charts.whole_ticks(last)), plots),
     )
 
 
@@ -130,17 +136,13 @@ def _notes(own: StepScores) -> list[str]:
     """How to read the chart or, at a gap, the reason for it."""
     estimate = f" Estimated from {own.estimated_from:,} rows." if own.estimated_from else ""
 
-    def note(groups: float, silhouette: float) -> str:
-        if not np.isnan(silhouette):
-            return (
-                "Solid CH and Silhouette judge the original data. Dashed ones judge the moved points, and flatter."
-                if not estimate
-                else "Dashed lines judge the moved points, and flatter."
-            )
-        return (
-            "One group has no CH or Silhouette."
-            if groups < 2
-            else "No CH or Silhouette while every point is its own group."
-        )
+    def note(groups: float, ch: float, silhouette: float) -> str:
+        if groups < 2:
+            return "One group has no CH or Silhouette."
+        if np.isnan(ch):
+            return "No CH or Silhouette while every point is its own group."
+        if np.isnan(silhouette):
+            return "There are still too many groups to estimate a Silhouette."
+        return "Solid lines judge the original data. Dashed ones judge the moved points, and flatter." + estimate
 
-    return [note(*pair) + estimate for pair in zip(own.values["groups"], own.values["silhouette"], strict=True)]
+    return list(map(note, own.values["groups"], own.values["ch"], own.values["silhouette"]))

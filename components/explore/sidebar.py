@@ -160,6 +160,7 @@ def _method_controls() -> html.Div:
                 **when(method="clues"),
             ),
             select("index", "Judge by", {"silhouette": "Silhouette", "ch": "CH"}, **when(method="clues")),
+            html.Button("Back to the best rung", **sets(rung=None), **when(method="clues", rung="*")),
             select(
                 "kernel",
                 "Kernel",

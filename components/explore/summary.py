@@ -30,7 +30,7 @@ def explanation(request: Request) -> str:
     run = result.run
     why = result.reason or WHY.get(run.stop) or ("The points had settled." if run.converged else WHY["limit"])
     if run.collapse_step is not None and run.collapse_step < run.n_steps:
-        why = f"The clusters had collapsed by step {run.collapse_step}; after that they creep together and are over-merged."
+        why = f"The clusters had collapsed by step {run.collapse_step}. Later steps are over-merged."
     drawn = (
         f"The stage draws {len(source.shown):,} of the {len(run.points):,} points."
         if len(source.shown) < len(run.points)

@@ -11,7 +11,7 @@ HOW = {
     "erase": "Drag over points to erase them.",
     "outlier": "Click to add one point.",
     "bridge": "Drag a line of points between clusters.",
-    "sink": "Drag out a sink, which absorbs the points that enter it. Drag from inside one to resize it; click it to remove it.",
+    "sink": "Drag out a sink to absorb the points that enter it. Drag in one to resize it; click it to remove it.",
 }
 
 

@@ -83,7 +83,6 @@ def layout() -> html.Div:
     current = [
         html.Div(html.P(id="stage-title"), className="stage-title", **when(pinned="*")),
         charts.graph("stage", "The points at this step, with their trails and the numbered modes", zoom=True),
-        follow.layout(),
     ]
     stage = [
         html.Div(
@@ -92,6 +91,7 @@ def layout() -> html.Div:
         hint(None, id="explanation", **when(tool="move")),
         toolbar.tools(),
         html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
+        follow.layout(),
         html.Div(id="legend", className="legend-row"),
         timeline(TIMELINE, "Step"),
     ]

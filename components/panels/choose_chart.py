@@ -6,8 +6,8 @@ from typing import Any
 
 from components import charts, marks, words
 from components.panels.candidates import Candidate, Candidates
-from components.panels.stacked import stacked, y_name
 from components.parsers import as_text
+from components.stacked import stacked, y_name
 
 PLOTS = {"silhouette": "Silhouette", "ch": "CH", "clusters": "Clusters"}
 X_TITLES = {"kernel": "Bandwidth h", "neighbours": "Neighbours K", "clues": "Neighbours K of the rung"}

@@ -10,9 +10,9 @@ from components.controls import hint, when
 from components.explore.stage import TIMELINE
 from components.feeds import FACTS, Feed
 from components.lab import Request, remembered
-from components.panels.stacked import stacked, y_name
 from components.pipeline import clustering, timeline_steps
 from components.settings import RUN
+from components.stacked import stacked, y_name
 from core import Run
 from core.shapes import FEWEST_ROWS, Shapes, cluster_shapes
 

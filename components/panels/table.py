@@ -47,7 +47,8 @@ def _use(column: data.Column, prepared: data.Prepared) -> str:
 
 def _odd_cells(column: data.Column) -> str:
     cells = ", ".join(f"“{text[:30]}” in row {row + 1:,}" for row, text in column.odd_cells[:MOST_ODD_CELLS])
-    return f"In “{column.name}”, these are not numbers and count as gaps: {cells}{', …' if len(column.odd_cells) > MOST_ODD_CELLS else '.'}"
+    end = ", …" if len(column.odd_cells) > MOST_ODD_CELLS else "."
+    return f"In “{column.name}”, these are not numbers and count as gaps: {cells}{end}"
 
 
 def _question(question: data.Question) -> html.Div:

@@ -17,12 +17,13 @@ from waitress import wasyncore
 from app import create_app, listen
 
 FLAGS = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
-PATIENCE = 40
+PATIENCE = float(os.environ.get("PAGE_PATIENCE", "40"))
 IS_SETTLED = """
 const done = arguments[0];
 const shown = (selector) => [...document.querySelectorAll(selector)].filter((each) => !each.closest("[hidden]"));
 const isDrawn = (chart) => chart.dataset.loading === "false" && !chart.querySelector(".dash-graph--pending");
-const isSettled = () => shown('.feed[aria-busy="false"]').length > 0 && shown(".chart").filter((chart) => chart.offsetParent).every(isDrawn)
+const isSettled = () => shown('.feed[aria-busy="false"]').length > 0
+  && shown(".chart").filter((chart) => chart.offsetParent).every(isDrawn)
   && !shown('[aria-busy="true"], [data-moving="true"], [data-status="waiting"], [data-status="working"]').length;
 let calm = 0;
 const deadline = performance.now() + 5000;
@@ -116,7 +117,8 @@ class Page:
 
     def rows(self, selector):
         """The cells of a table's body, as text."""
-        script = "return [...document.querySelectorAll(arguments[0])].map((row) => [...row.cells].map((c) => c.innerText.trim()))"
+        script = """return [...document.querySelectorAll(arguments[0])]
+            .map((row) => [...row.cells].map((cell) => cell.innerText.trim()))"""
         return self.driver.execute_script(script, f"{selector} tbody tr")
 
     @property
@@ -197,13 +199,15 @@ class Page:
 
     def figure(self, chart):
         """The traces and layout that Plotly has drawn."""
-        script = "const plot = document.querySelector(`#${arguments[0]} .js-plotly-plot`); return JSON.stringify([plot.data, plot.layout])"
+        script = """const plot = document.querySelector(`#${arguments[0]} .js-plotly-plot`);
+            return JSON.stringify([plot.data, plot.layout]);"""
         traces, layout = json.loads(self.driver.execute_script(script, chart))
         return {"data": traces, "layout": layout}
 
     def pixel(self, x, y, chart="stage"):
         """Where a place on a chart's axes is on its canvas."""
-        script = """const axes = (await load("axes")).axesOf(document.querySelector(`#${arguments[0]} .js-plotly-plot`));
+        script = """const plot = document.querySelector(`#${arguments[0]} .js-plotly-plot`);
+            const axes = (await load("axes")).axesOf(plot);
             return [axes.x.toPixel(arguments[1]), axes.y.toPixel(arguments[2])];"""
         return self.js(script, chart, float(x), float(y))
 
@@ -211,8 +215,10 @@ class Page:
         """The canvas's red, green, blue and opacity at each place on the axes."""
         script = """const chart = document.querySelector(`[data-chart="${arguments[0]}"]`);
             const {x, y} = (await load("axes")).axesOf(chart.querySelector(".js-plotly-plot"));
-            const {data, width} = (({width, height}) => chart.querySelector("canvas").getContext("2d").getImageData(0, 0, width, height))(chart.querySelector("canvas"));
-            return arguments[1].map(([a, b]) => 4 * (Math.floor(y.toPixel(b)) * width + Math.floor(x.toPixel(a)))).map((at) => [...data.slice(at, at + 4)]);"""
+            const canvas = chart.querySelector("canvas");
+            const {data, width} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+            return arguments[1].map(([a, b]) => 4 * (Math.floor(y.toPixel(b)) * width + Math.floor(x.toPixel(a))))
+                .map((at) => [...data.slice(at, at + 4)]);"""
         return self.js(script, chart, [[float(x), float(y)] for x, y in places])
 
     def point_at(self, *places, chart="stage", press=True):

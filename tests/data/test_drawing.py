@@ -23,7 +23,9 @@ def test_erasing_takes_exactly_the_points_near_the_stroke():
 
 def test_drawn_points_become_rows_in_the_tables_units_and_leave_the_scaling_alone():
     table, prepared = grid()
-    drawn_table, drawn = draw(table, prepared, [("spray", 0.2, 9, 9), ("bridge", 0.2, 2, 2, 8, 2), ("outlier", 1, 50, 0)])
+    drawn_table, drawn = draw(
+        table, prepared, [("spray", 0.2, 9, 9), ("bridge", 0.2, 2, 2, 8, 2), ("outlier", 1, 50, 0)]
+    )
     assert drawn.points[:400].tolist() == prepared.points.tolist()
     assert drawn.points[-1].tolist() == [50, 0]
     assert drawn_table.frame[["x", "y"]].to_numpy()[drawn.rows] == pytest.approx(drawn.to_original(drawn.points))

@@ -44,7 +44,10 @@ def test_a_samples_own_method_finds_its_clusters(name, clusters, agreement):
 
 
 def test_the_first_sample_is_worth_watching():
-    assert 6 <= own_run("two_normals").n_steps <= 12
+    assert 5 <= own_run("two_normals").n_steps <= 12
+    options = {name: value for name, value in SAMPLES["two_normals"].method.items() if name != "method"}
+    draws = [load_sample("two_normals", seed=seed).frame[["x", "y"]] for seed in range(100, 120)]
+    assert np.mean([len(mean_shift(draw, **options).modes) == 2 for draw in draws]) > 0.5
     (left, narrow), (right, wide) = SAMPLES["two_normals"].truth
     assert np.linalg.norm(np.subtract(left, right)) > 3 * (narrow + wide)
 

@@ -1,0 +1,162 @@
+"""A lecture hall: simulated students on one server process, over loopback, on the same cores as the server"""
+
+import hashlib
+import os
+import random
+import re
+import threading
+import time
+from dataclasses import dataclass, field
+from http.client import HTTPConnection
+from typing import Any
+from urllib.parse import urlsplit
+
+import numpy as np
+import orjson
+
+from benchmarks.common import header, row, served
+from components import lessons, sharpening
+from components.explore import follow, sidebar, view
+from components.feeds import Feed
+from components.settings import Settings
+
+SECONDS = float(os.environ.get("HALL_SECONDS", "60"))
+ARRIVAL_SECONDS = 10
+PAUSE = (2, 6)
+GIVE_UP_AFTER = 30
+STOPS = lessons.stop_queries()
+
+
+@dataclass
+class Tally:
+    waits: list[float] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    results: dict[str, str] = field(default_factory=dict)
+    mix_ups: int = 0
+
+
+class Student:
+    """Makes the requests of a browser that follows a lesson, and plays with its settings."""
+
+    def __init__(self, url: str, seed: int, tally: Tally) -> None:
+        self.connection = HTTPConnection("127.0.0.1", urlsplit(url).port, timeout=GIVE_UP_AFTER)
+        self.chance, self.tab, self.tally = random.Random(seed), f"tab {seed}", tally
+        self.asked: dict[str, list[str | None]] = {}
+
+    def fetch(self, path: str, body: object = None) -> bytes:
+        content = None if body is None else orjson.dumps(body)
+        self.connection.request("POST" if content else "GET", path, content, {"Content-Type": "application/json"})
+        response = self.connection.getresponse()
+        if response.status != 200:
+            raise RuntimeError(f"{path[:40]} answered {response.status}")
+        return response.read()
+
+    def ask(self, feed: Feed, query: dict[str, str]) -> tuple[dict[str, Any], bytes]:
+        """The feed's outputs and the points that they name, if its settings have changed."""
+        if self.asked.get(feed.name) == (key := [query.get(name) for name in feed.fields]):
+            return {}, b""
+        self.asked[feed.name] = key
+        outputs = [f"{feed.name}-reply.data", *feed.outputs]
+        message = {"query": query, "tab": self.tab, "serial": 0}
+        body = {
+            "output": f"..{'...'.join(outputs)}..",
+            "outputs": [dict(zip(("id", "property"), output.split("."), strict=True)) for output in outputs],
+            "inputs": [{"id": f"{feed.name}-request", "property": "data", "value": message}],
+        }
+        deadline = time.monotonic() + GIVE_UP_AFTER
+        while time.monotonic() < deadline:
+            raw = self.fetch("/_dash-update-component", body)
+            values = orjson.loads(raw)["response"]
+            reply = values[f"{feed.name}-reply"]["data"]
+            if reply["state"] == "failed":
+                raise RuntimeError(reply["message"])
+            if reply["state"] == "done":
+                keys = re.findall(r"download(?:/|\\u002f)(\w+)", raw.decode())
+                return values, b"".join(self.fetch(f"/download/{key}") for key in keys)
+        raise TimeoutError(feed.name)
+
+    def show(self, query: dict[str, str]) -> float:
+        """Seconds until everything on the student's screen is up to date."""
+        start = time.perf_counter()
+        is_explore = query.get("view", "explore") == "explore"
+        lead = view.FEED if is_explore else sharpening.FEED
+        values, points = self.ask(lead, query)
+        is_crowded = not values or values[f"{lead.name}-reply"]["data"]["crowded"]
+        stop = lessons.LESSONS[query["lesson"]]["stops"][int(query["stop"]) - 1]
+        has_panel = is_explore and (stop.get("focus") == "panel" or not is_crowded)
+        panel = view.PANEL_MODULES[query.get("panel", "trail")].FEEDS if has_panel else ()
+        others = [*([sidebar.FEED] if is_explore else []), *([follow.FEED] if "point" in query else []), lessons.FEED]
+        for feed in (*others, *(feed for feed in panel if feed.name not in ("ellipses", "agreement"))):
+            self.ask(feed, query)
+        if values:
+            self.check(lead, query, values, points)
+        return time.perf_counter() - start
+
+    def check(self, lead: Feed, query: dict[str, str], values: dict[str, Any], points: bytes) -> None:
+        """The reply names this student's settings, and equal settings give everyone the same points."""
+        facts = values[f"{lead.name}-reply"]["data"]["facts"]
+        is_own = all(float(facts[name]) == float(query[name]) for name in ("bandwidth", "k", "h") if name in query)
+        digest = hashlib.sha1(points + orjson.dumps(values.get("headline"))).hexdigest()
+        first = self.tally.results.setdefault(repr(Settings.parse(query).only(lead.fields)), digest)
+        self.tally.mix_ups += not (is_own and digest == first)
+
+    def next_query(self, lesson: str, query: dict[str, str]) -> dict[str, str]:
+        """The next stop, a slider moved up to 15 notches, or a new draw, which nobody else will have."""
+        stop, roll = int(query["stop"]), self.chance.random()
+        own = STOPS[lesson][stop - 1]
+        name = next((name for name in ("bandwidth", "k", "h") if name in own), None)
+        if roll < 0.4 or name is None:
+            stop = stop % len(STOPS[lesson]) + 1
+            return STOPS[lesson][stop - 1] | {"lesson": lesson, "stop": str(stop)}
+        if roll < 0.5:
+            return query | {"seed": str(self.chance.randrange(10**6))}
+        value = float(own[name]) * 1.05 ** self.chance.randint(-15, 15)
+        return query | {name: str(round(value)) if name == "k" else f"{value:.3g}"}
+
+    def attend(self, until: float) -> None:
+        time.sleep(self.chance.uniform(0, ARRIVAL_SECONDS))
+        lesson = self.chance.choice(list(STOPS))
+        query = STOPS[lesson][0] | {"lesson": lesson, "stop": "1"}
+        for path in (*re.findall(r'src="(/[^"]+)"', self.fetch("/").decode()), "/_dash-layout", "/_dash-dependencies"):
+            self.fetch(path)
+        while time.monotonic() < until:
+            self.tally.waits.append(self.show(query))
+            time.sleep(self.chance.uniform(*PAUSE))
+            query = self.next_query(lesson, query)
+
+    def cluster_a_million(self, until: float) -> None:
+        while time.monotonic() < until:
+            self.ask(view.FEED, {"sample": "blobs", "size": "1000000", "seed": str(self.chance.randrange(10**6))})
+
+
+def measure(n_students: int, with_heavy_job: bool) -> float:
+    tally = Tally()
+
+    def record_errors(act: Any, until: float) -> None:
+        try:
+            act(until)
+        except Exception as error:
+            tally.errors.append(repr(error))
+
+    with served() as (url, _):
+        students = [Student(url, seed, tally) for seed in range(n_students)]
+        acts = [student.attend for student in students]
+        if with_heavy_job:
+            acts[0] = students[0].cluster_a_million
+        threads = [threading.Thread(target=record_errors, args=(act, time.monotonic() + SECONDS)) for act in acts]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+    middle, high = np.percentile(tally.waits, [50, 95]).tolist()
+    errors = f"{len(tally.errors)} {tally.errors[0]}" if tally.errors else 0
+    row(n_students, "yes" if with_heavy_job else "no", len(tally.waits), middle, high, errors, tally.mix_ups)
+    return high
+
+
+def main() -> None:
+    header("students", "one clusters 1,000,000 rows", "changes", "median, s", "95%, s", "errors", "wrong results")
+    measure(100, with_heavy_job=True)
+    for n_students in (100, 150, 200, 300, 400):
+        if measure(n_students, with_heavy_job=False) > 1:
+            break

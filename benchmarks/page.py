@@ -1,0 +1,147 @@
+"""The page, in headless Chromium without a GPU"""
+
+import tempfile
+import threading
+import time
+from pathlib import Path
+from statistics import median
+
+import pandas as pd
+import plotly.graph_objects as go
+import psutil
+import waitress
+from dash import Dash, Input, Output, dcc, html
+from driver import Page, start_browser
+
+import core
+import data
+from benchmarks.common import blobs, header, row, served
+
+NEXT_PAINT = "const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"
+UNTIL_DRAWN = f"""{NEXT_PAINT}
+const {{ filmOf }} = await load("film");
+const film = (name) => filmOf(document.querySelector(`[data-chart="${{name}}"]`));
+const drawnAfter = async (act) => {{
+  const before = ["stage", "scores"].map((name) => [name, film(name)?.script]);
+  const start = performance.now();
+  await act();
+  while (before.some(([name, script]) => !film(name)?.script || film(name).script === script)) await painted();
+  await painted();
+  return (performance.now() - start) / 1000;
+}};"""
+CHANGE = f"{UNTIL_DRAWN} const {{ change }} = await load('state'); return drawnAfter(() => change(arguments[0]));"
+SCRUB = f"""{NEXT_PAINT}
+const slider = document.querySelector(`[data-timeline="${{arguments[0]}}"] input`);
+const start = performance.now();
+for (let move = 0; move < 60; move++) {{
+  slider.value = (move * 0.37) % slider.max;
+  slider.dispatchEvent(new Event("input", {{ bubbles: true }}));
+  await new Promise(requestAnimationFrame);
+}}
+await painted();
+return (performance.now() - start) / 60;"""
+SCRUB_BY_SERVER = f"""{NEXT_PAINT}
+const plot = document.querySelector(".js-plotly-plot");
+const start = performance.now();
+for (let step = 1; step <= 8; step++) {{
+  dash_clientside.set_props("step", {{ value: step }});
+  await new Promise((done) => plot.once("plotly_afterplot", done));
+  await painted();
+}}
+return (performance.now() - start) / 8;"""
+CHANGES = {
+    "kernel": lambda sample, trial: {"bandwidth": f"{sample.method['bandwidth'] * (0.83 + 0.09 * trial):.3g}"},
+    "neighbours": lambda sample, trial: {"k": str(sample.method["k"] + 2 * trial + 1)},
+    "clues": lambda sample, trial: {"columns": ("0,1,3", "0,1,5", "0,3,5", "1,3,5", "0,1")[trial]},
+    "auto": lambda sample, trial: {"seed": str(100 + trial)},
+}
+
+
+def by_server_callback(page: Page) -> float:
+    """Milliseconds a frame for the usual way: a callback that returns a WebGL scatter plot of the step."""
+    run = core.mean_shift(data.load_sample("blobs", 100_000).frame[["x", "y"]], bandwidth=0.8, steps=8)
+    app = Dash(__name__)
+    app.layout = html.Div([dcc.Graph(id="points"), dcc.Slider(0, 8, 1, value=0, id="step")])
+
+    @app.callback(Output("points", "figure"), Input("step", "value"))
+    def draw(step: int) -> go.Figure:
+        x, y = run.positions(step).astype("float32").T
+        return go.Figure(go.Scattergl(x=x, y=y, mode="markers", marker={"size": 2, "color": run.labels}))
+
+    server = waitress.create_server(app.server, host="127.0.0.1", port=0)
+    threading.Thread(target=server.run, daemon=True).start()
+    page.driver.get(f"http://localhost:{server.effective_port}")
+    page.wait(lambda: page.all(".gl-canvas"))
+    time.sleep(2)
+    return page.js(SCRUB_BY_SERVER)
+
+
+def upload_to_playing(browser: object, path: Path) -> tuple[float, float]:
+    """Seconds from the end of the upload, and the server's peak of memory in GB."""
+    with served() as (url, process_id):
+        page, peak, is_done = Page(browser, url).display().open(), [0], threading.Event()
+
+        def watch() -> None:
+            while not is_done.wait(0.01):
+                peak[0] = max(peak[0], psutil.Process(process_id).memory_info().rss)
+
+        threading.Thread(target=watch).start()
+        page.js(f"""{UNTIL_DRAWN}
+            performance.clearResourceTimings();
+            window.playing = drawnAfter(() => null).then(async () => {{
+              document.querySelector(".main .play").click();
+              await painted();
+              const upload = performance.getEntriesByType("resource").find(({{ name }}) => name.includes("/upload?"));
+              return (performance.now() - upload.responseEnd) / 1000;
+            }});""")
+        page.driver.find_element("id", "file-picker").send_keys(str(path))
+        elapsed = page.js("return playing")
+        page.settle()
+        is_done.set()
+        return elapsed, peak[0] / 1e9
+
+
+def main() -> None:
+    header("what", "measured")
+    with tempfile.TemporaryDirectory() as folder, start_browser(folder, "--enable-unsafe-swiftshader") as browser:
+        browser.driver.set_script_timeout(120)
+        start = time.perf_counter()
+        with served() as (url, _):
+            row("server start-up", f"{time.perf_counter() - start:.2f} s")
+            page = Page(browser, url).display()
+            page.driver.get(url)
+            page.wait(lambda: page.all("#page"))
+            first = page.js(f"{UNTIL_DRAWN} while (!film('stage')?.points) await painted(); return performance.now()")
+            row("first load, to a finished run on screen", f"{first / 1000:.2f} s")
+            for name, sample in data.SAMPLES.items():
+                page.open(sample=name)
+                changes = [CHANGES[sample.method["method"]](sample, trial) for trial in range(5)]
+                times = [page.settle().js(CHANGE, change) for change in changes]
+                row(f"a new setting on screen: {sample.title}", f"{median(times):.2f} s (worst {max(times):.2f})")
+            for title, timeline, query in (
+                ("1,000 points", "steps", {}),
+                ("Over-sharpening", "sharpening", {"view": "sharpening"}),
+                ("Theory", "theory", {"view": "theory"}),
+                ("100,000 points", "steps", {"sample": "blobs", "size": 100_000}),
+            ):
+                ours = page.open(**query).js(SCRUB, timeline)
+                row(f"scrubbing {title}", f"{1000 / ours:.0f} frames a second")
+            row("a new setting on screen: 100,000 points", f"{page.js(CHANGE, {'bandwidth': '0.9'}):.2f} s")
+        theirs = by_server_callback(page)
+        row(
+            "scrubbing 100,000 points by a server callback",
+            f"{1000 / theirs:.1f} frames a second: {theirs / ours:.0f}× slower",
+        )
+        for n_rows, n_columns in (
+            (200, 2),
+            (10_000, 5),
+            (10_000, 30),
+            (100_000, 2),
+            (1_000_000, 1),
+            (1_000_000, 2),
+            (1_000_000, 5),
+        ):
+            path = Path(folder, "blobs.csv")
+            path.write_bytes(data.frame_csv(pd.DataFrame(blobs(n_rows, n_columns, seed=3).round(5)).add_prefix("x")))
+            elapsed, memory = upload_to_playing(browser, path)
+            row(f"upload to playing timeline: {n_rows:,} × {n_columns}", f"{elapsed:.2f} s, {memory:.2f} GB")

@@ -1,0 +1,87 @@
+"""Seconds of the server's work for every feature, at each size (rows × columns)"""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+from plotly.io.json import to_json_plotly
+from threadpoolctl import threadpool_limits
+
+import data
+from benchmarks.common import blobs, header, row
+from components import exports, pipeline, sharpening
+from components.explore import follow, view
+from components.feeds import Feed
+from components.lab import Lab, Request, Upload
+from components.settings import PANELS, Settings
+
+SIZES = [(n_rows, n_columns) for n_rows in (200, 10_000, 1_000_000) for n_columns in (1, 2, 5, 30)]
+KERNEL = {"method": "kernel"}
+METHODS = {
+    "Gaussian": KERNEL,
+    "Gaussian, h ÷ 10": KERNEL | {"bandwidth": 0.1},
+    "Gaussian, h × 5": KERNEL | {"bandwidth": 5.0},
+    "Gaussian, blurring": KERNEL | {"blurring": "1"},
+    "Gaussian, blurring, h ÷ 10": KERNEL | {"blurring": "1", "bandwidth": 0.1},
+    **{kernel: KERNEL | {"kernel": kernel} for kernel in ("flat", "epanechnikov", "biweight")},
+    "flat, h ÷ 10": KERNEL | {"kernel": "flat", "bandwidth": 0.1},
+    "flat, blurring": KERNEL | {"kernel": "flat", "blurring": "1"},
+    "K mean": {"method": "neighbours"},
+    "K = 10, mean": {"method": "neighbours", "k": "10"},
+    "K median, blurring": {"method": "neighbours", "statistic": "median", "blurring": "1"},
+    "CLUES": {"method": "clues"},
+    "Auto": {"method": "auto"},
+}
+"""A number as the bandwidth is a multiple of the suggested one."""
+
+
+def timed(work: Callable[[], object]) -> str:
+    start = time.perf_counter()
+    try:
+        work()
+    except ValueError:
+        return "refused"
+    return f"{time.perf_counter() - start:.2f}"
+
+
+def serve(request: Request, *feeds: Feed) -> None:
+    for feed in feeds:
+        to_json_plotly(feed.render(request.under(request.settings.only(feed.fields))))
+
+
+def measure(n_rows: int, n_columns: int) -> dict[str, str]:
+    lab = Lab()
+    # Two decimals keep a million rows of 30 columns under the limit on a file.
+    values = blobs(n_rows, n_columns, seed=7).round(2 if n_columns == 30 else 5)
+    lab.uploads.put("file", Upload("blobs.csv", data.frame_csv(pd.DataFrame(values).add_prefix("x"))))
+
+    def asking(query: dict[str, str | float]) -> Request:
+        texts = {name: str(value) for name, value in query.items()}
+        request = Request(lab, Settings.parse({"sample": "upload", **texts}), "file")
+        if isinstance(factor := query.get("bandwidth"), float):
+            return asking(query | {"bandwidth": str(factor * pipeline.suggested_bandwidth(request))})
+        return request
+
+    times = {"reading and preparing": timed(partial(pipeline.dataset, asking({})))}
+    for name, query in METHODS.items():
+        request = asking(query)
+        times[name] = f"{timed(partial(pipeline.clustering, request))} + {timed(partial(serve, request, view.FEED))}"
+    pipeline.clustering(asking(KERNEL))
+    for name, title in PANELS.items():
+        times[f"panel: {title}"] = timed(partial(serve, asking(KERNEL), *view.PANEL_MODULES[name].FEEDS))
+    times["panel: Stability of Auto"] = timed(partial(serve, asking({}), *view.PANEL_MODULES["stability"].FEEDS))
+    times["following a point"] = timed(partial(serve, asking(KERNEL | {"point": "0"}), follow.FEED))
+    times["over-sharpening a column"] = timed(partial(serve, asking({}), sharpening.FEED))
+    for name in exports.EXPORTS:
+        times[f"export: {name}"] = timed(partial(serve, asking(KERNEL | {"export": name}), exports.FEED))
+    return times
+
+
+def main() -> None:
+    print("A method's two figures are the library's call, and then the scores and the stage.\n")
+    with threadpool_limits(1):
+        columns = [measure(*size) for size in SIZES]
+    header("feature", *(f"{n_rows:,} × {n_columns}" for n_rows, n_columns in SIZES))
+    for feature in columns[0]:
+        row(feature, *(column[feature] for column in columns))

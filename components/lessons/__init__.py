@@ -1,0 +1,82 @@
+"""Lessons: the menu, and the bar that walks through one. The lessons themselves are in lessons.toml."""
+
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+from dash import html
+
+from components import controls, sharpening
+from components.controls import action, attributes, sets, when
+from components.feeds import FACTS, Feed
+from components.lab import Request
+from components.lessons.figures import FIGURES
+from components.settings import RUN, Settings
+
+LESSONS: dict[str, Any] = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text(encoding="utf-8"))
+QUOTED = ("view", *RUN, *sharpening.FIELDS)
+"""The settings behind the numbers in a lesson's words."""
+
+
+def stop_queries() -> dict[str, list[dict[str, str]]]:
+    return {
+        name: [lesson["settings"] | stop.get("settings", {}) for stop in lesson["stops"]]
+        for name, lesson in LESSONS.items()
+    }
+
+
+def render(request: Request) -> dict[str, Any]:
+    name, number = request.settings.lesson, request.settings.stop
+    if name not in LESSONS or number > len(LESSONS[name]["stops"]):
+        raise ValueError("There is no such lesson, or no such stop in it. Choose one from the Lessons menu.")
+    lesson, stops = LESSONS[name], LESSONS[name]["stops"]
+    own = replace(request, settings=Settings.parse(stop_queries()[name][number - 1]))
+    words: list[Any] = []
+    for text, figure, _, _ in Formatter().parse(stops[number - 1]["words"]):
+        words += [text, html.B(FIGURES[figure](own), **attributes(data_figure=figure)) if figure else None]
+    has_strayed = own.settings.only(QUOTED) != request.settings.only(QUOTED)
+    return {
+        "lesson-title.children": f"{lesson['title']} · {number} of {len(stops)}",
+        "lesson-point.children": lesson["takeaway" if number == len(stops) else "question"],
+        "lesson-words.children": words,
+        FACTS: {"strayed": "1" if has_strayed else "", "focus": stops[number - 1].get("focus", "")},
+    }
+
+
+_TEXTS = ("lesson-title", "lesson-point", "lesson-words")
+FEED = Feed("lesson", ("lesson", "stop", *QUOTED), tuple(f"{name}.children" for name in _TEXTS), render)
+FEEDS = (FEED,)
+
+
+def menu() -> html.Details:
+    entries = [
+        html.Button(f"{number}. {lesson['title']}", **attributes(data_visit=f"lesson={name}"))
+        for number, (name, lesson) in enumerate(LESSONS.items(), 1)
+    ]
+    return controls.menu("Lessons", entries, "lessons-menu")
+
+
+def bar() -> html.Section:
+    def turn(label: str, by: int, **more: Any) -> html.Button:
+        return action(label, "turn-lesson", **attributes(data_by=str(by)), **more)
+
+    strayed: list[Any] = ["You have changed this stop's settings, so its numbers no longer apply. ", turn("Restore them", 0)]
+    texts = [
+        html.H2(id="lesson-point"),
+        html.P(id="lesson-words", **when(strayed="")),
+        html.P(strayed, id="lesson-strayed", **when(strayed="1")),
+    ]
+    close = html.Button("×", **sets(lesson=None), **attributes(aria_label="Leave the lesson"))
+    buttons = [turn("Back", -1, id="lesson-back"), turn("Next", 1, id="lesson-next", className="primary"), close]
+    return html.Section(
+        [
+            FEED.layout(html.Div(texts, **attributes(aria_live="polite"))),
+            html.Div([html.P(id="lesson-title", className="hint"), html.Div(buttons, className="row")]),
+            html.Span(id="panel-first", **when(focus="panel")),
+        ],
+        id="lesson",
+        **when(lesson="*"),
+        **attributes(aria_label="Lesson"),
+    )

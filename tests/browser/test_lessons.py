@@ -1,0 +1,127 @@
+"""Walks every lesson. Each number in its words must be on the screen, and each claim must follow from them."""
+
+import re
+
+import numpy as np
+import pytest
+from selenium.webdriver import Keys
+
+import core
+import data
+from components.lessons import LESSONS
+
+
+def found(pattern, selector):
+    return lambda page: re.search(pattern, page.text(selector))[1]
+
+
+ON_SCREEN = {
+    "bandwidth": lambda page: page.value("bandwidth"),
+    "k": lambda page: page.value("k"),
+    "clusters": found(r"(\d+) cluster", "#headline"),
+    "steps": found(r"(\d+) step", "#headline"),
+    "in_window": found(r"(\d+) points? in its window", "#follow-window"),
+    **{name: found("(.*)", f"#value-{name}") for name in ("silhouette", "silhouette_moved", "ari")},
+    **{name: found("(.*)", f"#now-{name}") for name in ("error", "bias")},
+    "sigma": found(r": σ = ([\d.]+)", "#trail-result"),
+    "raw_sigma": found(r"uncorrected ([\d.]+)", "#trail-result"),
+    "true_sigma": found(r"true σ = ([\d.]+)", "#trail-result"),
+    "separation": found(r"(-?\d\.\d\d)", "#pair-result"),
+    "kruskal": found(r"H\(\d\) = ([\d.]+)", "#outcome-result"),
+}
+
+
+def move_length(page):
+    start, *_, end = re.findall(r"\(([-\d.]+), ([-\d.]+)\)", page.text("#follow-formula"))
+    return np.linalg.norm(np.array(start, dtype=float) - np.array(end, dtype=float))
+
+
+def climb(stops):
+    assert stops[0]["in_window"] < stops[1]["in_window"] < stops[2]["in_window"]
+    assert stops[2]["move"] < stops[1]["move"] / 2
+    assert (stops[3]["move"], stops[3]["clusters"]) == (0, 4)
+
+
+def sharpen(stops):
+    errors = [stop["error"] for stop in stops]
+    assert errors[1] < errors[0] < errors[2] < errors[3]
+    assert stops[0]["bias"] > errors[0] / 2
+    assert stops[1]["bias_shown"] < stops[0]["bias"] / 2
+    assert [stop["headline"].startswith("Over-sharpened") for stop in stops] == [False, False, True, True]
+
+
+def ring(stops):
+    assert [stop["clusters"] for stop in stops[1:]] == [10, 4, 5, 5]
+    assert all("converged" in stop["headline"] for stop in stops[1:3])
+    assert max(stops[1]["ari"], stops[2]["ari"]) < 0.8
+    assert min(stops[3]["ari"], stops[4]["ari"]) > 0.97
+
+
+def noise(stops):
+    assert stops[0]["silhouette_moved"] < stops[1]["silhouette_moved"] < stops[2]["silhouette_moved"] == 1
+    assert stops[2]["silhouette"] == stops[0]["silhouette_moved"] < 0.5
+    assert (stops[2]["clusters"] > 1, stops[3]["clusters"]) == (True, 1)
+
+
+def width(stops):
+    narrow, wide = stops[1:3]
+    assert stops[0]["clusters"] == 2
+    assert "diverges" in narrow["events"]
+    assert narrow["true_sigma"] < wide["true_sigma"]
+    assert [narrow["sigma"], wide["sigma"]] == pytest.approx([narrow["true_sigma"], wide["true_sigma"]], rel=0.08)
+    assert wide["raw_sigma"] < min(wide["sigma"], wide["true_sigma"])
+
+
+def prostate(stops):
+    assert (stops[0]["clusters"], stops[2]["clusters"]) == (6, 5)
+    assert all("converged" in stop["headline"] for stop in stops)
+    assert stops[0]["silhouette"] < stops[2]["silhouette"]
+    assert (stops[1]["separation"], stops[3]["separation"]) == (-0.17, -0.08)
+    assert stops[3]["kruskal"] > 13.3  # the 1% point of chi-squared with 4 degrees of freedom
+
+
+CLAIMS = {claims.__name__: claims for claims in (climb, sharpen, ring, noise, width, prostate)}
+ALSO_READ = {
+    "climb": {"move": move_length},
+    "sharpen": {"bias_shown": lambda page: float(page.text("#now-bias"))},
+    "width": {"events": lambda page: page.text('[data-chart="trail-displacement"]')},
+}
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lessons_words_agree_with_the_screen(page, name):
+    lesson, stops = LESSONS[name], []
+    page.display(still=True).open(panel="table").press("Lessons").click(f'[data-visit="lesson={name}"]')
+    assert page.text("#lesson-point") == lesson["question"]
+    for number in range(1, len(lesson["stops"]) + 1):
+        assert page.text("#lesson-title").endswith(f"{number} of {len(lesson['stops'])}")
+        quoted = {each.get_attribute("data-figure"): each.text for each in page.all("#lesson-words b")}
+        assert quoted
+        assert quoted == {figure: ON_SCREEN[figure](page) for figure in quoted}
+        more = {key: read(page) for key, read in ALSO_READ.get(name, {}).items()}
+        headline = page.one("#headline, #sharpening-headline").text
+        stops.append({figure: float(text) for figure, text in quoted.items()} | more | {"headline": headline})
+        page.keys(Keys.PAGE_DOWN)
+    assert page.text("#lesson-point") == lesson["takeaway"]
+    CLAIMS[name](stops)
+
+
+def test_clues_solves_about_half_of_all_rings_as_the_lesson_says():
+    frames = [data.load_sample("broken_ring", seed=seed).frame for seed in range(100, 130)]
+    solved = [core.adjusted_rand(frame["truth"], core.clues(frame[["x", "y"]]).labels) > 0.95 for frame in frames]
+    assert 0.3 <= np.mean(solved) <= 0.7
+
+
+def test_changed_settings_withdraw_the_words_until_they_are_restored(page):
+    assert page.open(lesson="ring", stop=2).type("k", 150).all("#lesson-strayed")
+    assert not page.all("#lesson-words")
+    assert "10 clusters" in page.press("Restore them").text("#lesson-words")
+
+
+def test_a_phone_follows_a_lesson_and_a_clickers_arrows_turn_it_when_presenting(page):
+    page.display(390, 844).open(lesson="ring", present=1).keys(Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.LEFT)
+    assert page.text("#lesson-title").endswith("3 of 5")
+    assert page.js("return document.documentElement.scrollWidth") == 390
+    for selector in ("#lesson-words", "#lesson-next", '[data-chart="stage"]'):
+        box = page.one(selector).rect
+        assert box["y"] + box["height"] <= 844

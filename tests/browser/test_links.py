@@ -1,0 +1,67 @@
+"""The link holds the page's state."""
+
+import pandas as pd
+import pytest
+from driver import Page, start_browser
+from selenium.webdriver import Keys
+
+
+def test_a_link_gives_the_same_labels_and_step_in_a_fresh_browser(page, server, tmp_path):
+    page.open().choose("sample", "blobs").press("New draw").type("size", "600").choose("method", "neighbours")
+    page.type("k", 40).scrub(2).press("Copy link")
+    link = page.message.split()[1]
+    labels = pd.read_csv(page.export("Your table with clusters (CSV)"))
+    with start_browser(tmp_path) as browser:
+        fresh = Page(browser, server.url).display().follow(link)
+        assert fresh.text("#steps-frame") == page.text("#steps-frame")
+        assert fresh.text("#value-step") == "Step 2"
+        assert pd.read_csv(fresh.export("Your table with clusters (CSV)")).equals(labels)
+
+
+def test_back_forward_and_reload(page):
+    page.open(panel="table").choose("sample", "broken_ring").scrub(3).type("k", 200)
+    page.driver.back()
+    page.wait(lambda: page.value("k") == "100")
+    assert page.settle().text("#headline").startswith("10 clusters")
+    assert page.text("#value-step") == "Step 3"
+    page.driver.back()
+    page.wait(lambda: page.text("#headline").startswith("2 clusters"))
+    page.driver.forward()
+    page.driver.refresh()
+    assert page.settle().text("#headline").startswith("10 clusters")
+
+
+@pytest.mark.parametrize(
+    ("query", "cause", "sample"),
+    [
+        ({"sample": "iris", "bandwidth": "-2", "kernel": "flat"}, "above 0", "iris"),
+        ({"sample": "<script>"}, "“<script>”", "two_normals"),
+        ({"view": "nowhere", "sample": "iris"}, "“nowhere”", "iris"),
+        ({"sample": "iris", "columns": "0,99"}, "column 100", "two_normals"),
+    ],
+)
+def test_a_bad_link_names_its_fault_and_still_shows_a_run(page, query, cause, sample):
+    page.open(**query, panel="table", utm_source="slides")
+    assert cause in page.message
+    assert page.value("sample") == sample
+    assert "cluster" in page.text("#headline")
+
+
+def test_presenting_hides_the_controls_enlarges_the_type_and_shows_a_qr_code(page):
+    size = lambda: page.one("#stage .xtick text").rect["height"]  # noqa: E731
+    page.open()
+    before = size()
+    page.press("Present")
+    page.wait(lambda: size() > 1.25 * before)
+    assert not page.all(".sidebar")
+    page.wait(lambda: page.js("return document.getElementById('qr-code').naturalWidth"))
+    assert page.keys(Keys.ESCAPE).all(".sidebar")
+
+
+def test_reduced_motion_shows_whole_steps_only(page):
+    page.display(still=True).open(steps=3)
+    page.js("""window.seen = new Set();
+        const timeline = (await load("timeline")).timelineNamed("steps");
+        timeline.listeners.add(() => seen.add(timeline.position));""")
+    page.click(".main .play")
+    assert page.js("return [...seen]") == [0, 1, 2, 3]

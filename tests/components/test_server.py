@@ -1,0 +1,91 @@
+"""The server's guards, through Flask's test client: nothing here opens a socket."""
+
+import socket
+
+import pytest
+
+import app
+import core
+from components import hosts
+from components.explore import view
+from components.lab import Lab, Request, Upload
+from components.pipeline import clustering
+from components.settings import Settings
+
+TABLE = b"a,b\n1.5,2\n1.6,2.2\n1.4,2.1\n9.5,8\n9.6,8.1\n9.4,8.3\n"
+
+
+@pytest.fixture(scope="module")
+def client():
+    return app.create_app().server.test_client()
+
+
+def ask(client, query, upload=None, tab="tab"):
+    """The reply of the Explore feed, once it is final."""
+    outputs = ["explore-reply.data", *view.FEED.outputs]
+    message = {"query": query, "upload": upload, "tab": tab, "serial": 1}
+    body = {
+        "output": f"..{'...'.join(outputs)}..",
+        "outputs": [dict(zip(("id", "property"), output.split("."), strict=True)) for output in outputs],
+        "inputs": [{"id": "explore-request", "property": "data", "value": message}],
+    }
+    for _ in range(100):
+        response = client.post("/_dash-update-component", json=body).json["response"]
+        if response["explore-reply"]["data"]["state"] != "working":
+            return response["explore-reply"]["data"]
+    raise TimeoutError
+
+
+def test_a_foreign_host_or_origin_is_refused(client):
+    assert client.get("/").status_code == 200
+    assert client.get("/", headers={"Host": "127.0.0.1:8050"}).status_code == 200
+    for path in ("/", "/_dash-layout", "/assets/main.mjs", "/qr.svg?query=?"):
+        assert client.get(path, headers={"Host": "elsewhere.example"}).status_code == 400
+    for origin in ("http://elsewhere.example", "null", "http://localhost:9"):
+        assert client.post("/upload", data=TABLE, headers={"Origin": origin}).status_code == 403
+    assert client.post("/upload", data=TABLE, headers={"Origin": "http://localhost"}).status_code == 200
+
+
+def test_serving_a_network_accepts_the_machines_own_names_only():
+    assert hosts.network_names("127.0.0.1") == hosts.network_names("::1") == []
+    names = hosts.network_names("0.0.0.0")
+    assert socket.gethostname().lower() in names
+    client = app.create_app(names=names).server.test_client()
+    assert {client.get("/", headers={"Host": f"{name}:8050"}).status_code for name in names} == {200}
+    assert client.get("/", headers={"Host": "elsewhere.example"}).status_code == 400
+
+
+def test_the_wsgi_application_serves_under_its_public_address(monkeypatch):
+    monkeypatch.setenv("MEANSHIFT_LAB_URL", "https://example.org/lab")
+    monkeypatch.setattr(app, "_tune_for_many_users", lambda: None)
+    client = app.create_server().test_client()
+    assert 'src="/lab/assets/main.mjs' in client.get("/lab/", headers={"Host": "example.org"}).text
+    # A proxy may pass its own Host, while the browser's Origin stays the public one.
+    assert client.post("/lab/upload", data=TABLE, headers={"Origin": "https://example.org"}).status_code == 200
+
+
+def test_an_upload_is_reached_by_its_id_alone(client):
+    upload = client.post("/upload?name=mine.csv", data=TABLE).json["id"]
+    assert ask(client, {"sample": "upload"}, upload)["state"] == "done"
+    assert ["a", "9.5"] in client.get(f"/row?sample=upload&upload={upload}&row=3").json
+    for other in (None, "guess"):
+        assert ask(client, {"sample": "upload"}, other, tab="other")["field"] == "upload"
+        assert client.get(f"/row?sample=upload&upload={other}&row=3").json == []
+
+
+def test_a_fault_reaches_the_log_and_not_the_page(client, monkeypatch, caplog):
+    monkeypatch.setattr(core, "mean_shift", lambda *_, **__: {}["secret"])
+    reply = ask(client, {"seed": "987"})
+    assert reply["state"] == "failed"
+    assert "secret" not in reply["message"]
+    assert "secret" in caplog.text
+
+
+def test_identical_runs_are_shared_and_uploads_are_not():
+    lab = Lab()
+    lab.uploads.put("first", Upload("t.csv", TABLE))
+    lab.uploads.put("second", Upload("t.csv", TABLE.replace(b"9.", b"7.")))
+    run = lambda query, upload: clustering(Request(lab, Settings.parse(query), upload)).run  # noqa: E731
+    assert run({"sample": "iris"}, None) is run({"sample": "iris", "panel": "table"}, "first")
+    assert run({"sample": "upload"}, "first").points.max() == 9.6
+    assert run({"sample": "upload"}, "second").points.max() == 8.3
