@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from .inputs import Floats, Ints
 from .meter import Meter
 from .swarm import GOLDEN
 
+FEW_COLUMNS = 3
+"""Grids pay off in up to this many columns."""
 TILE = 32_768
 """Pairs that fit the processor's cache, with room for what is made of them."""
 _BLOCK_ROWS = 128
@@ -139,3 +142,25 @@ def _deal(queries: Floats, pivots: Floats, origin: Floats, meter: Meter) -> list
     order = np.argsort(owner, kind="stable")
     ends = np.bincount(owner).cumsum().tolist()
     return [order[start:end] for start, end in zip([0, *ends], ends, strict=False) if end > start]
+
+
+class Sieve:
+    """In few columns, a quick way to leave out most of the sources that are out of reach of every query."""
+
+    _SLOTS = 2**21
+    _STRIDES = np.array([1, 1_237, 1_237**2])
+
+    def __init__(self, sources: Floats, reach: float) -> None:
+        self._side = reach * 1.001
+        self._slots = self._slots_of(sources)
+        self._around = np.array(list(product((-1, 0, 1), repeat=sources.shape[1]))) @ self._STRIDES[: sources.shape[1]]
+
+    def _slots_of(self, points: Floats) -> Ints:
+        """Cells as wide as the reach, wrapped around a table. Cells that share a slot only let more sources through."""
+        cells = np.floor(np.divide(points.T, self._side, order="C").clip(-1e12, 1e12)).astype(np.intp)
+        return (cells * self._STRIDES[: len(cells), None]).sum(axis=0) % self._SLOTS
+
+    def near(self, queries: Floats) -> Ints:
+        is_near = np.zeros(self._SLOTS, dtype=bool)
+        is_near[(self._slots_of(queries)[:, None] + self._around) % self._SLOTS] = True
+        return np.flatnonzero(is_near.take(self._slots))

@@ -18,6 +18,8 @@ from .supervision import Sink
 from .swarm import Swarm, Window, centroids, gather
 
 STEP_LIMIT = 500
+LONG_STEP_LIMIT = 2_500
+"""Many rows mean narrow windows and short steps. Stopping with the bulk of them on the way would split clusters."""
 FAST = "For speed, points that nearly coincide move as one, and kernel sums may be read off a fine grid."
 
 
@@ -73,7 +75,7 @@ def _move(
     """Why the run stopped, where its first phase ended, and the step from which it has been settled."""
     collapse_step = settled_step = None
     recent: deque[Floats] = deque(maxlen=6)
-    for _ in range(STEP_LIMIT if steps is None else steps):
+    for _ in range(LONG_STEP_LIMIT if steps is None else steps):
         swarm = motion.advance()
         history.add(swarm)
         settled_step = (settled_step or motion.step) if motion.is_settled else None
@@ -85,6 +87,8 @@ def _move(
             continue
         if collapse_step or settled_step:
             return "collapsed" if collapse_step else "converged", collapse_step, settled_step
+        if motion.step >= STEP_LIMIT and (rule.is_exact or motion.unsettled_share < 0.01 or meter.is_running_out):
+            break
         if rule.window.k is not None:
             # Neighbours can trade places for ever, and then no further step would end differently.
             if any(np.array_equal(swarm.places, earlier) for earlier in recent):

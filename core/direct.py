@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .blocks import TILE, Distances, anchor, pair_work, plan_blocks, slices
+from .blocks import FEW_COLUMNS, TILE, Distances, Sieve, anchor, pair_work, plan_blocks, slices
 from .inputs import Floats
 from .kernels import KERNELS, TIE, Kernel
 from .meter import Meter
@@ -60,6 +60,10 @@ class DirectSums:
         centre = centre[len(centre) // 2]
         return centre, _radius(self.sources, centre)
 
+    @cached_property
+    def _sieve(self) -> Sieve:
+        return Sieve(self.sources, self._profile.reach() * self._profile.bandwidth)
+
     def means(self, queries: Floats, precise: bool) -> tuple[Floats, Floats]:
         """With an empty window, a query stays put."""
         profile, meter = self._profile, self._meter
@@ -74,10 +78,15 @@ class DirectSums:
                 self._whole[precise] = _Patch(self.sources, self._masses, centre, radius, profile, precise)
             if _radius(queries, centre) <= radius + reach:
                 return self._whole[precise].means(queries, meter, work)
+        sources, masses = self.sources, self._masses
+        if queries.shape[1] <= FEW_COLUMNS and len(sources) > max(20_000, 5 * len(queries)):
+            near = self._sieve.near(queries)
+            meter.spend(3 * len(sources) + 10 * len(near))
+            sources, masses = sources[near], masses[near]
         targets, support = np.empty(queries.shape), np.empty(len(queries))
-        for block in plan_blocks(queries, self.sources, lambda _, radius: radius + reach, meter, work):
+        for block in plan_blocks(queries, sources, lambda _, radius: radius + reach, meter, work):
             near = block.candidates
-            patch = _Patch(self.sources[near], self._masses[near], block.centre, block.radius, profile, precise)
+            patch = _Patch(sources[near], masses[near], block.centre, block.radius, profile, precise)
             targets[block.rows], support[block.rows] = patch.means(queries[block.rows], meter, work)
         return targets, support
 

@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .blocks import pair_work
+from .blocks import FEW_COLUMNS, pair_work
 from .climb import Task, climb
 from .history import extend
 from .inputs import Floats, Progress, as_points, as_weights, ignore_progress, part_of
-from .lattice import MOST_COLUMNS
 from .loop import Motion
 from .meter import Meter, TooMuchWork
 from .options import as_sinks, as_steps, as_window, check_size
@@ -85,13 +84,13 @@ def _within_budget(points: Floats, masses: Floats, task: Task, progress: Progres
     if few := _few_places(points, masses):
         return climb(points, masses, task, meter, few)
     size = float(min(n_rows, _LARGEST_SAMPLE))
-    if n_rows <= _MOST_DIRECT_ROWS or (n_columns <= MOST_COLUMNS and not by_neighbours):
-        meter.allow(_STEP_WORK, _RUN_WORK + 1000 * n_rows * n_columns * (n_columns <= MOST_COLUMNS))
+    if n_rows <= _MOST_DIRECT_ROWS or (n_columns <= FEW_COLUMNS and not by_neighbours):
+        meter.allow(_STEP_WORK, _RUN_WORK + 1000 * n_rows * n_columns * (n_columns <= FEW_COLUMNS))
         try:
             return climb(points, masses, task, meter)
         except TooMuchWork as refusal:
             size = min(size, _smaller(n_rows, refusal))
-    if n_columns > MOST_COLUMNS:
+    if n_columns > FEW_COLUMNS:
         # In many columns, finding each row's nearest sampled row can take a look at every pair.
         size = min(size, _RUN_WORK / n_rows / pair_work(n_columns) * max(1, 12 / n_columns))
     sampler = Sampler(points, masses)

@@ -76,10 +76,9 @@ def follow_point(
         window = run.window(step)
         if window.blurring or window.statistic == "join":
             sources = _moved_sources(run, step, listed)
-        elif fixed is None or run.frame(step).absorbed is not None:
-            sources = fixed = _fixed_sources(run, step, listed, size)
         else:
-            sources = fixed
+            fixed = fixed or _fixed_sources(run, listed, size)
+            sources = _still_attracting(run.sample or run, step, *fixed)
         following = min(step + 1, run.n_steps)
         onward = run.positions(following, [row])[0]
         is_held = run.frozen(following, [row])[0] and np.array_equal(onward, position)
@@ -109,17 +108,20 @@ def _moved_sources(run: Run, step: int, listed: Ints) -> _Sources:
     return _Sources(places, masses, listed, _place_of(run, step, listed))
 
 
-def _fixed_sources(run: Run, step: int, listed: Ints, size: int) -> _Sources:
-    base = run.sample or run
-    start, absorbed = base.frames[0], base.frame(step).absorbed
-    places, masses, place_of_row = start.places, start.masses, _place_of(run, 0, listed)
-    if absorbed is not None:
-        masses = masses * ~absorbed[base.frame(step).place_of(start.rows())]
-    if len(places) > size:
-        kept = np.union1d(sample_rows(len(places), size), place_of_row)
-        places, place_of_row = places[kept], kept.searchsorted(place_of_row)
-        masses = masses[kept] * (masses.sum() / (masses[kept].sum() or 1.0))
-    return _Sources(places, masses, listed, place_of_row)
+def _fixed_sources(run: Run, listed: Ints, size: int) -> tuple[_Sources, Ints]:
+    """The data, or about `size` places that stand for them, and a row at each place."""
+    start = (run.sample or run).frames[0]
+    place_of_row = _place_of(run, 0, listed)
+    kept = np.union1d(sample_rows(len(start.places), size), place_of_row)
+    masses = start.masses[kept] * (start.masses.sum() / (start.masses[kept].sum() or 1.0))
+    return _Sources(start.places[kept], masses, listed, kept.searchsorted(place_of_row)), start.rows()[kept]
+
+
+def _still_attracting(run: Run, step: int, sources: _Sources, rows: Ints) -> _Sources:
+    frame = run.frame(step)
+    if frame.absorbed is None:
+        return sources
+    return replace(sources, masses=sources.masses * ~frame.absorbed[frame.place_of(rows)])
 
 
 def _place_of(run: Run, step: int, rows: Ints) -> Ints:

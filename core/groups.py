@@ -21,10 +21,17 @@ def with_groups(frames: list[Frame], labels: Ints, side: float, origin: Floats, 
     grouped: list[Frame] = []
     rows = groups = np.arange(0)  # A row at each place of the last frame, and the group of that place.
     for frame in frames:
+        if (
+            grouped
+            and frame.places is grouped[-1].places
+            and (frame.step < joined_from or grouped[-1].step >= joined_from)
+        ):
+            grouped.append(replace(frame, groups=grouped[-1].groups))
+            continue
         if frame.step >= joined_from:
+            rows = rows if len(rows) else frame.rows()
             own = np.empty(len(frame.places), dtype=np.intp)
-            known = rows if len(rows) else np.arange(len(labels))
-            own[frame.place_of(known)] = labels[known]
+            own[frame.place_of(rows)] = labels[rows]
             grouped.append(replace(frame, groups=own))
             continue
         if frame.absorbed is None and (not side or frame.step == 0):

@@ -14,7 +14,7 @@ import numpy as np
 
 from .inputs import Floats, Ints, Progress, ignore_progress
 from .nearest import nearest
-from .run import Frame, Run, Stop
+from .run import Frame, Run, Stop, distinct_bytes
 from .swarm import Swarm, Window, centroids
 
 BUDGET_BYTES = 300_000_000
@@ -29,7 +29,8 @@ class History:
         self.frames: list[Frame] = []
         self.windows: list[Window] = []
         self.stride = 1
-        self._bytes = 0
+        self._at_most = 0
+        """Bytes, counted cheaply: steps that share their arrays take less."""
         for swarm in swarms:
             self.add(swarm)
 
@@ -47,20 +48,17 @@ class History:
         if len(maps) > 2 and len(maps[-2]) <= 2 * len(maps[-1]):
             maps = (*maps[:-2], maps[-1][maps[-2]])
         if not self._keeps(last):
-            self._bytes -= _size(self.frames.pop())
+            self.frames.pop()
         self.frames.append(Frame(last.step + 1, swarm.places, swarm.masses, maps, None, swarm.frozen, swarm.absorbed))
-        self._bytes += _size(self.frames[-1])
-        while self._bytes > BUDGET_BYTES and self.stride <= last.step and last.step > _ALWAYS_KEPT:
-            self.stride *= 2
-            self.frames[:-1] = filter(self._keeps, self.frames[:-1])
-            self._bytes = sum(map(_size, self.frames[1:]))
+        self._at_most += swarm.places.nbytes + swarm.masses.nbytes + maps[-1].nbytes
+        while self._at_most > BUDGET_BYTES and last.step > max(self.stride, _ALWAYS_KEPT):
+            self._at_most = distinct_bytes(array for frame in self.frames[1:] for array in frame.arrays())
+            if self._at_most > 0.9 * BUDGET_BYTES:
+                self.stride *= 2
+                self.frames[:-1] = filter(self._keeps, self.frames[:-1])
 
     def _keeps(self, frame: Frame) -> bool:
         return frame.step <= _ALWAYS_KEPT or frame.step % self.stride == 0
-
-
-def _size(frame: Frame) -> int:
-    return frame.places.nbytes + frame.masses.nbytes + frame.maps[-1].nbytes
 
 
 def assemble(
@@ -88,7 +86,7 @@ def assemble(
         labels, modes = answer.place_of(), answer.places
     if modes is None:
         modes = centroids(answer.places[answer.place_of()], masses, labels)
-    if history.stride > 1:
+    if len(frames) <= frames[-1].step:
         approximation = f"{approximation or ''} {THINNED}".strip()
     return Run(
         points,

@@ -10,11 +10,11 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
+from .blocks import FEW_COLUMNS
 from .direct import Profile
 from .inputs import Bools, Floats, Ints
 from .meter import Meter
 
-MOST_COLUMNS = 3
 _MOST_NODES = 5_000_000
 _MOST_LINES = 2**19
 """A point more than this many nodes from the origin is off the lattice."""
@@ -73,19 +73,23 @@ class Lattice:
         self.fewest: float = 200 if profile.has_edge else 20 if profile.kernel.bounded else 0
         # The spacing follows the kernel's own spread; an edge needs a finer one.
         per_bandwidth = (2.3 if profile.has_edge else 2.7) / math.sqrt(_variance(profile, n_columns))
-        self._lay_out(per_bandwidth)
+        # Long tails would take most of the nodes, so they are left to direct sums, as far as necessary.
+        for sparsest in (30, 200, 1500):
+            self._lay_out(per_bandwidth, sparsest)
+            if self.n_nodes <= _MOST_NODES / 3 or len(sources) < 500 * sparsest:
+                break
         finer = (ample / self.n_nodes) ** (1 / n_columns)
         if finer > 1.2:
-            self._lay_out(per_bandwidth * min(finer, 64))
+            self._lay_out(per_bandwidth * min(finer, 64), sparsest)
         self.work = self.n_nodes * 15 * (n_columns + 2) + len(sources) * self._work_a_point() + 400_000
         if self.n_nodes > _MOST_NODES:
             self.work = math.inf
 
-    def _lay_out(self, per_bandwidth: float) -> None:
+    def _lay_out(self, per_bandwidth: float, sparsest: int) -> None:
         self.per_bandwidth = per_bandwidth
         self._spacing = self._profile.bandwidth / per_bandwidth
         reach = math.ceil(self._profile.reach() * per_bandwidth + 0.5)
-        fewest = min(30, len(self._sources))
+        fewest = min(sparsest, len(self._sources))
         self._axes = [Axis.around(column, reach, fewest) for column in self._scaled(self._sources)]
         self._shape = tuple(axis.size for axis in self._axes)
         self.n_nodes = math.prod(self._shape)
@@ -141,6 +145,7 @@ class Lattice:
                 meter.spend(len(corner) * self._work_a_point() / 2**n_columns)
         axes = tuple(range(n_columns))
         spectrum = np.fft.rfftn(self._stencil()).real
+        meter.spend(8 * self.n_nodes)
         for channel in self._channels:
             product = np.fft.rfftn(channel.reshape(self._shape))
             product *= spectrum
@@ -191,7 +196,7 @@ def lattice_for(
     """A filled lattice, or None where direct sums cost less."""
     count, n_columns = sources.shape
     direct_work = count**2 * (0.5 if blurring else 3)
-    if n_columns > MOST_COLUMNS or direct_work < 500_000 or not masses.any():
+    if n_columns > FEW_COLUMNS or direct_work < 500_000 or not masses.any():
         return None
     # Blurring amplifies every ripple, those of a lattice too.
     ample = min(30 * count, 500_000) if blurring else min(max(2 * count, 8192), 100_000)

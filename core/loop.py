@@ -1,5 +1,7 @@
 """The one loop behind every kernel and mode: a step rule goes in, steps come out."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .inputs import Floats, Ints
@@ -18,6 +20,8 @@ class Motion:
         self._rule, self._meter, self._sinks, self._crystallise = rule, meter, sinks, crystallise
         self.step = 0
         self.is_settled = False
+        self.unsettled_share = 1.0
+        """Of the total weight."""
         self.largest_move = np.inf
         """Along any one coordinate, in the last step."""
         self.states = absorb(start.places, np.full(len(start.places), FREE), sinks)
@@ -32,31 +36,14 @@ class Motion:
 
     def advance(self) -> Swarm:
         rule, swarm, first = self._rule, self.swarm, None
+        if not ((self.states == FREE) & ~self._is_resting).any():
+            self.step, self.is_settled, self.largest_move = self.step + 1, True, 0.0
+            self.swarm = replace(swarm, parent=np.arange(len(swarm.places)), window=rule.window)
+            return self.swarm
         if self.step == 0 and not rule.is_exact:
             swarm = self._merge(swarm.places, swarm.masses)
             first = swarm.parent
-        sources, masses = self._attract(swarm)
-
-        places = swarm.places
-        moving = np.flatnonzero((self.states == FREE) & ~self._is_resting)
-        is_all = len(moving) == len(places)
-        here = places if is_all else places[moving]
-        targets, windows = rule.pull(here, self.step) if len(moving) else (here, np.zeros(0))
-        if self._crystallise and len(moving):
-            is_crystal = find_crystals(here, windows, sources, masses, rule, self._meter)
-            targets[is_crystal] = here[is_crystal]
-            self.states[moving[is_crystal]] = CRYSTAL
-        shifts = targets - here
-        moves = np.sqrt(np.einsum("ij,ij->i", shifts, shifts))
-        self.largest_move = float(np.abs(shifts).max(initial=0))
-        self.is_settled = rule.has_settled(moves, windows)
-        self.windows[moving] = windows
-        if not rule.window.blurring:
-            self._is_resting[moving] = rule.is_at_rest(moves, windows, self.step)
-        if not is_all:
-            targets, moved = places.copy(order="K"), targets
-            targets[moving] = moved
-
+        targets = self._move(swarm)
         self.step += 1
         states = absorb(targets, self.states, self._sinks)
         self._has_absorbed = bool(self._sinks) and bool((states != self.states).any())
@@ -68,6 +55,34 @@ class Motion:
         parent = merged.parent if first is None else merged.parent.take(first)
         self.swarm = self._marked(merged, parent, rule.window)
         return self.swarm
+
+    def _move(self, swarm: Swarm) -> Floats:
+        rule, places = self._rule, swarm.places
+        sources, masses = self._attract(swarm)
+        moving = np.flatnonzero((self.states == FREE) & ~self._is_resting)
+        here = places if len(moving) == len(places) else places[moving]
+        targets, windows = rule.pull(here, self.step)
+        self.windows[moving] = windows
+        if self._crystallise:
+            is_crystal = find_crystals(here, windows, sources, masses, rule, self._meter)
+            targets[is_crystal] = here[is_crystal]
+            self.states[moving[is_crystal]] = CRYSTAL
+        shifts = targets - here
+        moves = np.sqrt(np.einsum("ij,ij->i", shifts, shifts))
+        self.largest_move = float(np.abs(shifts).max())
+        unsettled = moving[~rule.has_settled(moves, windows)]
+        self.is_settled = not len(unsettled)
+        self.unsettled_share = float(swarm.masses[unsettled].sum() / swarm.masses.sum())
+        if not rule.window.blurring:
+            self._is_resting[moving] = rule.is_at_rest(moves, windows, self.step)
+        elif self.is_settled:
+            # Under blurring the sources move too, so nothing rests until everything has as good as stopped.
+            self._is_resting[:] = rule.is_at_rest(10 * moves, windows, self.step).all()
+        if here is places:
+            return targets
+        moved = places.copy(order="K")
+        moved[moving] = targets
+        return moved
 
     def _marked(self, swarm: Swarm, parent: Ints, window: Window | None) -> Swarm:
         frozen = self.states != FREE if self._sinks or self._crystallise else None

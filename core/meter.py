@@ -28,6 +28,10 @@ class Meter:
         """Set the limits, from here on, for one piece of work and for all of it."""
         self._at_once, self._ceiling = at_once, self._spent + in_all
 
+    @property
+    def is_running_out(self) -> bool:
+        return self._ceiling - self._spent < _HALF_WAY / 2
+
     def announce(self, work: float) -> None:
         """Refuse a piece of work that is too large, before it starts."""
         if work > self._at_once:

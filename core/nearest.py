@@ -22,7 +22,8 @@ def nearest(points: Floats, places: Floats, *, progress: Progress = ignore_progr
     for block in blocks:
         # Single precision is enough while the block's places are not much closer together than the block is wide.
         near = places[block.candidates]
-        is_even = block.radius < 30 * np.median(np.abs(near - np.median(near, axis=0)).max(axis=1))
+        some = near[:: 1 + len(near) // 32]
+        is_even = block.radius < 30 * np.median(np.abs(some - np.median(some, axis=0)).max(axis=1))
         distances = Distances(near, block.centre, block.radius or 1.0, np.float32 if is_even else np.float64)
         for start in range(0, len(block.rows), 4096):
             progress(done / len(points))

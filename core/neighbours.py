@@ -46,6 +46,8 @@ def neighbour_centres(
             filled = taken.any(axis=1)
             if not filled.all():
                 rows, chosen, taken = rows[filled], chosen[filled], taken[filled]
+            if not len(rows):
+                continue
             if medians is None:
                 squared.fill(0)
                 squared[np.arange(len(rows))[:, None], chosen] = taken
@@ -101,7 +103,7 @@ def _nearest_first(squared: Floats, masses: Floats, k: float, leave_out: bool, c
         keys = keys[:, :count].copy()
     keys.sort(axis=1)
     chosen = keys[:, :count] & low_bits
-    available = masses.take(chosen)
+    available = np.minimum(masses, k + 1).take(chosen)
     if leave_out:
         available[:, 0] -= np.minimum(available[:, 0], 1) * (keys[:, 0] <= low_bits)
     wanting = k - available.cumsum(axis=1)

@@ -5,9 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
+from .blocks import FEW_COLUMNS
 from .direct import DirectSums, Profile
 from .inputs import Bools, Floats
-from .lattice import MOST_COLUMNS, lattice_for
+from .lattice import lattice_for
 from .meter import Meter
 from .modes import MET
 from .neighbours import neighbour_centres, rounding_error
@@ -38,8 +39,8 @@ class Rule(Protocol):
     def merge(self, places: Floats, masses: Floats, step: int) -> Swarm:
         """Make one place of those that are as good as equal."""
 
-    def has_settled(self, moves: Floats, windows: Floats) -> bool:
-        """Whether these last moves end the run."""
+    def has_settled(self, moves: Floats, windows: Floats) -> Bools:
+        """Which of these moves are too small to go on for."""
 
     def is_at_rest(self, moves: Floats, windows: Floats, step: int) -> Bools:
         """Which places need no more steps, as long as the sources stay as they are."""
@@ -71,16 +72,19 @@ class KernelRule:
         if self._lattice is None or (self._lattice.fewest and step >= 30 and len(places) * n_sources < 2e7):
             return self._pull_directly(places, step)
         targets, support, is_read, trusted = self._lattice.means(places, self._meter)
-        if np.count_nonzero(~trusted) * n_sources > 2e9:
-            trusted = is_read  # A blurred edge is a smaller loss than a sample would be.
-        if not trusted.all():
-            rest = np.flatnonzero(~trusted)
+        rest = np.flatnonzero(~trusted)
+        affordable = max(4_000, 400_000_000 // n_sources)
+        if len(rest) > affordable:
+            # Only the emptiest windows are summed directly: a blurred edge is a smaller loss than a sample would be.
+            is_emptiest = support[rest] < np.partition(support[rest], affordable)[affordable]
+            rest = rest[is_emptiest | ~is_read[rest]]
+        if len(rest):
             targets[rest], support[rest] = self._pull_directly(places[rest], step)
         return targets, support
 
     def _pull_directly(self, places: Floats, step: int) -> tuple[Floats, Floats]:
         # Single precision is within a hundredth of the stopping tolerance, but it cannot judge ties at an edge.
-        precise = self._profile.has_edge and places.shape[1] <= MOST_COLUMNS
+        precise = self._profile.has_edge and places.shape[1] <= FEW_COLUMNS
         if self.is_exact:
             precise = step < EARLY_STEPS or self._profile.has_edge
         return self._direct.means(places, precise)
@@ -102,8 +106,8 @@ class KernelRule:
             side = min(side, 0.05 * places[:: 1 + count // 256].std(axis=0).max() / self.scale)
         return merge_cells(places, masses, self.scale * max(side, SETTLED), self.origin, step)
 
-    def has_settled(self, moves: Floats, windows: Floats) -> bool:
-        return bool(moves.max(initial=0) <= SETTLED * self.scale)
+    def has_settled(self, moves: Floats, windows: Floats) -> Bools:
+        return moves <= SETTLED * self.scale
 
     def is_at_rest(self, moves: Floats, windows: Floats, step: int) -> Bools:
         return moves <= self.scale * (1e-11 if self.is_exact and step < EARLY_STEPS else SETTLED / 10)
@@ -153,8 +157,8 @@ class NeighbourRule:
             out[order] = values[is_new][is_new.cumsum() - 1]
         return gather(levelled, masses)
 
-    def has_settled(self, moves: Floats, windows: Floats) -> bool:
-        return bool((moves <= SETTLED * (self.scale if self.window.blurring else windows) + self._rounding).all())
+    def has_settled(self, moves: Floats, windows: Floats) -> Bools:
+        return moves <= SETTLED * (self.scale if self.window.blurring else windows) + self._rounding
 
     def is_at_rest(self, moves: Floats, windows: Floats, step: int) -> Bools:
         return moves <= 1e-10 * windows

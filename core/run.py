@@ -1,6 +1,7 @@
 """A run is history as data: every point's path, the clusters, and why it stopped. `history.assemble` builds one."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .inputs import Bools, Floats, Ints
 from .swarm import Window
 
-__all__ = ["Frame", "Run", "Stop", "Window"]
+__all__ = ["Frame", "Run", "Stop", "Window", "distinct_bytes"]
 
 Stop = Literal["converged", "collapsed", "limit", "requested"]
 
@@ -29,6 +30,9 @@ class Frame:
     frozen: Bools | None = None
     absorbed: Bools | None = None
     """The frozen places that a sink holds."""
+
+    def arrays(self) -> list[NDArray[Any] | None]:
+        return [self.places, self.masses, self.groups, self.frozen, self.absorbed, *self.maps]
 
     def rows(self) -> Ints:
         """One row at each place."""
@@ -57,7 +61,7 @@ class Run:
     modes: Floats
     sizes: Floats
     stop: Stop
-    """"collapsed" is the end of blurring's first phase; "requested" is the number of steps that was asked for."""
+    """Blurring's first phase ends as "collapsed"; the number of steps that was asked for, as "requested"."""
     converged: bool
     """Whether the points had settled, or the first phase had ended, by the last step."""
     answer_step: int
@@ -80,7 +84,7 @@ class Run:
 
     @property
     def nbytes(self) -> int:
-        return sum({id(array): array.nbytes for array in self._arrays()}.values())
+        return distinct_bytes(self._arrays())
 
     def positions(self, step: int, rows: ArrayLike | None = None) -> Floats:
         """Where the rows are after `step` steps. Step 0 is the input."""
@@ -120,8 +124,11 @@ class Run:
             raise ValueError(f"This run has the steps 0 to {self.n_steps}, so there is no step {step}.")
         return bisect_right(self.frames, step, key=lambda frame: frame.step) - 1
 
-    def _arrays(self) -> list[NDArray[Any]]:
-        arrays: list[NDArray[Any] | None] = [self.points, self.weights, self.labels, self.modes, self.sizes]
-        for frame in self.frames:
-            arrays += [frame.places, frame.masses, frame.groups, frame.frozen, frame.absorbed, *frame.maps]
-        return [array for array in arrays if array is not None] + (self.sample._arrays() if self.sample else [])
+    def _arrays(self) -> list[NDArray[Any] | None]:
+        own = [self.points, self.weights, self.labels, self.modes, self.sizes]
+        stored = [array for frame in self.frames for array in frame.arrays()]
+        return [*own, *stored, *(self.sample._arrays() if self.sample else [])]
+
+
+def distinct_bytes(arrays: Iterable[NDArray[Any] | None]) -> int:
+    return sum({id(array): array.nbytes for array in arrays if array is not None}.values())

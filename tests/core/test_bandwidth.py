@@ -17,9 +17,9 @@ def test_kernels_match_their_formulas(kernel):
 
 
 @pytest.mark.parametrize("shape", [(3, 1), (100, 2), (2000, 1), (2000, 6)])
-def test_it_is_a_share_of_the_median_distance(shape):
+def test_for_separated_clusters_it_is_a_share_of_the_median_distance(shape):
     n, d = shape
-    points = np.random.default_rng(0).normal(size=shape)
+    points, _ = three_blobs(n, d, gap=20)
     expected = np.median(pdist(points)) * min(0.3, n ** (-1 / (d + 4)) / np.sqrt(2 * d))
     assert choose_bandwidth(points) == pytest.approx(expected, rel=0.05)
 
@@ -52,3 +52,22 @@ def test_rounded_data_do_not_split_at_every_value(kernel, sigma):
 def test_it_finds_separated_blobs_with_every_kernel(kernel, shape):
     points, truth = three_blobs(*shape)
     assert adjusted_rand_score(truth, mean_shift(points, kernel=kernel).labels) > 0.98
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "flat", "biweight"])
+@pytest.mark.parametrize("n_columns", [1, 2])
+def test_many_rows_of_one_normal_stay_one_cluster(kernel, n_columns):
+    points = np.random.default_rng(0).normal(size=(200_000, n_columns))
+    assert mean_shift(points, kernel=kernel).sizes[0] > 0.98 * len(points)
+
+
+@pytest.mark.parametrize("shape", [(300, 1), (2000, 1), (300, 3), (2000, 3), (300, 5)])
+def test_one_normal_is_not_shattered(shape):
+    assert mean_shift(np.random.default_rng(1).normal(size=shape)).sizes[0] > 0.85 * shape[0]
+
+
+@pytest.mark.parametrize("n_columns", [15, 30])
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_blobs_in_many_columns_are_not_left_as_single_rows(kernel, n_columns):
+    points, truth = three_blobs(300, n_columns)
+    assert adjusted_rand_score(truth, mean_shift(points, kernel=kernel).labels) > 0.95

@@ -253,3 +253,9 @@ def test_progress_rises_to_one_and_can_stop_the_run(shape, options):
 def test_bad_input_is_refused_with_the_reason(options, message):
     with pytest.raises(ValueError, match=message):
         mean_shift(**{"points": [0, 1, 10, 11], **options})
+
+
+@pytest.mark.parametrize("statistic", ["mean", "median"])
+def test_a_heavy_row_is_its_own_neighbourhood(statistic):
+    run = mean_shift([0, 1, 5], k=2, statistic=statistic, weights=[1e200, 1e200, 1])
+    assert_allclose(run.positions(1)[:, 0], [0, 1, 3])

@@ -161,3 +161,13 @@ def test_nearest_matches_a_kd_tree(kind, n_columns):
     points = awkward(kind, 6000, n_columns)
     distances = np.linalg.norm(points - points[:500][nearest(points, points[:500])], axis=1)
     assert_allclose(distances, KDTree(points[:500]).query(points)[0], atol=2e-3)
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "epanechnikov"])
+def test_tails_left_off_the_lattice_match_the_definition(kernel, monkeypatch):
+    points = awkward("heavy-tailed", 120_000, 2)
+    monkeypatch.setattr("core.lattice._MOST_NODES", 1_000_000)
+    run = mean_shift(points, kernel=kernel, steps=3)
+    assert run.sample is None
+    rows = np.argsort(-np.abs(points[:, 1]))[:1200:12]
+    assert_close_paths(run, plain_path(points, 3, rows=rows, kernel=kernel, bandwidth=run.window(0).bandwidth), rows)

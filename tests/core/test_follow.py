@@ -3,8 +3,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from core import history
+from core.automatic import auto
 from core.engine import mean_shift
 from core.follow import follow_point
+from core.ladder import clues
 from tests.core.plain_shift import WEIGHTS, every_mode, mode_name, three_blobs
 
 
@@ -61,3 +63,10 @@ def test_a_thinned_history_can_be_followed(monkeypatch):
 def test_a_row_that_does_not_exist_is_refused(row, among):
     with pytest.raises(ValueError, match="from 0 to 2"):
         follow_point(mean_shift([0, 1, 5]), row, among=among)
+
+
+def test_runs_of_clues_and_auto_can_be_followed():
+    points, _ = three_blobs(150)
+    for run in (clues(points).run, auto(points).run):
+        for step, pull in enumerate(follow_point(run, 4)[:-1]):
+            assert_allclose(pull.target, run.positions(step + 1)[4])

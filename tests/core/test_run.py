@@ -85,3 +85,12 @@ def test_cell_codes_tell_cells_apart(n_columns, side):
     codes = cell_codes(points, side)
     assert codes.max() == cells.max()
     assert len(np.unique(codes * len(points) + cells)) == cells.max() + 1
+
+
+@pytest.mark.parametrize("blurring", [False, True])
+def test_steps_in_which_nothing_moves_share_their_memory(blurring):
+    points = np.random.default_rng(0).normal(size=(500, 50))
+    run = mean_shift(points, bandwidth=0.1, blurring=blurring, steps=1000)
+    assert run.approximation is None
+    assert run.nbytes < 50 * points.nbytes
+    assert_allclose(run.positions(1000), points)

@@ -64,3 +64,9 @@ def test_a_crystal_still_draws_in_stragglers():
     run = mean_shift([0] * 50 + [3], bandwidth=1, blurring=True, crystallise=True, steps=30)
     assert run.frozen(1).tolist() == [True] * 50 + [False]
     assert_allclose(run.positions(30), 0, atol=0.01)
+
+
+@pytest.mark.parametrize("statistic", ["mean", "median"])
+def test_a_point_with_no_neighbours_left_stays(statistic):
+    run = mean_shift([0, 1, 5], k=1, statistic=statistic, blurring=True, sinks=[(0, 2)])
+    assert run.modes[:, 0].tolist() == [0.5, 5]
