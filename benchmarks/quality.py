@@ -21,7 +21,8 @@ from data import SAMPLES, load_sample
 LABELLED_SETS = Path(__file__).resolve().parents[2] / "shared" / "quality"
 METHODS: dict[str, Callable[[Floats], Ints]] = {
     "Auto": lambda points: auto(points).labels,
-    "MeanShift": lambda points: MeanShift(bin_seeding=len(points) > 500).fit_predict(points),
+    # Bin seeding is only for speed, and in many columns it finds no seed.
+    "MeanShift": lambda points: MeanShift(bin_seeding=len(points) > 500 and points.shape[1] <= 3).fit_predict(points),
     "HDBSCAN": lambda points: HDBSCAN(copy=True).fit_predict(points),
     "CLUES": lambda points: clues(points).labels,
 }

@@ -84,15 +84,15 @@ def _ladder(n_points: int) -> list[int]:
 
 
 def _vote(rungs: list[Basins]) -> Basins:
-    """One cluster unless several values of K find more; then the most typical of the finer half of their answers.
+    """One cluster unless several values of K find more; then the most typical of their answers.
 
-    The finer half, since a K larger than a cluster cannot see it, whereas each split has passed a test.
+    The coarsest answers have no vote, since a K larger than a cluster cannot see it.
     """
     splits = [rung for rung in rungs if rung.n_clusters > 1]
     if len(splits) < min(3, len(rungs) // 2 + 1):
         return next(rung for rung in reversed(rungs) if rung.n_clusters == 1)
-    middle = np.median([rung.n_clusters for rung in splits])
-    finer = [rung for rung in reversed(splits) if rung.n_clusters >= middle]
+    fewest = np.quantile([rung.n_clusters for rung in splits], 0.3, method="lower")
+    finer = [rung for rung in reversed(splits) if rung.n_clusters >= fewest]
     support = np.zeros(len(finer))
     for a, b in combinations(range(len(finer)), 2):
         support[[a, b]] += adjusted_rand(finer[a].summit, finer[b].summit)
@@ -123,5 +123,7 @@ def _reason(run: Run, n_peaks: int, chosen: Basins, rungs: list[Basins]) -> str:
         outcome = "and those with no real valley in the density between them were joined"
     else:
         outcome = "with real valleys in the density between them"
-    found = "as many" if chosen.n_clusters == n_clusters else f"{chosen.n_clusters:,} in the sample"
+    found = "as many" if n_clusters == chosen.n_clusters else f"{chosen.n_clusters:,}"
+    if n_clusters > chosen.n_clusters:
+        found += f" in the sample, and a search of the other rows found {n_clusters - chosen.n_clusters:,} more"
     return f"{n_clusters:,} clusters: {climb}, {outcome}; {votes} found {found}."

@@ -30,9 +30,10 @@ _PEAK_SHARE = _PEAK_WIDTHS / (_PEAK_WIDTHS + _VALLEY_END - _VALLEY_START)
 def evidence_needed(n_points: int, n_valleys: int = 1) -> float:
     """The evidence that makes each of so many valleys real.
 
-    Chance has about one try for each point. As in Benjamini and Hochberg's rule, many valleys vouch for each other.
+    Chance has about one try for each point. As in Benjamini and Hochberg's rule, many valleys vouch for each other,
+    but at half their rate: a few plain gaps must not let a chance dip split a cluster.
     """
-    return math.log(2 * (n_points - 1) / n_valleys)
+    return math.log(2 * (n_points - 1) / max(1, n_valleys / 2))
 
 
 def valley_evidence(graph: Graph, first: Ints, second: Ints, border: tuple[int, int], enough: float) -> float:

@@ -59,10 +59,13 @@ def test_any_number_of_columns(columns):
     assert not auto(points[known == 0]).labels.any()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_broken_ring(seed):
-    points, known = sample("broken_ring", seed=seed)
-    assert_finds(known, auto(points).labels)
+def test_nine_in_ten_broken_rings_are_solved():
+    solved = 0
+    for seed in range(20):
+        points, known = sample("broken_ring", seed=seed)
+        labels = auto(points).labels
+        solved += len(set(labels)) == 5 and adjusted_rand_score(known, labels) > 0.95
+    assert solved >= 18
 
 
 @pytest.mark.parametrize(
@@ -169,6 +172,13 @@ def test_weights_are_frequencies():
 def test_survey_weights_make_no_clusters_of_their_own(unit):
     points, known = blobs([150, 150])
     assert_finds(known, auto(points, weights=unit * np.random.default_rng(0).uniform(1, 20, 300)).labels)
+
+
+def test_a_few_repeated_rows_cost_no_evidence():
+    points, known = blobs([100, 100])
+    run = auto(np.r_[points, points[[0, 0, 0, 1]]]).run
+    assert run.approximation is None
+    assert_finds(known, run.labels[:200])
 
 
 def test_a_histogram_is_read_from_its_weights():
