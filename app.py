@@ -38,6 +38,7 @@ def create_app(*, address: str | None = None, names: Iterable[str] = (), opened:
         assets_folder=str(ROOT / "assets"),
         assets_ignore=r"(?<!^main)\.mjs$",  # main.mjs imports the others
         url_base_pathname=prefix,
+        suppress_callback_exceptions=True,  # views and panels join the layout when they are first shown
         hooks={"callback_resolved": "(_, result) => result.error && dispatchEvent(new Event('server-failed'))"},
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')

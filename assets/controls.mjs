@@ -1,5 +1,5 @@
 // Binds the elements of components/controls.py to the settings, both ways.
-import { all, create, delegate, onAction } from "./dom.mjs";
+import { all, assign, create, delegate, isShown, onAction } from "./dom.mjs";
 import { change, go, patched, queryOf, state, textOf } from "./state.mjs";
 
 const BOUND = "input[name], select[name], button[name]";
@@ -30,14 +30,14 @@ function read(control) {
 
 function fill(control) {
   const text = textOf(control.name);
-  if (control.tagName === "BUTTON") control.ariaPressed = control.value === text;
+  if (control.tagName === "BUTTON") assign(control, { ariaPressed: control.value === text });
   else if (control.type === "checkbox")
     control.checked = "item" in control.dataset ? itemsOf(control.name).includes(control.value) : text === "1";
   else if (control.type === "range") {
     const scale = scaleOf(control);
     if (scale.text(control.value) !== text) control.value = scale.place(text);
-    control.ariaValueText = text;
-  } else if (!control.dataset.typing) control.value = text;
+    assign(control, { ariaValueText: text });
+  } else if (!control.dataset.typing) assign(control, { value: text });
 }
 
 export function showSettings() {
@@ -50,7 +50,11 @@ export function showSettings() {
   }
   const holds = ([name, allowed]) => allowed.includes(textOf(name)) || (allowed.includes("*") && textOf(name) !== "");
   for (const element of all("[data-when]"))
-    element.hidden = !Object.entries(JSON.parse(element.dataset.when)).every(holds);
+    assign(element, { hidden: !Object.entries(JSON.parse(element.dataset.when)).every(holds) });
+  for (const holder of all("[data-pending]").filter(isShown)) {
+    if (!holder.ariaBusy) window.dash_clientside.set_props(holder.id, { children: JSON.parse(holder.dataset.pending) });
+    assign(holder, { ariaBusy: !holder.firstChild });
+  }
   all(BOUND).forEach(fill);
   document.documentElement.classList.toggle("presenting", textOf("present") === "1");
 }

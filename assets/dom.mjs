@@ -17,6 +17,11 @@ export function setText(element, text) {
   else if (element.firstChild.nodeValue !== text) element.firstChild.nodeValue = text;
 }
 
+/** Writing a value that is already there would still make the browser work out styles again. */
+export function assign(target, values) {
+  for (const [name, value] of Object.entries(values)) if (String(target[name]) !== String(value)) target[name] = value;
+}
+
 /** Listens on the document for events inside elements that match `selector`. */
 export function delegate(type, selector, handle) {
   document.addEventListener(type, (event) => {

@@ -1,5 +1,5 @@
 // Asks the server for each visible part of the page whose settings have changed (components/feeds.py).
-import { all, delegate, isShown, rendered, setText } from "./dom.mjs";
+import { all, assign, delegate, isShown, rendered, setText } from "./dom.mjs";
 import { showMessage } from "./messages.mjs";
 import { accept, change, go, state, takeBack } from "./state.mjs";
 
@@ -19,6 +19,8 @@ class Feed {
     /** The key of the last question, and the question itself while it is open. */
     this.key = null;
     this.open = null;
+    /** The key and the facts of what is on screen. */
+    this.drawn = { key: null, facts: {} };
   }
 
   keyOf({ query, upload }) {
@@ -48,6 +50,7 @@ class Feed {
 
   cancel() {
     this.open = null;
+    this.report("done");
     this.send({ cancel: true });
   }
 
@@ -71,20 +74,28 @@ class Feed {
     this.open = null;
     this.report("done");
     if (reply.state === "done") {
+      this.drawn = { key: this.key, facts: reply.facts };
       state.facts[this.name] = reply.facts;
       if (this.leads) accept(this.isCurrent ? state.wanted : wanted);
       onDone?.(reply.facts);
     } else if (this.leads) {
-      if (this.isCurrent) refuse(reply, wanted);
-    } else if (this.onDemand) showMessage(reply.message);
-    else this.report("failed", reply.message);
+      const isWanted = this.isCurrent;
+      this.key = this.drawn.key;
+      if (isWanted) {
+        takeBack(reply.field);
+        explain(reply, wanted);
+      }
+    } else {
+      this.drawn = { key: null, facts: {} };
+      if (!this.onDemand) this.report("failed", reply.message);
+      if (this.onDemand || reply.field === "upload") explain(reply, state.shown);
+    }
     rendered();
   }
 }
 
-function refuse({ message, answers = [], field }, wanted) {
+function explain({ message, answers = [], field }, wanted) {
   const offers = answers.map(([label, changes]) => [label, () => change(changes, wanted)]);
-  takeBack(field);
   if (field === "upload") dispatchEvent(new CustomEvent("file-needed", { detail: { message, wanted } }));
   else showMessage(message, offers);
 }
@@ -93,14 +104,15 @@ function update(feed, mayAsk) {
   if (!isShown(feed.element)) {
     delete state.facts[feed.name];
     if (feed.open) feed.cancel();
-    feed.key = null;
-  } else if (mayAsk && feed.key !== feed.keyOf(state.wanted)) {
+    feed.key = feed.drawn.key;
+  } else if (feed.isCurrent) state.facts[feed.name] = feed.drawn.facts;
+  else if (mayAsk && feed.key !== feed.keyOf(state.wanted)) {
     const wait = feed.open ? feed.open.since + LET_FINISH_FOR - performance.now() : 0;
     clearTimeout(feed.timer);
     if (wait > 0) feed.timer = setTimeout(updateFeeds, wait);
     else feed.ask(state.wanted);
   }
-  feed.element.ariaBusy = isShown(feed.element) && !feed.isCurrent;
+  assign(feed.element, { ariaBusy: isShown(feed.element) && !feed.isCurrent });
 }
 
 // A feed that lays marks over a chart has no place of its own.
@@ -109,12 +121,17 @@ const isBelowTheFold = (element) =>
 addEventListener("scroll", () => isCrowded && updateFeeds(), { passive: true });
 
 export function updateFeeds() {
-  if (!feeds.size)
-    for (const element of all("[data-feed]")) feeds.set(JSON.parse(element.dataset.feed).name, new Feed(element));
+  for (const element of all("[data-feed]")) {
+    const { name } = JSON.parse(element.dataset.feed);
+    if (!feeds.has(name)) feeds.set(name, new Feed(element));
+  }
   const automatic = [...feeds.values()].filter((feed) => !feed.onDemand);
   const lead = automatic.find((feed) => feed.leads && isShown(feed.element));
   if (!lead) {
-    refuse({ message: `There is no view called “${state.wanted.query.view}”.`, field: "view" });
+    if (all("main > [data-pending]").some(isShown)) return;
+    const message = `There is no view called “${state.wanted.query.view}”.`;
+    takeBack("view");
+    showMessage(message);
     return;
   }
   update(lead, true);
@@ -143,9 +160,13 @@ delegate("click", ".feed-action", (button) => {
     return;
   }
   feed.cancel();
-  if (feed.leads || feed.onDemand) feed.report("done");
-  else feed.report("failed", "Cancelled.", "Compute it");
-  if (feed.leads) takeBack();
+  if (feed.leads) {
+    feed.key = feed.drawn.key;
+    takeBack();
+  } else if (!feed.onDemand) {
+    feed.drawn = { key: null, facts: {} };
+    feed.report("failed", "Cancelled.", "Compute it");
+  }
   rendered();
 });
 

@@ -1,6 +1,6 @@
 // A canvas over a Plotly chart. Plotly draws what stays; the film draws what moves with a timeline.
 import { axesOf } from "./axes.mjs";
-import { all, create, isShown, setText } from "./dom.mjs";
+import { all, create, isShown, rendered, setText } from "./dom.mjs";
 import { refresh } from "./feeds.mjs";
 import { drawMark } from "./marks.mjs";
 import { showMessage } from "./messages.mjs";
@@ -12,10 +12,20 @@ import { timelineNamed } from "./timeline.mjs";
 const films = new WeakMap();
 export const filmOf = (chart) => films.get(chart);
 
-export function currentTheme() {
-  const style = getComputedStyle(document.documentElement);
-  const [ink, paper, scale] = ["--ink", "--paper", "--mark-scale"].map((name) => style.getPropertyValue(name).trim());
-  return { ink, paper, scale: Number(scale) };
+const darkness = matchMedia("(prefers-color-scheme: dark)");
+const themes = new Map();
+darkness.addEventListener("change", rendered);
+addEventListener("resize", rendered);
+
+/** Remembered, because reading a style makes the browser work out the whole page's. */
+function currentTheme() {
+  const conditions = [darkness.matches, innerWidth, document.documentElement.className].join();
+  if (!themes.has(conditions)) {
+    const style = getComputedStyle(document.documentElement);
+    const [ink, paper, scale] = ["--ink", "--paper", "--mark-scale"].map((name) => style.getPropertyValue(name).trim());
+    themes.set(conditions, { ink, paper, scale: Number(scale) });
+  }
+  return themes.get(conditions);
 }
 
 class Film {
@@ -29,7 +39,8 @@ class Film {
   constructor(chart, plot) {
     Object.assign(this, { chart, plot, theme: currentTheme() });
     this.canvas = chart.querySelector(":scope > canvas") ?? chart.appendChild(create("canvas"));
-    plot.on("plotly_afterplot", () => this.load());
+    // A new figure that differs only in its meta is not plotted again.
+    for (const event of ["plotly_afterplot", "plotly_react"]) plot.on(event, () => this.load());
     plot.on("plotly_relayouting", this.draw);
     // A trace's customdata may hold settings for a click on it.
     plot.on("plotly_click", ({ points: [{ customdata }] }) => customdata?.set && change(customdata.set));

@@ -1,6 +1,6 @@
 // Turns a lesson's stops here rather than on the server, so that quick presses of a clicker all count.
 import { visit } from "./controls.mjs";
-import { onAction } from "./dom.mjs";
+import { assign, onAction } from "./dom.mjs";
 import { state, textOf } from "./state.mjs";
 
 const stopAfter = (by) => Number(textOf("stop")) + by;
@@ -20,14 +20,14 @@ const heightOfWords = new ResizeObserver(([{ target }]) =>
 
 export function showLesson() {
   heightOfWords.observe(document.getElementById("lesson"));
+  document.documentElement.classList.toggle("panel-first", textOf("focus") === "panel");
   const isPresenting = textOf("present") === "1";
   for (const [id, by, pageKey, arrow] of [
     ["lesson-back", -1, "PageUp", "ArrowLeft"],
     ["lesson-next", 1, "PageDown", "ArrowRight"],
   ]) {
     // A disabled button would drop the keyboard's focus.
-    const button = document.getElementById(id);
-    button.ariaDisabled = !exists(stopAfter(by));
-    button.ariaKeyShortcuts = isPresenting ? `${pageKey} ${arrow}` : pageKey;
+    const ariaKeyShortcuts = isPresenting ? `${pageKey} ${arrow}` : pageKey;
+    assign(document.getElementById(id), { ariaDisabled: !exists(stopAfter(by)), ariaKeyShortcuts });
   }
 }

@@ -21,6 +21,8 @@ onRender(() => {
   }
   showSettings();
   updateFeeds();
+  // Facts come and go with their feeds.
+  showSettings();
   updateTimelines();
   updateFilms();
   showTool();
@@ -32,6 +34,4 @@ onChange((byUser) => {
   if (byUser) forgetAwaitedFile();
   rendered();
 });
-for (const query of ["(prefers-color-scheme: dark)", "(min-width: 1700px)"])
-  matchMedia(query).addEventListener("change", rendered);
 rendered();

@@ -1,5 +1,5 @@
 // The player of components/timeline.py. Its position counts frames and is fractional between them.
-import { all, clamp, delegate, isShown, prefersStillness, setText } from "./dom.mjs";
+import { all, assign, clamp, delegate, isShown, prefersStillness, setText } from "./dom.mjs";
 import { note, state } from "./state.mjs";
 
 const GLIDE_SECONDS = 0.25;
@@ -57,7 +57,6 @@ class Timeline {
   followLink() {
     if (this.linkedStep === this.step || state.shown !== state.wanted || !isShown(this.element)) return;
     this.step = this.linkedStep;
-    if (this.step === undefined) return;
     const frame = this.frameOf(this.step);
     this.move({ to: frame, rate: Math.max(2, Math.abs(frame - this.position)), followsLink: true });
   }
@@ -73,10 +72,10 @@ class Timeline {
     const slider = element?.querySelector("input");
     if (!slider) return;
     const name = this.frames.names[Math.round(this.position)];
-    Object.assign(slider, { max: this.last, value: this.position, ariaValueText: name });
+    assign(slider, { max: this.last, value: this.position, ariaValueText: name });
     setText(element.querySelector(".frame-name"), name);
-    element.querySelector(".play").ariaPressed = Boolean(this.motion?.plays);
-    element.dataset.moving = Boolean(this.motion);
+    assign(element.querySelector(".play"), { ariaPressed: Boolean(this.motion?.plays) });
+    assign(element.dataset, { moving: Boolean(this.motion) });
   }
 
   move(motion) {

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from dash import html
+from plotly.io.json import to_json_plotly
 
 Choices = Mapping[Any, str]
 
@@ -82,6 +83,11 @@ def slider(
 
 def hint(text: Any, **more: Any) -> html.P:
     return html.P(text, className="hint", **more)
+
+
+def once_shown(name: str, content: Any, **more: Any) -> html.Div:
+    """Holds its content back until it is first visible: each component that Dash has mounted slows every update."""
+    return html.Div(id=f"{name}-holder", **attributes(data_pending=to_json_plotly(content)), **more)
 
 
 def menu(label: str, children: list[Any], name: str) -> html.Details:

@@ -6,7 +6,7 @@ from dash import html
 
 import data
 from components import exports, lessons, sharpening, theory
-from components.controls import action, attributes, segments, sets, when
+from components.controls import action, attributes, once_shown, segments, sets, when
 from components.explore import view as explore
 from components.lab import Lab
 from components.settings import VIEWS, schema
@@ -25,7 +25,7 @@ def layout(lab: Lab) -> html.Div:
         "address": lab.address,
         "opened": next(({"id": upload_id} for upload_id in lab.opened), None),
     }
-    views = [html.Div(module.layout(), **when(view=name)) for name, module in VIEW_MODULES.items()]
+    views = [once_shown(name, module.layout(), **when(view=name)) for name, module in VIEW_MODULES.items()]
     message = html.Div(id="message", role="alert")
     return html.Div(
         [_header(), html.Main([message, lessons.bar(), *views])],

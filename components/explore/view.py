@@ -10,7 +10,7 @@ import numpy as np
 from dash import html
 
 from components import charts, marks
-from components.controls import attributes, hint, segments, sets, when
+from components.controls import attributes, hint, once_shown, segments, sets, when
 from components.explore import follow, scores, sidebar, summary, toolbar
 from components.explore.colouring import by_cluster, by_column
 from components.explore.scene import scene
@@ -95,7 +95,9 @@ def layout() -> html.Div:
         html.Div(id="legend", className="legend-row"),
         timeline(TIMELINE, "Step"),
     ]
-    panels = [html.Div(panel.layout(), className="panel", **when(panel=name)) for name, panel in PANEL_MODULES.items()]
+    panels = [
+        once_shown(name, panel.layout(), className="panel", **when(panel=name)) for name, panel in PANEL_MODULES.items()
+    ]
     return html.Div(
         [
             sidebar.layout(),

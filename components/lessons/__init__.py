@@ -62,7 +62,7 @@ def bar() -> html.Section:
     def turn(label: str, by: int, **more: Any) -> html.Button:
         return action(label, "turn-lesson", **attributes(data_by=str(by)), **more)
 
-    strayed: list[Any] = ["You have changed this stop's settings, so its numbers no longer apply. ", turn("Restore them", 0)]
+    strayed: list[Any] = ["With other settings, this stop's numbers no longer apply. ", turn("Restore them", 0)]
     texts = [
         html.H2(id="lesson-point"),
         html.P(id="lesson-words", **when(strayed="")),
@@ -74,7 +74,6 @@ def bar() -> html.Section:
         [
             FEED.layout(html.Div(texts, **attributes(aria_live="polite"))),
             html.Div([html.P(id="lesson-title", className="hint"), html.Div(buttons, className="row")]),
-            html.Span(id="panel-first", **when(focus="panel")),
         ],
         id="lesson",
         **when(lesson="*"),

@@ -123,7 +123,7 @@ class Page:
 
     @property
     def message(self):
-        return " ".join(each.text for each in self.all("#message p"))
+        return self.driver.execute_script("return document.querySelector('#message p')?.innerText ?? ''")
 
     @property
     def query(self):

@@ -51,7 +51,9 @@ def test_scrubbing_draws_each_step_with_its_scores_and_asks_the_server_nothing(p
         for step in (0, 2, 1):
             page.scrub(step)
             assert page.text("#steps-frame") == f"Step {step} of {run.n_steps}"
-            assert share_in_colour(page, run.positions(step), run.labels) > 0.93
+            # The modes' markers and numbers are drawn on top of the points.
+            is_clear = np.linalg.norm(run.positions(step)[:, None] - run.modes, axis=2).min(axis=1) > 0.45
+            assert share_in_colour(page, run.positions(step)[is_clear], run.labels[is_clear]) > 0.97
             moved = metrics.silhouette_score(run.positions(step), run.labels)
             assert number(page, "#value-silhouette_moved") == pytest.approx(moved, abs=0.006)
         page.scrub(run.n_steps)
