@@ -1,6 +1,7 @@
 """Mean-Shift Lab: `python app.py [FILE]` serves the page."""
 
 import argparse
+import logging
 import mimetypes
 import os
 import sys
@@ -19,7 +20,7 @@ from dash import Dash
 from threadpoolctl import threadpool_limits
 
 import data
-from components import hosts, page, routes
+from components import bundles, hosts, page, routes
 from components.lab import Lab, Upload, new_id
 
 REQUEST_THREADS = 48
@@ -47,6 +48,7 @@ def create_app(*, address: str | None = None, names: Iterable[str] = (), opened:
         feed.register(app, lab)
     hosts.guard(app.server, names, address)
     routes.register(app.server, lab, prefix)
+    bundles.register(app.server, prefix)
     app.server.extensions["lab"] = lab
     return app
 
@@ -61,6 +63,7 @@ def _tune_for_many_users() -> None:
     # Jobs already fill the cores, and a short request should not wait 5 ms whenever a job holds the interpreter.
     threadpool_limits(1)
     sys.setswitchinterval(0.001)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no fault
 
 
 def listen(app: Dash, host: str, port: int) -> Any:

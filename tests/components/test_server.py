@@ -1,5 +1,6 @@
 """The server's guards, through Flask's test client: nothing here opens a socket."""
 
+import gzip
 import socket
 
 import pytest
@@ -62,6 +63,14 @@ def test_the_wsgi_application_serves_under_its_public_address(monkeypatch):
     assert 'src="/lab/assets/main.mjs' in client.get("/lab/", headers={"Host": "example.org"}).text
     # A proxy may pass its own Host, while the browser's Origin stays the public one.
     assert client.post("/lab/upload", data=TABLE, headers={"Origin": "https://example.org"}).status_code == 200
+
+
+def test_other_machines_get_the_scripts_compressed(client):
+    path, asking = "/_dash-component-suites/plotly/package_data/plotly.min.js", {"Accept-Encoding": "gzip"}
+    plain = client.get(path).data
+    packed = client.get(path, headers=asking, environ_base={"REMOTE_ADDR": "192.0.2.7"}).data
+    assert gzip.decompress(packed) == plain
+    assert len(packed) < len(plain) / 2
 
 
 def test_an_upload_is_reached_by_its_id_alone(client):

@@ -1,0 +1,35 @@
+"""Links as lecturers have stored them. Each must go on giving what it gave."""
+
+import json
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pytest
+
+from components import lessons
+from components.lab import Lab, Request
+from components.page import VIEW_MODULES
+from components.pipeline import clustering
+from components.settings import Settings
+
+KEPT = json.loads(Path(__file__).with_name("kept_links.json").read_text(encoding="utf-8"))
+
+
+def outcome(link):
+    """The settings that the link means, and the clusters of its run."""
+    query = dict(parse_qsl(link, keep_blank_values=True))
+    if "lesson" in query:
+        query = lessons.stop_queries()[query["lesson"]][int(query.get("stop", 1)) - 1] | query
+    request = Request(Lab(), Settings.parse(query))
+    settings = request.settings
+    lead = next(feed for feed in VIEW_MODULES[settings.view].FEEDS if feed.leads)
+    assert lead.render(request)
+    result = {"settings": settings.texts(tuple(name for name in query if name != "pinned"))}
+    if settings.pinned:
+        result["pinned_sizes"] = clustering(request.under(settings.pinned)).run.sizes.tolist()
+    return result | ({"sizes": clustering(request).run.sizes.tolist()} if settings.view == "explore" else {})
+
+
+@pytest.mark.parametrize("link", KEPT)
+def test_a_kept_link_gives_what_it_gave(link):
+    assert outcome(link) == KEPT[link]
