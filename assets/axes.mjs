@@ -17,7 +17,8 @@ function scaleOf(axis, isVertical) {
 /** The pixel scales of a pair of axes such as "x2y2", or null before the chart is drawn. */
 export function axesOf(plot, names = "xy") {
   const [, across, up] = names.match(/x(\d*)y(\d*)/);
-  const { [`xaxis${across}`]: x, [`yaxis${up}`]: y, width, height, _size: area } = plot._fullLayout ?? {};
+  const { [`xaxis${across}`]: x, [`yaxis${up}`]: y, width, height } = plot._fullLayout ?? {};
   if (!x?._length || !y?._length) return null;
-  return { x: scaleOf(x, false), y: scaleOf(y, true), width, height, top: area.t, bottom: area.t + area.h };
+  const storeys = () => plot._fullLayout._subplots.yaxis.map((id) => axesOf(plot, `x${id}`).y);
+  return { x: scaleOf(x, false), y: scaleOf(y, true), width, height, storeys };
 }

@@ -1,6 +1,6 @@
 // Downloads: tables from the server, and pictures of the stage, which only the browser has drawn.
 import { axesOf } from "./axes.mjs";
-import { create, delegate, onAction, save } from "./dom.mjs";
+import { all, create, delegate, isShown, onAction, save } from "./dom.mjs";
 import { demand } from "./feeds.mjs";
 import { filmOf } from "./film.mjs";
 import { SvgPen, svgElement } from "./pens.mjs";
@@ -8,25 +8,28 @@ import { textOf } from "./state.mjs";
 import { nearest } from "./timeline.mjs";
 
 const FILMSTRIP_STEPS = [0, 1, 3, 5];
-const TITLE_HEIGHT = 28;
+const TITLE_HEIGHT = 44;
 const PAPER = { ink: "#1b2430", paper: "#ffffff" };
 
-/** The stage at each of `frames`, two to a row. Plotly's own export would leave out the canvas. */
-async function picture(film, frames) {
-  const { width, height } = axesOf(film.plot);
-  const address = await window.Plotly.toImage(film.plot, { format: "svg", width, height, imageDataOnly: true });
-  const columns = Math.min(2, frames.length);
-  const size = { width: columns * width, height: Math.ceil(frames.length / columns) * (height + TITLE_HEIGHT) };
+/** Each stage at each of `frames`. Plotly's own export would leave out the canvas. */
+async function picture(films, frames) {
+  const { width, height } = axesOf(films[0].plot);
+  const options = { format: "svg", width, height, imageDataOnly: true };
+  const backdrops = await Promise.all(films.map(({ plot }) => window.Plotly.toImage(plot, options)));
+  const cells = films.flatMap((film, index) => frames.map((frame) => ({ film, frame, backdrop: backdrops[index] })));
+  // Two runs over several steps get a row each.
+  const columns = cells.length > frames.length && frames.length > 1 ? frames.length : Math.min(2, cells.length);
+  const size = { width: columns * width, height: Math.ceil(cells.length / columns) * (height + TITLE_HEIGHT) };
   const sheet = svgElement("svg", size, svgElement("rect", { ...size, fill: PAPER.paper }));
-  frames.forEach((frame, index) => {
-    const [left, top] = [
-      (index % columns) * width,
-      Math.floor(index / columns) * (height + TITLE_HEIGHT) + TITLE_HEIGHT,
-    ];
-    const axes = new DOMParser().parseFromString(address, "image/svg+xml").documentElement;
+  cells.forEach(({ film, frame, backdrop }, index) => {
+    const left = (index % columns) * width;
+    const top = Math.floor(index / columns) * (height + TITLE_HEIGHT) + TITLE_HEIGHT;
+    const axes = new DOMParser().parseFromString(backdrop, "image/svg+xml").documentElement;
     const pen = new SvgPen(sheet.appendChild(svgElement("g", { transform: `translate(${left} ${top})` }, axes)));
     film.paint(pen, frame, { ...film.theme, ...PAPER });
-    pen.text(axesOf(film.plot).x.offset, -6, film.timeline.frames.names[Math.round(frame)], { ...PAPER, size: 15 });
+    [film.script.title, film.timeline.frames.names[Math.round(frame)]].forEach((text, line) =>
+      pen.text(axesOf(film.plot).x.offset, 18 * line - 20, text, { ...PAPER, size: 13 }),
+    );
   });
   return { ...size, blob: new Blob([new XMLSerializer().serializeToString(sheet)], { type: "image/svg+xml" }) };
 }
@@ -41,9 +44,10 @@ async function asPng({ width, height, blob }) {
 }
 
 onAction("save-picture", async ({ dataset: { subject, format } }) => {
-  const film = filmOf(document.querySelector('[data-chart="stage"]'));
-  const strip = FILMSTRIP_STEPS.map((step) => nearest(film.timeline.frames.values, step));
-  const made = await picture(film, subject === "filmstrip" ? [...new Set(strip)] : [film.position]);
+  const films = all(".stages [data-chart]").filter(isShown).map(filmOf);
+  const { frames, position } = films[0].timeline;
+  const strip = FILMSTRIP_STEPS.map((step) => nearest(frames.values, step));
+  const made = await picture(films, subject === "filmstrip" ? [...new Set(strip)] : [position]);
   const address = URL.createObjectURL(format === "png" ? await asPng(made) : made.blob);
   save(address, `${textOf("file_stem")}-${subject}.${format}`);
   setTimeout(() => URL.revokeObjectURL(address), 60_000);

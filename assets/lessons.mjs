@@ -20,7 +20,8 @@ const heightOfWords = new ResizeObserver(([{ target }]) =>
 
 export function showLesson() {
   heightOfWords.observe(document.getElementById("lesson"));
-  document.documentElement.classList.toggle("panel-first", textOf("focus") === "panel");
+  document.documentElement.classList.toggle("panel-first", textOf("focus") !== "");
+  assign(document.documentElement.dataset, { focus: textOf("focus") });
   const isPresenting = textOf("present") === "1";
   for (const [id, by, pageKey, arrow] of [
     ["lesson-back", -1, "PageUp", "ArrowLeft"],

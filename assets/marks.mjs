@@ -80,12 +80,14 @@ const KINDS = {
     xs.forEach(
       (x, index) =>
         Number.isNaN(x) ||
-        pen.text(x + offset, ys[index] - offset, mark.texts[index], { ...theme, size: 13 * theme.scale }),
+        pen.text(x + offset, ys[index] - offset, mark.texts[index], { ...theme, size: 15 * theme.scale }),
     );
   },
 
   cursor(_, [x], __, colour, { pen, axes }) {
-    pen.paint({ stroke: colour, width: 1.5, opacity: 0.7 }, () => polyline(pen, [x, x], [axes.top, axes.bottom]));
+    pen.paint({ stroke: colour, width: 1.5, opacity: 0.7 }, () => {
+      for (const { offset, length } of axes.storeys()) polyline(pen, [x, x], [offset, offset + length]);
+    });
   },
 };
 

@@ -55,7 +55,8 @@ export class CanvasPen {
       font: `600 ${size}px ${FONT}`,
       fillStyle: ink,
       strokeStyle: paper,
-      lineWidth: 3,
+      lineWidth: size / 3,
+      lineJoin: "round",
     });
     context.setLineDash([]);
     context.strokeText(text, x, y);
@@ -115,7 +116,8 @@ export class SvgPen {
     const style = {
       fill: ink,
       stroke: paper,
-      "stroke-width": 3,
+      "stroke-width": size / 3,
+      "stroke-linejoin": "round",
       "paint-order": "stroke",
       "font-size": size,
       "font-weight": 600,

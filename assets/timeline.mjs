@@ -73,7 +73,12 @@ class Timeline {
     if (!slider) return;
     const name = this.frames.names[Math.round(this.position)];
     assign(slider, { max: this.last, value: this.position, ariaValueText: name });
-    setText(element.querySelector(".frame-name"), name);
+    const label = element.querySelector(".frame-name");
+    setText(label, name);
+    // Room for the longest name keeps the slider still under the pointer.
+    assign(label.style, {
+      minWidth: `${Math.round(0.9 * Math.max(...this.frames.names.map(({ length }) => length)))}ch`,
+    });
     assign(element.querySelector(".play"), { ariaPressed: Boolean(this.motion?.plays) });
     assign(element.dataset, { moving: Boolean(this.motion) });
   }

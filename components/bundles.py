@@ -16,7 +16,7 @@ def register(server: flask.Flask, prefix: str) -> None:
     @server.after_request
     def compress(response: flask.Response) -> flask.Response:
         request = flask.request
-        is_worth_it = request.remote_addr not in ("127.0.0.1", "::1") and "gzip" in request.accept_encodings
+        is_worth_it = request.remote_addr not in ("127.0.0.1", "::1") and request.accept_encodings["gzip"]
         if is_worth_it and response.status_code == 200 and request.path.startswith(unchanging):
             response.set_data(
                 packed.remember(request.path, lambda: gzip.compress(response.get_data(), 5), lambda: None)

@@ -37,7 +37,9 @@ def translucent(colour: str, opacity: float) -> str:
 def plain(text: object, most: int = 60) -> str:
     """A user's text for a chart, where Plotly would otherwise read tags and templates in it."""
     text = str(text)
-    return markup.escape(text if len(text) <= most else text[: most - 1] + "…", quote=False).replace("%", "&#37;")
+    if len(text) > most:  # long names often differ only at their ends
+        text = f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+    return markup.escape(text, quote=False).replace("%", "&#37;")
 
 
 def axis(title: str | None = None, **more: Any) -> dict[str, Any]:
@@ -94,9 +96,9 @@ def graph(name: str, label: str, content: Figure | None = None, *, zoom: bool = 
     return html.Div(chart, className="chart", role="img", **attributes(aria_label=label, data_chart=name))
 
 
-def card(title: str, how_to_read: Any, *children: Any, class_name: str = "") -> html.Section:
+def card(title: str, how_to_read: Any, *children: Any, **more: Any) -> html.Section:
     """A chart or table with its title and its one sentence."""
-    return html.Section([html.H3(title), hint(how_to_read), *children], className=f"card {class_name}")
+    return html.Section([html.H3(title), hint(how_to_read), *children], className="card", **more)
 
 
 def swatch(colour: str, text: str, shape: str = "dot") -> html.Span:

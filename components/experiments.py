@@ -77,7 +77,7 @@ def variance_law(result: VarianceLaw, identity: str) -> Picture:
         xaxis=step_axis,
         yaxis=charts.axis("Variance σ²", range=[-0.03, 1.08]),
         shapes=[charts.band(result.law_ends, last, "past the law's end: σ < 2a")],
-        meta=_film(identity, steps, drawn, [headline(step) for step in range(len(steps))], start=None),
+        meta=_film(identity, steps, drawn, [headline(step) for step in range(len(steps))], start=1),
     )
     stride = result.particles.shape[1] // 25
     paths = result.particles[:, stride // 2 :: stride]
@@ -157,7 +157,7 @@ def _end_points(result: AntiDiffusion | Supervision) -> marks.Mark:
 
 
 def _film(
-    identity: str, times: Floats, drawn: Sequence[marks.Mark], headlines: Sequence[str], start: int | None = 0
+    identity: str, times: Floats, drawn: Sequence[marks.Mark], headlines: Sequence[str], start: int = 0
 ) -> dict[str, Any]:
     are_whole = (times == times.round()).all()
     names = [f"t = {time:.0f}" if are_whole else f"t = {number(time)}" for time in times]

@@ -13,10 +13,11 @@ import data
 from components.controls import action, attributes, menu
 from components.feeds import FACTS, Feed
 from components.lab import Download, Request
-from components.panels.trail import variance_frame
+from components.panels.spreads import variance_frame
 from components.pipeline import SCORED, clustering, dataset, known_labels, table, timeline_steps
 from components.script import script_text
-from core.inputs import Floats, sample_rows
+from core.inputs import Floats, as_weights, sample_rows
+from core.summaries import column_moments
 
 MOST_PATH_CELLS = 10_000_000
 
@@ -36,16 +37,24 @@ def _labelled(write: Callable[[data.Table, data.Prepared, Any], bytes]) -> Calla
     return make
 
 
-def _with_positions(request: Request, leading: dict[str, Any], points: Floats) -> bytes:
+def _with_positions(request: Request, leading: dict[str, Any], points: Floats, *more: pd.DataFrame) -> bytes:
     """Our own columns, then the points in the table's units under the table's names."""
     prepared = dataset(request).prepared
-    positions = pd.DataFrame(prepared.to_original(points), columns=list(prepared.columns))
-    return data.frame_csv(pd.concat([pd.DataFrame(leading), positions], axis="columns"))
+    values = prepared.to_original(points)
+    # Undoing the scaling leaves noise in the last digits.
+    decimals = 12 - np.log10(np.abs(values).max(axis=0).clip(1e-100)).astype(int)
+    positions = pd.DataFrame(values, columns=list(prepared.columns)).round(
+        dict(zip(prepared.columns, decimals, strict=True))
+    )
+    return data.frame_csv(pd.concat([pd.DataFrame(leading), positions, *more], axis="columns"))
 
 
 def _modes(request: Request) -> bytes:
-    run = clustering(request).run
-    return _with_positions(request, {"cluster": np.arange(len(run.modes)), "size": run.sizes}, run.modes)
+    """A mode is where the paths end, which need not be the middle, so the clusters' means stand beside it."""
+    run, prepared = clustering(request).run, dataset(request).prepared
+    means, _ = column_moments(prepared.to_original(run.points), run.labels, as_weights(run.weights, len(run.points)))
+    beside = pd.DataFrame(means, columns=[f"mean: {name}" for name in prepared.columns])
+    return _with_positions(request, {"cluster": np.arange(len(run.modes)), "size": run.sizes}, run.modes, beside)
 
 
 def _scores(request: Request) -> bytes:

@@ -17,6 +17,7 @@ from components.jobs import Cancelled
 from components.lab import Lab, Request
 from components.parsers import as_text
 from components.settings import SettingError, Settings
+from core.inputs import Progress
 from data import AmbiguousTable
 
 PATIENCE = 0.45
@@ -89,15 +90,24 @@ class Feed:
             return {"state": "cancelled"}, {}
         try:
             settings, upload_id = Settings.parse(message["query"]).only(self.fields), message.get("upload")
-            job = lab.jobs.watch(
-                watcher,
-                (self.name, settings, upload_id),
-                lambda progress: self.render(Request(lab, settings, upload_id, progress)),
-            )
-            if not wait([job.future], PATIENCE).done:
-                return {"state": "working", "fraction": job.fraction}, {}
-            lab.jobs.drop(watcher, job)
-            values = job.future.result()
+            key = (self.name, settings, upload_id)
+
+            def work(progress: Progress) -> Mapping[str, Any]:
+                request = Request(lab, settings, upload_id, progress)
+                values = self.render(request)
+                lab.results.put(key, (values, request.published))
+                return values
+
+            # An answer that is held does not queue behind other people's work.
+            values, published = lab.results.get(key, (None, ()))
+            if values is not None and all(map(lab.results.get, published)):
+                lab.jobs.drop(watcher)
+            else:
+                job = lab.jobs.watch(watcher, key, work, is_slow=Request(lab, settings, upload_id).is_large)
+                if not wait([job.future], PATIENCE).done:
+                    return {"state": "working", "fraction": job.fraction}, {}
+                lab.jobs.drop(watcher, job)
+                values = job.future.result()
         except Cancelled:
             # An older request overtook this one. Asking again restarts the job.
             return {"state": "working", "fraction": 0}, {}

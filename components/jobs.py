@@ -11,11 +11,14 @@ from cachetools import TTLCache
 
 from core.inputs import Progress
 
-QUICK_WORKERS = 3
+QUICK_WORKERS = 1
+"""More would only fight over the interpreter, and make every job later."""
 SLOW_WORKERS = 3
 CROWD = 12
-SLOW_AFTER = 1.0
-"""Seconds after which a job gives way to newer ones."""
+SLOW_AFTER = 0.4
+"""Seconds of work after which a job gives way to newer ones."""
+GIVE_WAY = 6
+"""A slow job waits for quick ones up to this many times as long as it has just worked."""
 ABANDONED_AFTER = 20.0
 """Seconds without a poll after which a job's tab counts as closed."""
 
@@ -61,11 +64,12 @@ class Jobs:
         self._jobs: dict[Hashable, Job] = {}
         self._quick: set[Job] = set()
         self._lock = threading.Lock()
+        self._turns = threading.Semaphore(QUICK_WORKERS)
         self._seats = threading.Semaphore(SLOW_WORKERS)
         self._pool = ThreadPoolExecutor(QUICK_WORKERS + SLOW_WORKERS, "job")
         self._seat_queue = ThreadPoolExecutor(1, "seat")
 
-    def watch(self, watcher: Hashable, key: Hashable, work: Callable[[Progress], Any]) -> Job:
+    def watch(self, watcher: Hashable, key: Hashable, work: Callable[[Progress], Any], *, is_slow: bool = False) -> Job:
         """Start or join the job for `key`, in place of whatever the watcher waited for before."""
         with self._lock:
             self._release(watcher, keep=key)
@@ -74,7 +78,9 @@ class Jobs:
             if job is None:
                 job = self._jobs[key] = Job(work)
             job.watchers[watcher] = time.monotonic()
-        if is_new:
+        if is_new and is_slow:
+            self._seat_queue.submit(self._run_when_seated, job)
+        elif is_new:
             self._pool.submit(self._run, job)
         return job
 
@@ -99,34 +105,49 @@ class Jobs:
                 del self._jobs[key]
 
     def _run(self, job: Job) -> None:
-        started = time.monotonic()
+        if not job.seated:
+            self._turns.acquire()
+            self._quick.add(job)
+        started, used = time.monotonic(), time.thread_time()
+
+        resumed = started
+
+        def give_way() -> None:
+            nonlocal resumed
+            now = time.monotonic()
+            until = now + min(GIVE_WAY * (now - resumed), 1.0)
+            while self._quick and time.monotonic() < until:
+                time.sleep(0.005)
+            resumed = time.monotonic()
 
         def progress(fraction: float) -> None:
             if not job.is_wanted():
                 raise Cancelled
             job.fraction = max(job.fraction, fraction)
-            if not job.seated and time.monotonic() - started > SLOW_AFTER:
+            if job.seated:
+                give_way()
+            # The clock on the wall catches a job that only waits for a slow one's result.
+            elif time.thread_time() - used > SLOW_AFTER or time.monotonic() - started > 3 * SLOW_AFTER:
                 if not self._seats.acquire(blocking=False):
                     raise _NoSeat
+                self._leave(job)
                 job.seated = True
-                self._quick.discard(job)
-            if job.seated and self._quick:
-                time.sleep(0.02)  # hands over the interpreter lock
 
-        if not job.seated:
-            self._quick.add(job)
         try:
             progress(0.0)
             job.future.set_result(job.work(progress))
         except _NoSeat:
+            self._leave(job)
             self._seat_queue.submit(self._run_when_seated, job)
             return
         except Exception as error:
             job.future.set_exception(error)
-        finally:
-            self._quick.discard(job)
-        if job.seated:
-            self._seats.release()
+        self._leave(job)
+
+    def _leave(self, job: Job) -> None:
+        """Give up the job's seat, or its turn as a quick one."""
+        self._quick.discard(job)
+        (self._seats if job.seated else self._turns).release()
 
     def _run_when_seated(self, job: Job) -> None:
         self._seats.acquire()

@@ -13,6 +13,8 @@ from components.store import Store
 from core.inputs import Progress, ignore_progress, part_of
 
 T = TypeVar("T")
+LARGE_ROWS = 50_000
+LARGE_BYTES = 2_000_000
 UPLOADS_BUDGET = 600_000_000
 RESULTS_BUDGET = 2_000_000_000
 
@@ -53,10 +55,18 @@ class Request:
     settings: Settings
     upload_id: str | None = None
     progress: Progress = ignore_progress
+    published: list[str] = field(default_factory=list)
+    """The keys of the downloads that this request's answer points to."""
 
     @property
     def upload(self) -> Upload | None:
         return self.lab.opened.get(self.upload_id or "") or self.lab.uploads.get(self.upload_id)
+
+    @property
+    def is_large(self) -> bool:
+        if self.settings.sample != UPLOAD:
+            return (self.settings.size or 0) > LARGE_ROWS
+        return (upload := self.upload) is not None and len(upload.raw) > LARGE_BYTES
 
     def under(self, settings: Settings) -> "Request":
         return replace(self, settings=settings)
@@ -76,6 +86,7 @@ class Request:
         """Hold bytes for the browser to fetch, and give their address."""
         key = self.key(f"download {name}", fields)
         self.lab.results.remember(key, make, lambda: self.progress(0.0))
+        self.published.append(key)
         return f"download/{key}"
 
 

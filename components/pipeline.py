@@ -92,7 +92,12 @@ def table(request: Request) -> data.Table:
             "The server no longer holds your file: it has restarted, or needed the memory. "
             "Choose the file again, and your settings carry on.",
         )
-    return data.load_table(upload.raw, name=upload.name, **reading_options(settings))
+    try:
+        return data.load_table(upload.raw, name=upload.name, **reading_options(settings))
+    except data.AmbiguousTable:
+        raise
+    except ValueError as error:
+        raise ValueError(f"{upload.name}: {error}") from None
 
 
 @remembered(*POINTS)

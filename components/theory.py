@@ -137,7 +137,10 @@ STATEMENT_FEED = Feed("statement", (), ("statement.children",), render_statement
 FEEDS = (FEED, STATEMENT_FEED)
 
 _SYMBOLS = (
-    ("f is the density of the points, and t counts steps of Gaussian blurring with bandwidth a.", EXPERIMENTS),
+    (
+        "f is the density of the points, and t counts steps of Gaussian blurring with bandwidth a (the h of Explore).",
+        EXPERIMENTS,
+    ),
     ("v is a point's velocity. N is the normal density, and the end point μ has the mass λ.", ["antidiffusion"]),
     ("σ is the standard deviation of one bump.", ["antidiffusion", "variance"]),
     ("f with a hat is the height of the ripple of frequency s.", ["instability"]),

@@ -11,6 +11,7 @@ from numpy.random import RandomState
 
 from .columns import Floats
 from .preparing import Prepared
+from .report import counted
 from .table import Table
 
 TOOLS = {"spray": "Spray", "erase": "Erase", "outlier": "Outlier", "bridge": "Bridge"}
@@ -41,14 +42,15 @@ def draw(table: Table, prepared: Prepared, strokes: Sequence[Sequence[Any]]) -> 
     own, drawn = np.split(kept, [len(prepared.points)])
     new_points = points[len(own) :][drawn]
     new_rows = pd.DataFrame(prepared.to_original(new_points), columns=list(prepared.columns))
-    weights = prepared.weights
+    weights, erased = prepared.weights, int((~own).sum())
+    changes = ((len(new_points), "point", "drawn"), (erased, "row", "erased"))
     return replace(table, frame=pd.concat([table.frame, new_rows], ignore_index=True)), replace(
         prepared,
         points=points[kept],
         rows=np.concatenate([prepared.rows[own], len(table.frame) + np.arange(len(new_points))]),
-        left_out=prepared.left_out + int((~own).sum()),
+        left_out=prepared.left_out + erased,
         weights=None if weights is None else np.concatenate([weights[own], np.ones(len(new_points))]),
-        notes=(*prepared.notes, f"Points drawn: {len(new_points):,}. Rows erased: {int((~own).sum()):,}."),
+        notes=(*prepared.notes, *(f"{counted(n, noun)} {verb}." for n, noun, verb in changes if n)),
     )
 
 

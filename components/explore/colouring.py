@@ -14,7 +14,7 @@ from components.words import amount, count, number
 from core import Run
 from core.inputs import Ints
 
-MOST_IN_LEGEND = 8
+MOST_IN_LEGEND = 10
 RAMP = [*sequential.Viridis[1:], GREY]
 CLUSTER_PALETTE = [*PALETTE, GREY]
 
@@ -47,10 +47,22 @@ def by_cluster(request: Request, like: Run | None = None) -> Colouring:
         np.add.at(overlap, (codes, np.minimum(like.labels[shown], MOST_CLUSTERS)), 1)
         palette = [*(PALETTE[match] for match in linear_sum_assignment(overlap[:-1, :-1], maximize=True)[1]), GREY]
     names = [f"{cluster}: {amount(size)}" for cluster, size in enumerate(run.sizes[:MOST_IN_LEGEND])]
-    return Colouring(codes, palette, [html.Span("Cluster: size"), *_legend(names, palette, len(run.sizes))])
+    return Colouring(
+        codes,
+        palette,
+        [
+            html.Span("Cluster: size" if run.weights is None else "Cluster: total weight"),
+            *_legend(names, palette, len(run.sizes)),
+        ],
+    )
 
 
-def by_column(request: Request, position: int) -> Colouring:
+def colouring_of(request: Request, like: Run | None = None) -> Colouring:
+    colour = request.settings.colour
+    return by_cluster(request, like) if isinstance(colour, str) else _by_column(request, colour)
+
+
+def _by_column(request: Request, position: int) -> Colouring:
     source = dataset(request)
     values = source.column(position).iloc[source.shown]
     title = html.Span(str(values.name)[:40])

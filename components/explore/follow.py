@@ -11,7 +11,7 @@ from components.controls import attributes, sets, when
 from components.explore.scene import Scene, scene
 from components.explore.stage import placed
 from components.feeds import Feed
-from components.lab import Request, remembered
+from components.lab import Request
 from components.pipeline import clustering, dataset, timeline_steps
 from components.settings import AXES, RUN
 from components.words import amount, count, number
@@ -22,7 +22,6 @@ FIELDS = (*RUN, *AXES, "pinned", "point")
 MOST_COORDINATES = 3
 
 
-@remembered(*FIELDS)
 def render(request: Request) -> dict[str, Any]:
     run, view, source, row = clustering(request).run, scene(request), dataset(request), request.settings.point or 0
     if row >= len(run.points):

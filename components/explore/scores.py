@@ -25,9 +25,18 @@ class Score:
     log: bool = False
 
 
+def _ratio(value: float) -> str:
+    """The digits of a huge CH are those of rounding errors."""
+    return "over 10⁹" if 1e9 <= value < np.inf else words.number(value)
+
+
+def _roughly(value: float) -> str:
+    return f"≈ {words.number(float(f'{value:.2g}'), 2)}" if value < 1e9 else _ratio(value)
+
+
 SCORES = {
     "entropy": Score("Entropy", "How spread out the moved points are, in nats."),
-    "ch": Score("CH", "Calinski-Harabasz: spread between groups over spread within them.", words.number, log=True),
+    "ch": Score("CH", "Calinski-Harabasz: spread between groups over spread within them.", _ratio, log=True),
     "silhouette": Score("Silhouette", "From -1 to 1: how much nearer points are to their own group than to the next."),
     "groups": Score("Groups", "Points whose paths have met are one group.", words.amount, log=True),
     "ari": Score("Adj. Rand", "Adjusted Rand index: agreement with the known labels, 1 when they match."),
@@ -50,7 +59,7 @@ def layout() -> html.Section:
     header = [
         html.Th(id="value-step", scope="col"),
         html.Th(
-            charts.swatch(charts.BLUE, "this run", "line"),
+            charts.swatch(charts.BLUE, "original", "line"),
             scope="col",
             title="CH and Silhouette of the step's groups, on the original data",
         ),
@@ -98,8 +107,11 @@ def scores_figure(request: Request) -> charts.Figure:
         score, lines = SCORES[name], _lines(name, own, pinned)
         span = _log_span([line.values for line in lines]) if score.log else {}
         plots[score.title] = {"nticks": 4, "automargin": False, **span}
+        if not any(np.isfinite(line.values).any() for line in lines):
+            plots[score.title]["showticklabels"] = False
         for line in lines:
-            captions[line.cell] = [score.text(value) for value in line.values]
+            text = _roughly if line.cell == "value-ch_moved" and own.estimated_from else score.text
+            captions[line.cell] = [text(value) for value in line.values]
             # An infinite score leaves by the top of its plot.
             heights = np.minimum(line.values, 10 ** (span["range"][1] + 1)) if span else line.values
             trace = charts.line(line.steps, heights, line.colour, dash=line.dash, yaxis=y_name(index), hoverinfo="skip")
@@ -122,7 +134,8 @@ def _log_span(series: list[Floats]) -> dict[str, Any]:
     every = np.concatenate(logs)
     low, high = (every.min(), every.max()) if len(every) else (0, 1)
     high = min(high, logs[0].max() + np.log10(LOG_HEADROOM)) if len(logs[0]) else min(high, low + 6)
-    low, high = min(low - 0.15, np.floor(high) - 0.1), max(high + 0.15, np.ceil(low) + 0.1)
+    high = max(high, np.ceil(low), 1) + 0.15
+    low = min(low, np.floor(high) - 1) - 0.15  # two ticks at least
     return {
         "type": "log",
         "range": [low, high],
@@ -140,9 +153,11 @@ def _notes(own: StepScores) -> list[str]:
         if groups < 2:
             return "One group has no CH or Silhouette."
         if np.isnan(ch):
-            return "No CH or Silhouette while every point is its own group."
+            return "Every point is still its own group, so the groups have no CH or Silhouette."
         if np.isnan(silhouette):
             return "There are still too many groups to estimate a Silhouette."
-        return "Solid lines judge the original data. Dashed ones judge the moved points, and flatter." + estimate
+        return (
+            "Solid: this step's groups on the original data. Dashed: the final clusters on the moved points." + estimate
+        )
 
     return list(map(note, own.values["groups"], own.values["ch"], own.values["silhouette"]))

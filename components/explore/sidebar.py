@@ -68,9 +68,14 @@ def render(request: Request) -> dict[str, Any]:
     clustered = {column_position(loaded.frame, name): name for name in prepared.columns}
     axes = options({"pc1": "Principal axis 1", "pc2": "Principal axis 2"} | clustered)
     about = [sample.description, sample.credit] if sample else []
-    size = f"{count(len(prepared.points), 'row')} in {count(len(prepared.columns), 'column')}."
-    has_remarks = loaded.report.notes or loaded.report.questions or any(column.odd_cells for column in loaded.columns)
-    remarks = html.A("See how the file was read.", href="#panels", **sets(panel="table")) if has_remarks else None
+    n_numeric = sum(column.kind == "number" for column in loaded.columns)
+    used = (
+        f"{len(clustered)} of {n_numeric:,} numeric columns"
+        if len(clustered) < n_numeric
+        else count(n_numeric, "column")
+    )
+    size = f"{count(len(prepared.points), 'row')} in {used}."
+    remarks = None if sample else html.A("See how the file was read.", href="#panels", **sets(panel="table"))
     return {
         "sample-select.children": options(({UPLOAD: upload.name} if upload else {}) | SAMPLE_TITLES),
         "data-note.children": [" ".join(filter(None, [*about, size, *prepared.notes, ""])), " ", remarks],
@@ -122,9 +127,14 @@ def _data_controls() -> html.Div:
     ]
     return FEED.layout(
         html.H2("Data"),
-        select("sample", "Table", SAMPLE_TITLES),
+        select("sample", "Source", SAMPLE_TITLES),
         select("sheet", "Sheet", **when(has_sheets="1")),
-        typed("size", "Rows", action("New draw", "new-draw"), **when(generated="1")),
+        typed(
+            "size",
+            "Rows",
+            action("New draw", "new-draw", title="Another random sample of the same kind"),
+            **when(generated="1"),
+        ),
         action([html.B("Choose a file"), ", drop or paste"], "pick-file", className="drop"),
         hint(None, id="data-note"),
         html.Details(preparing, id="preparing"),

@@ -9,6 +9,7 @@ import core
 from components import charts, marks
 from components.explore.colouring import Colouring
 from components.explore.scene import SCENE, Scene, scene
+from components.explore.summary import method_name
 from components.lab import Download, Request, remembered
 from components.pipeline import clustering, dataset
 from components.settings import AXES, RUN, UPLOAD
@@ -16,6 +17,7 @@ from core.density import density_on_grid
 from core.inputs import Floats, Ints, sample_rows
 
 TIMELINE = "steps"
+SHARED_LABEL = 0.03
 GRID = 90
 LINE_GRID = 240
 DENSITY_ROWS = 20_000
@@ -32,12 +34,15 @@ def placed(view: Scene, points: Floats, step: int) -> Floats:
 def stage_figure(
     request: Request, steps: Ints, colouring: Colouring, frames: dict[str, Any] | None = None
 ) -> charts.Figure:
-    """The main stage has the timeline's `frames`, and a click on it follows a point."""
+    """The main stage has the timeline's `frames`, and a click on it follows a point.
+
+    A pinned one borrows the main stage's colours, so its own numbers for the modes would only mislead.
+    """
     run, view, settings = clustering(request).run, scene(request), request.settings
     own_steps = steps[steps <= run.n_steps]
     drawn = [
         _points(request, own_steps, colouring, pick="point" if frames else None),
-        *_modes(run, view, colouring, settings.colour == "cluster"),
+        *_modes(run, view, colouring, settings.colour == "cluster")[: 2 if frames else 1],
     ]
     if run.window(0).statistic in ("mean", "median") and settings.method != "clues":
         for x, y, radius in settings.sinks:
@@ -57,7 +62,7 @@ def stage_figure(
         )
     else:
         traces = [view.extent(), *([_contours(request)] if settings.contours else [])]
-    return charts.figure(traces, meta=marks.film(TIMELINE, drawn, frames=frames), **layout)
+    return charts.figure(traces, meta=marks.film(TIMELINE, drawn, frames=frames, title=method_name(request)), **layout)
 
 
 def _points(request: Request, steps: Ints, colouring: Colouring, pick: str | None) -> marks.Mark:
@@ -78,12 +83,15 @@ def _points(request: Request, steps: Ints, colouring: Colouring, pick: str | Non
 
 
 def _modes(run: core.Run, view: Scene, colouring: Colouring, in_colour: bool) -> list[marks.Mark]:
-    x, y = placed(view, run.modes[: charts.MOST_CLUSTERS], run.answer_step).T
-    colours = [colouring.of_cluster(cluster) if in_colour else charts.GREY for cluster in range(len(x))]
-    return [
-        marks.dots(x, y, colours, size=6, outline=True),
-        marks.labels(x, y, [str(cluster) for cluster in range(len(x))]),
-    ]
+    places = placed(view, run.modes[: charts.MOST_CLUSTERS], run.answer_step)
+    colours = [colouring.of_cluster(cluster) if in_colour else charts.GREY for cluster in range(len(places))]
+    # Modes that the picture cannot tell apart share a label.
+    reach = SHARED_LABEL * np.ptp(np.quantile(view.start[:2000], [0.01, 0.99], axis=0), axis=0).max()
+    first = (np.linalg.norm(places[:, None] - places, axis=2) <= reach).argmax(axis=1)
+    leaders = np.unique(first)
+    names = [", ".join(map(str, np.flatnonzero(first == leader))) for leader in leaders]
+    x, y = places.T
+    return [marks.dots(x, y, colours, size=6, outline=True), marks.labels(x[leaders], y[leaders], names)]
 
 
 def _grid(values: Floats, bandwidth: float, size: int) -> Floats:

@@ -1,6 +1,9 @@
 """A run in plain words."""
 
+import numpy as np
+
 import core
+from components.charts import MOST_CLUSTERS
 from components.lab import Request
 from components.parsers import as_text
 from components.pipeline import clustering, dataset
@@ -8,6 +11,7 @@ from components.settings import METHODS
 from components.words import count
 from core.inputs import Ints
 
+TINY = 0.01
 STOPS = {
     "converged": "converged in {steps}",
     "collapsed": "collapsed in {steps}",
@@ -36,7 +40,23 @@ def explanation(request: Request) -> str:
         if len(source.shown) < len(run.points)
         else ""
     )
-    return " ".join(filter(None, [why, run.approximation, drawn]))
+    return " ".join(filter(None, [why, _tiny(run), _touching(run), run.approximation, drawn]))
+
+
+def _tiny(run: core.Run) -> str:
+    tiny = int((run.sizes < TINY * run.sizes.sum()).sum())
+    return f"{count(tiny, 'cluster has', 'clusters have')} under {TINY:.0%} of the rows." if tiny else ""
+
+
+def _touching(run: core.Run) -> str:
+    """The blurring median parts clusters that are not exactly at one place, as the paper does."""
+    modes = run.modes[:MOST_CLUSTERS]
+    window = run.window(run.n_steps)
+    if not (window.statistic == "median" and window.blurring):
+        return ""
+    gaps = np.linalg.norm(modes[:, None] - modes, axis=2)
+    pairs = np.argwhere(np.triu(gaps < 1e-3 * gaps.max(), 1))
+    return f"Clusters {pairs[0, 0]} and {pairs[0, 1]} end a hair apart, and count as two." if len(pairs) else ""
 
 
 def method_name(request: Request) -> str:
@@ -62,7 +82,7 @@ def step_names(request: Request, steps: Ints) -> list[str]:
             return ""
         window = run.window(step - 1)
         if window.statistic == "join":
-            return " · joining"
+            return " · joining" if run.frame(step - 1).places.shape != run.frame(step).places.shape else ""
         return f" · K = {window.k:,}" if request.settings.method == "clues" else ""
 
     return [f"Step {step} of {last}{detail(step)}" for step in steps.tolist()]

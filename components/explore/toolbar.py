@@ -27,11 +27,15 @@ def buttons() -> html.Div:
     return html.Div(
         [
             menu("Show", showing, "show-menu"),
-            html.Button("Draw", id="draw", **sets(tool="spray"), **when(dimensions="2", tool="move")),
-            html.Button("Sinks", id="sinks", **sets(tool="sink"), **when(dimensions="2", tool="move", method=BY_HAND)),
             html.Button(
-                "Pin", id="pin", title="Keep this run beside the next, to compare them", **sets(), **when(pinned="")
+                "Draw",
+                id="draw",
+                title="Add or erase points by hand",
+                **sets(tool="spray"),
+                **when(dimensions="2", tool="move"),
             ),
+            html.Button("Sinks", id="sinks", **sets(tool="sink"), **when(dimensions="2", tool="move", method=BY_HAND)),
+            html.Button("Pin", id="pin", title="Keep this run beside the next, to compare them", **sets()),
         ],
         className="row toolbar",
     )

@@ -12,7 +12,7 @@ from dash import html
 from components import charts, marks
 from components.controls import attributes, hint, once_shown, segments, sets, when
 from components.explore import follow, scores, sidebar, summary, toolbar
-from components.explore.colouring import by_cluster, by_column
+from components.explore.colouring import colouring_of
 from components.explore.scene import scene
 from components.explore.stage import TIMELINE, stage_figure
 from components.feeds import FACTS, Feed
@@ -28,7 +28,7 @@ def render(request: Request) -> dict[str, Any]:
     settings = request.settings
     run = clustering(request.during(0, 0.7)).run
     steps = timeline_steps(request.during(0.7, 0.8))
-    colouring = by_cluster(request) if isinstance(settings.colour, str) else by_column(request, settings.colour)
+    colouring = colouring_of(request)
     start = len(steps) - 1 if settings.pinned else int(np.searchsorted(steps, run.answer_step))
     frames = marks.frames(
         request.key("timeline", (*RUN, "pinned")),
@@ -52,10 +52,10 @@ def render(request: Request) -> dict[str, Any]:
 def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
     settings = request.settings
     has_same_units = pinned.only(UNITS) == settings.only(UNITS)
-    shared = {name: getattr(settings, name) for name in ("contours", *(AXES if has_same_units else ()))}
+    shared = {name: getattr(settings, name) for name in ("contours", *((*AXES, "colour") if has_same_units else ()))}
     other = request.under(replace(pinned, **shared))
     has_same_rows = has_same_units and np.array_equal(dataset(other).prepared.rows, dataset(request).prepared.rows)
-    colouring = by_cluster(other, clustering(request).run if has_same_rows else None)
+    colouring = colouring_of(other, like=clustering(request).run if has_same_rows else None)
     return {
         "pinned-stage.figure": stage_figure(other, timeline_steps(request), colouring),
         "pinned-title.children": f"Pinned: {summary.method_name(other)}. {summary.headline(clustering(other).run)}",
@@ -72,6 +72,20 @@ FEED = Feed(
     leads=True,
 )
 FEEDS = (FEED, sidebar.FEED, follow.FEED, *(feed for panel in PANEL_MODULES.values() for feed in panel.FEEDS))
+
+
+def _key() -> html.Div:
+    densities: list[Any] = [
+        charts.swatch(charts.GREY, "density at the start"),
+        " ",
+        charts.swatch("var(--ink)", "now", "line"),
+    ]
+    entries = [
+        charts.swatch("var(--ink)", "mode", "ring"),
+        charts.swatch(charts.translucent(charts.GREY, 0.5), "pale: where a point began"),
+        html.Span(densities, **when(dimensions="1")),
+    ]
+    return html.Div(entries, className="legend-row")
 
 
 def layout() -> html.Div:
@@ -92,7 +106,7 @@ def layout() -> html.Div:
         toolbar.tools(),
         html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
         follow.layout(),
-        html.Div(id="legend", className="legend-row"),
+        html.Div([html.Div(id="legend", className="legend-row"), _key()], className="row heading"),
         timeline(TIMELINE, "Step"),
     ]
     panels = [

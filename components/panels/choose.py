@@ -76,7 +76,7 @@ def _finding(found: Candidates, settings: Settings) -> str:
 
 def _legend(found: Candidates) -> list[html.Span]:
     entries = [
-        (found.best, charts.ORANGE, "best", "ring"),
+        (found.best, charts.ORANGE, "the best candidate", "ring"),
         (found.stable, charts.translucent(charts.GREEN, 0.3), "stable range", "band"),
         (any(each.is_second_pass for each in found.tried), charts.PINK, "second pass, in finer steps", "diamond"),
         (choose_chart.has_small_clusters(found), charts.PINK, "main clusters: 1% of the rows or more", "dashed"),
@@ -92,10 +92,13 @@ def _row(found: Candidates, candidate: Candidate) -> list[Any]:
         "second pass": candidate.is_second_pass,
         "not converged": not candidate.converged,
     }
+    small = candidate.clusters - candidate.main_clusters
     current = html.Span(" (current)", className="offscreen", **when(candidate=candidate.identity))
     return [
         html.Button([value_name(found.over, candidate.value), current], **sets(**candidate.loads)),
-        f"{candidate.clusters:,}",
+        f"{candidate.main_clusters:,} + {small:,} tiny"
+        if small and candidate.main_clusters
+        else f"{candidate.clusters:,}",
         words.score(candidate.silhouette),
         words.number(candidate.ch),
         ", ".join(note for note, applies in notes.items() if applies),

@@ -106,6 +106,7 @@ def layout() -> html.Div:
             "Profiles",
             "A line for each cluster, in standard deviations from the column's mean.",
             charts.graph("profiles", "Each cluster's median in each column, standardised"),
+            **when(dimensions=("2", "many")),
         ),
     ]
     known = [
@@ -120,8 +121,8 @@ def layout() -> html.Div:
     return html.Div(
         [
             MEDIANS.layout(html.Div(described, className="cards")),
-            html.Div(separation.cards(), className="cards", **several),
-            html.Div([outcome.card(), silhouettes.card(**several)], className="cards"),
+            html.Div(separation.cards(), id="separation-cards", className="cards", **several),
+            html.Div([outcome.card(), silhouettes.card(**several)], id="outcome-cards", className="cards"),
             html.Div(AGREEMENT.layout(html.Div(known, className="cards")), **when(has_labels="1")),
         ],
         className="stack",

@@ -99,15 +99,15 @@ def chosen_gap(request: Request) -> tuple[tuple[int, int], Gap]:
 
 
 def default_outcome(request: Request) -> int:
-    """The sample's own; else a column that was not clustered, a measurement if there is one; else a clustered one."""
+    """The sample's own; else a measurement, and one that was not clustered if there is one."""
     source, sample = dataset(request), data.SAMPLES.get(request.settings.sample)
     if sample and sample.outcome:
         return column_position(source.frame, sample.outcome)
     ranks = [
         (
             position == request.settings.weights,
-            column.name in source.prepared.columns,
             not column.is_measurement,
+            column.name in source.prepared.columns,
             position,
         )
         for position, column in enumerate(source.table.columns)

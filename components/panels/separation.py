@@ -78,9 +78,11 @@ def render_pair(request: Request) -> dict[str, Any]:
         shapes += [_limit(place, cluster) for place in gap.limits[side]]
     start, end = sorted([gap.limits[0, 1], gap.limits[1, 0]])
     shapes.append(charts.band(start, end, colour=charts.translucent(charts.GREY, 0.16)))
+    # The axis runs the way that the main column rises, as on the stage.
+    ends = grid[[0, -1] if gap.direction[np.abs(gap.direction).argmax()] > 0 else [-1, 0]].tolist()
     figure = charts.figure(
         traces,
-        xaxis=charts.axis("Position along the best direction", anchor="y2", range=[grid[0], grid[-1]], showgrid=False),
+        xaxis=charts.axis("Position along the best direction", anchor="y2", range=ends, showgrid=False),
         yaxis=charts.axis("Density", domain=[0.14, 1], rangemode="tozero", showticklabels=False, showgrid=False),
         yaxis2=charts.axis(domain=[0, 0.12], range=[1.5, -0.5], visible=False),
         shapes=shapes,
@@ -129,7 +131,7 @@ def _limit(place: float, cluster: int) -> dict[str, Any]:
 
 def _direction(direction: Floats, columns: tuple[str, ...]) -> str:
     largest = np.argsort(-np.abs(direction))[:MOST_TERMS]
-    terms = ", ".join(f"{columns[index][:30]} {score(direction[index])}" for index in largest)
+    terms = ", ".join(f"{score(direction[index])} × {columns[index][:30]}" for index in largest)
     return f"Direction: {terms}{', …' if len(columns) > MOST_TERMS else '.'}"
 
 

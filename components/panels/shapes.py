@@ -9,7 +9,7 @@ from components import charts, marks, words
 from components.controls import hint, when
 from components.explore.stage import TIMELINE
 from components.feeds import FACTS, Feed
-from components.lab import Request, remembered
+from components.lab import Request
 from components.pipeline import clustering, timeline_steps
 from components.settings import RUN
 from components.stacked import stacked, y_name
@@ -21,7 +21,6 @@ MEASURES = {"roundness": "How round", "normality": "How normal", "equality": "Ho
 MOST_MARKERS = 25
 
 
-@remembered(*FIELDS)
 def render(request: Request) -> dict[str, Any]:
     run, steps = clustering(request).run, timeline_steps(request)
     shapes = cluster_shapes(run, steps=steps[steps <= run.n_steps], progress=request.progress)

@@ -30,6 +30,7 @@ class Chosen:
     start: Floats
     trail: Trail
     true_sigma: float
+    plain_sigma: float
 
 
 @remembered(*RUN)
@@ -42,7 +43,7 @@ def variances(request: Request) -> Variances:
 def chosen_trail(request: Request) -> Chosen:
     """From the chosen cluster, else from the followed point, else from the largest cluster."""
     run, cluster, point = clustering(request).run, request.settings.cluster, request.settings.point
-    trail = None
+    trail, plain_sigma = None, np.nan
     if cluster is None and point is not None:
         if point >= len(run.points):
             raise ValueError(f"There is no point {point:,} to start from. Click a point, or a cluster in the table.")
@@ -54,9 +55,9 @@ def chosen_trail(request: Request) -> Chosen:
         name, start = f"Cluster {cluster}", run.modes[cluster]
         for measured in variances(request).clusters:
             if measured.label == cluster:
-                start, trail = run.points[measured.start], measured.trail
+                start, trail, plain_sigma = run.points[measured.start], measured.trail, measured.plain.sigma
     trail = trail or core.grow_window(run.points, start, weights=run.weights, progress=request.progress)
-    return Chosen(name, cluster, start, trail, true_sigma(request, trail))
+    return Chosen(name, cluster, start, trail, true_sigma(request, trail), plain_sigma)
 
 
 def point_name(request: Request, point: int) -> str:
@@ -79,10 +80,14 @@ def true_sigma(request: Request, trail: Trail) -> float:
     return float(near[0] * np.sqrt(np.mean(prepared.scale**-2.0))) if len(near) == 1 else np.nan
 
 
+def has_missed(trail: Trail) -> bool:
+    """A figure for other points than the cluster's is no estimate of it."""
+    return bool(trail.reason) or OTHER_POINTS in trail.cautions
+
+
 def best_spread(cluster: ClusterVariance) -> Trail | Spread:
-    """The trail's estimate if it found this cluster, and else that of the cluster's own rows."""
-    trail = cluster.trail
-    return cluster.plain if trail.reason or OTHER_POINTS in trail.cautions else trail
+    """The trail's estimate if nothing casts doubt on it, and else that of the cluster's own rows."""
+    return cluster.plain if remarks(cluster.trail) else cluster.trail
 
 
 def remarks(trail: Trail) -> tuple[str, ...]:
@@ -106,11 +111,12 @@ def variance_frame(request: Request) -> pd.DataFrame:
     for cluster in variances(request).clusters:
         trail, best = cluster.trail, best_spread(cluster)
         centers[cluster.label], sigmas[cluster.label] = best.center, best.column_sigmas
+        sigma, low, high = [np.nan] * 3 if has_missed(trail) else [trail.sigma, *trail.interval]
         measured[cluster.label] = {
-            "trail_sigma": trail.sigma,
-            "trail_sigma_low": trail.interval[0],
-            "trail_sigma_high": trail.interval[1],
-            "trail_variance": trail.variance,
+            "trail_sigma": sigma,
+            "trail_sigma_low": low,
+            "trail_sigma_high": high,
+            "trail_variance": sigma**2,
             "grouped_sigma": cluster.grouped.sigma,
             "grouped_variance": cluster.grouped.variance,
             "true_sigma": true_sigma(request, trail),

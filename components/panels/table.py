@@ -15,7 +15,6 @@ from components.settings import POINTS, UPLOAD
 
 MOST_ROWS = 8
 MOST_COLUMNS = 40
-MOST_ODD_CELLS = 5
 
 
 def render(request: Request) -> dict[str, Any]:
@@ -29,7 +28,7 @@ def render(request: Request) -> dict[str, Any]:
     ]
     first = loaded.frame[names].head(MOST_ROWS).itertuples(index=False)
     rows += [[f"Row {row}", *(cell_text(value)[:40] for value in values)] for row, values in enumerate(first, 1)]
-    remarks = [*report.notes, *prepared.notes, *(_odd_cells(column) for column in loaded.columns if column.odd_cells)]
+    remarks = [*report.notes, *prepared.notes]
     more = f" The first {MOST_COLUMNS} columns are shown." if len(loaded.columns) > MOST_COLUMNS else ""
     body = [
         *map(_question, report.questions),
@@ -43,12 +42,6 @@ def _use(column: data.Column, prepared: data.Prepared) -> str:
     if column.name in prepared.columns:
         return "yes"
     return f"no: {column.reason}" if column.reason and column.kind == "number" else "no"
-
-
-def _odd_cells(column: data.Column) -> str:
-    cells = ", ".join(f"“{text[:30]}” in row {row + 1:,}" for row, text in column.odd_cells[:MOST_ODD_CELLS])
-    end = ", …" if len(column.odd_cells) > MOST_ODD_CELLS else "."
-    return f"In “{column.name}”, these are not numbers and count as gaps: {cells}{end}"
 
 
 def _question(question: data.Question) -> html.Div:

@@ -11,16 +11,22 @@ from components.controls import attributes, checkbox, hint, options, select, whe
 from components.feeds import FACTS, Feed
 from components.lab import Request
 from components.panels.cluster_names import cluster_swatch, only_largest
-from components.panels.spreads import START, Chosen, chosen_trail, point_name, remarks, variance_frame, variances
+from components.panels.spreads import (
+    START,
+    Chosen,
+    chosen_trail,
+    has_missed,
+    point_name,
+    remarks,
+    variance_frame,
+    variances,
+)
 from components.panels.trail_charts import displacement_chart, legend, variance_chart
 from components.panels.trail_picture import TIMELINE, ellipses, picture
 from components.pipeline import clustering, dataset
 from components.settings import AXES, RUN
 from components.timeline import timeline
 from components.words import UNDEFINED, amount, number
-from core.variances import OTHER_POINTS
-
-__all__ = ["FEEDS", "layout", "variance_frame"]
 
 MOST_COLUMNS = 12
 SIGMAS = {
@@ -60,12 +66,12 @@ def render_trail(request: Request) -> dict[str, Any]:
 
 def _result(chosen: Chosen) -> list[Any]:
     trail = chosen.trail
-    if trail.reason:
-        return [html.B(f"{chosen.name}: no estimate")]
+    if has_missed(trail):
+        plain = f" plain σ = {number(chosen.plain_sigma)}" if np.isfinite(chosen.plain_sigma) else None
+        return [html.B(f"{chosen.name}: no estimate"), html.Span(plain)]
     truth = f" · true σ = {number(chosen.true_sigma)}" if np.isfinite(chosen.true_sigma) else ""
     details = f" 95% interval {_interval(*trail.interval)} · uncorrected {number(trail.raw_sigma)}{truth}"
-    name = f"Around cluster {chosen.cluster}" if OTHER_POINTS in trail.cautions else chosen.name
-    return [html.B(f"{name}: σ = {number(trail.sigma)}"), html.Span(details)]
+    return [html.B(f"{chosen.name}: σ = {number(trail.sigma)}"), html.Span(details)]
 
 
 def _interval(low: float, high: float) -> str:
@@ -101,8 +107,9 @@ def render_tables(request: Request) -> dict[str, Any]:
             value=str(cluster.label),
             **attributes(aria_label=f"Grow the window from cluster {cluster.label}"),
         )
-        cells = [_interval(*cluster.trail.interval) if name == "interval" else number(row[name]) for name in columns]
-        notes = ", ".join(str(1 + footnotes.index(text)) for text in remarks(cluster.trail))
+        interval = row["trail_sigma_low"], row["trail_sigma_high"]
+        cells = [_interval(*interval) if name == "interval" else number(row[name]) for name in columns]
+        notes = ", ".join(str(note) for note, text in enumerate(footnotes, 1) if text in remarks(cluster.trail))
         rows.append([start, amount(row["points"]), *cells, *([notes] if footnotes else [])])
     header = ["Cluster", "Points", *columns.values(), *(["Notes"] if footnotes else [])]
     sampled = f"Grouped σ is estimated from {measured.grouped_from:,} rows." if measured.grouped_from else ""
@@ -207,7 +214,7 @@ def _tables_layout() -> html.Div:
         ),
         charts.card(
             "In the table's own units",
-            "Centre ± standard deviation in each column: by the trail, or plain where the trail missed the cluster.",
+            "Centre ± standard deviation in each column: by the trail, or plain where the trail has a note.",
             html.Div(id="column-table"),
         ),
         html.Div(html.Button("Export variances", **attributes(data_export="variances"))),

@@ -33,7 +33,7 @@ def test_a_file_is_clustered_by_auto_and_is_active_again_when_uploaded_again(pag
     assert page.text('select[name="sample"] :checked') == "three.csv"
     page.press("Columns and scaling").tick("columns", 1)
     assert page.text("#headline").startswith("2 clusters")
-    assert "180 rows in 1 column" in page.text("#data-note")
+    assert "180 rows in 1 of 2 numeric columns" in page.text("#data-note")
 
 
 def test_a_bad_file_gets_its_cause_and_the_earlier_data_stay(page, tmp_path):

@@ -74,7 +74,8 @@ def test_modes_and_paths_are_in_the_tables_own_units():
     frame = data.read_table(untidy()).iloc[:, 1:3].dropna()
     modes, paths = (pd.read_csv(io.BytesIO(export(kind, **query).content)) for kind in ("modes", "paths"))
     assert modes["size"].tolist() == [30, 29]
-    assert modes.iloc[:, 2:].to_numpy() == pytest.approx(np.array([frame[29:].mean(), frame[:29].mean()]), rel=1e-6)
+    means = np.array([frame[29:].mean(), frame[:29].mean()])
+    assert modes.iloc[:, 2:].to_numpy() == pytest.approx(np.hstack([means, means]), rel=1e-6)
     start = paths[paths["step"] == 0]
     assert start["row"].tolist() == (frame.index + 1).tolist()
     assert start.iloc[:, 3:].to_numpy() == pytest.approx(frame.to_numpy())
