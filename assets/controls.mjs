@@ -1,5 +1,5 @@
 // Binds the elements of components/controls.py to the settings, both ways.
-import { all, assign, create, delegate, isShown, onAction } from "./dom.mjs";
+import { all, assign, create, delegate, isShown, onAction, prefersStillness } from "./dom.mjs";
 import { change, go, patched, queryOf, state, textOf } from "./state.mjs";
 
 const BOUND = "input[name], select[name], button[name]";
@@ -41,6 +41,7 @@ function fill(control) {
 }
 
 export function showSettings() {
+  const focused = document.activeElement;
   for (const host of all("[data-input]")) {
     if (host.firstChild?.dataset.source === host.dataset.input) continue;
     const input = create("input");
@@ -57,6 +58,15 @@ export function showSettings() {
   }
   all(BOUND).forEach(fill);
   document.documentElement.classList.toggle("presenting", textOf("present") === "1");
+  if (!isShown(focused)) passFocusOn(focused);
+}
+
+/** A button that has hidden itself hands the keyboard's focus to the nearest one that is left. */
+function passFocusOn(focused) {
+  const order = all("button, summary");
+  const place = order.indexOf(focused);
+  const isOnScreen = (element) => element.checkVisibility();
+  (order.slice(place + 1).find(isOnScreen) ?? order.findLast(isOnScreen))?.focus({ preventScroll: true });
 }
 
 function submit(control) {
@@ -75,6 +85,11 @@ delegate("focusout", "input[name][type=text]", (box) => delete box.dataset.typin
 delegate("input", "input[name][type=range]", submit);
 delegate("change", "input[name]:not([type=range]), select[name]", submit);
 delegate("click", "button[name]", submit);
+// The panels' tabs lie at the foot of the window, where a click would otherwise show nothing.
+delegate("click", "#panels > .tabs > button", ({ parentElement: tabs }) => {
+  if (tabs.getBoundingClientRect().top > innerHeight / 2)
+    tabs.scrollIntoView({ behavior: prefersStillness() ? "instant" : "smooth" });
+});
 delegate("click", "[data-set]", (button) => change(JSON.parse(button.dataset.set)));
 delegate("click", "[data-visit]", (button) => visit(button.dataset.visit));
 onAction("new-draw", () => change({ seed: String(Math.floor(Math.random() * 1e6)) }));

@@ -12,7 +12,12 @@ const TIMELINE_KEYS = {
   End: "last",
 };
 
-const closeMenus = (except) => all("details.menu[open]").forEach((menu) => menu !== except && (menu.open = false));
+function closeMenus(except) {
+  for (const menu of all("details.menu[open]").filter((each) => each !== except)) {
+    if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+    menu.open = false;
+  }
+}
 delegate("click", "body", (_, { target }) =>
   closeMenus(target.closest("button") ? null : target.closest("details.menu")),
 );

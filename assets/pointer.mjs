@@ -1,6 +1,6 @@
 // Hovering over and clicking on a film: a row's values, picking a point, jumping to a frame.
 import { axesOf } from "./axes.mjs";
-import { create, delegate } from "./dom.mjs";
+import { create, delegate, onAction } from "./dom.mjs";
 import { filmOf } from "./film.mjs";
 import { change, textOf } from "./state.mjs";
 import { nearest } from "./timeline.mjs";
@@ -64,4 +64,9 @@ delegate("pointerdown", "[data-chart]", (chart, down) => {
   if (down.button || down.target.closest(".legend")) return;
   const release = (up) => Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 5 && click(chart, up);
   addEventListener("pointerup", release, { once: true });
+});
+
+onAction("follow-any", () => {
+  const { rows } = filmOf(document.querySelector('[data-chart="stage"]')).points;
+  change({ point: String(rows[Math.floor(Math.random() * rows.length)]) });
 });

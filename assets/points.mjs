@@ -4,6 +4,7 @@ import { CanvasPen } from "./pens.mjs";
 
 const MOST_SHAPES = 2500;
 const MOST_TRAILS = 600;
+const GOLDEN_RATIO = 1.618033988749895;
 const START_OPACITY = 0.35;
 
 export class Points {
@@ -127,7 +128,8 @@ export class Points {
     const { paths, count, mark } = this;
     const at = Math.min(position, this.last);
     const [x0, y0] = [axes.x.toPixel(mark.origin[0]), axes.y.toPixel(mark.origin[1])];
-    const every = Math.ceil(count / MOST_TRAILS);
+    // Every n-th row would miss a whole cluster of a table whose rows alternate.
+    const hasTrail = (index) => (index * GOLDEN_RATIO) % 1 < MOST_TRAILS / count;
     const trace = (index) => {
       let x = x0 + axes.x.slope * paths[index];
       let y = y0 + axes.y.slope * paths[count + index];
@@ -141,7 +143,8 @@ export class Points {
     };
     this.byColour.forEach((members, colour) => {
       const style = { stroke: mark.palette[colour], width: theme.scale, opacity: 0.3 };
-      if (members.length) pen.paint(style, () => members.forEach((index, rank) => rank % every || trace(index)));
+      if (members.length)
+        pen.paint(style, () => members.forEach((index, rank) => (rank === 0 || hasTrail(index)) && trace(index)));
     });
   }
 

@@ -14,10 +14,10 @@ from components.controls import attributes, hint
 Figure = dict[str, Any]
 
 PALETTE = (
-    *("#2b83d6", "#e69f00", "#009e73", "#d56aa8", "#d55e00", "#56b4e9", "#8d6ee0", "#a8a424", "#44aa99", "#b2456e"),
-    *("#8f6b32", "#7f9cf5", "#f0876a", "#5c8f29", "#b44fc4", "#1c8a9c", "#c9b062", "#e8485f", "#6fcf97", "#5f6fae"),
+    *("#2b83d6", "#e69f00", "#009e73", "#d56aa8", "#d55e00", "#8f6b32", "#8d6ee0", "#a8a424", "#44aa99", "#b2456e"),
+    *("#56b4e9", "#7f9cf5", "#f0876a", "#5c8f29", "#b44fc4", "#1c8a9c", "#c9b062", "#e8485f", "#6fcf97", "#5f6fae"),
 )
-"""Begins with Okabe and Ito's colours, which most colour-blind people tell apart."""
+"""The first five follow Okabe and Ito's colours, which most colour-blind people tell apart."""
 MOST_CLUSTERS = len(PALETTE)
 GREY = "#8a929e"
 BLUE, ORANGE, GREEN, PINK, RED = PALETTE[:5]

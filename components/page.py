@@ -1,12 +1,13 @@
 """The whole page: the header, the lesson bar and the views."""
 
 import json
+from typing import Any
 
 from dash import html
 
 import data
 from components import exports, lessons, sharpening, theory
-from components.controls import action, attributes, once_shown, segments, sets, when
+from components.controls import action, attributes, menu, once_shown, segments, sets, when
 from components.explore import view as explore
 from components.lab import Lab
 from components.settings import VIEWS, schema
@@ -28,16 +29,19 @@ def layout(lab: Lab) -> html.Div:
     views = [once_shown(name, module.layout(), **when(view=name)) for name, module in VIEW_MODULES.items()]
     message = html.Div(id="message", role="alert")
     return html.Div(
-        [_header(), html.Main([message, lessons.bar(), *views])],
+        [_header(lab), html.Main([message, lessons.bar(), *views])],
         id="page",
         **attributes(data_config=json.dumps(config)),
     )
 
 
-def _header() -> html.Header:
-    qr_code = html.Img(
-        id="qr-code", alt="QR code of the link to this page", title="Click to enlarge", tabIndex=0, **when(present="1")
-    )
+def _joining(lab: Lab) -> list[Any]:
+    if lab.address is None:
+        return [html.P("Only this machine can reach the lab. To let a class in, start it with --host 0.0.0.0.")]
+    return [html.Img(id="qr-code", alt="QR code of the link to this page"), html.P(lab.address)]
+
+
+def _header(lab: Lab) -> html.Header:
     leave = html.Button(
         "Exit", id="leave", **sets(present=None), **when(present="1"), **attributes(aria_keyshortcuts="Escape")
     )
@@ -46,7 +50,7 @@ def _header() -> html.Header:
         action("Copy link", "copy-link", id="copy-link"),
         html.Div(exports.layout(), id="exports", **when(view="explore")),
         html.Button("Present", id="present", **sets(present="1"), **when(present="0")),
-        qr_code,
+        html.Div(menu("QR code", _joining(lab), "join-menu"), **when(present="1")),
         leave,
     ]
     return html.Header(

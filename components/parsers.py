@@ -81,9 +81,9 @@ def list_of(parser: Parser, most: int) -> Parser:
 
 def record(*parsers: Parser) -> Parser:
     def parse(text: str) -> tuple[Any, ...]:
-        parts = text.split("_")
+        parts = text.replace("_", " ").split()
         if len(parts) != len(parsers):
-            raise _refuse(f"{len(parsers)} values joined by _", text)
+            raise _refuse(f"{len(parsers)} values with spaces between them", text)
         return tuple(parser(part) for parser, part in zip(parsers, parts, strict=True))
 
     return parse

@@ -14,8 +14,10 @@ from components.words import count, number, score
 from core.inputs import Floats, Ints, sample_rows
 from core.ladder import Clues
 from core.step_scores import StepScores
+from core.sweep import Sweep, sweep
 
 MOST_SHOWN = 100_000
+FEWEST_TO_SWEEP = 4
 MOST_FRAMES = 60
 MOST_SHOWN_POSITIONS = 3_000_000
 SCORED = (*RUN, "labels", "pinned")
@@ -126,10 +128,18 @@ def total_weight(prepared: data.Prepared) -> float:
     return len(prepared.points) if prepared.weights is None else float(prepared.weights.sum())
 
 
+@remembered(*POINTS, "statistic", "blurring")
+def k_sweep(request: Request) -> Sweep:
+    settings, prepared = request.settings, dataset(request).prepared
+    options: dict[str, Any] = {"statistic": settings.statistic, "blurring": settings.blurring}
+    return sweep(prepared.points, over="k", weights=prepared.weights, progress=request.progress, **options)
+
+
 def suggested_k(request: Request) -> int:
-    """A tenth of the rows, and more of a small table."""
+    """The K with the best Silhouette or, where none splits the data, half of the rows."""
     total = total_weight(dataset(request).prepared)
-    return max(1, round(max(total / 10, min(total / 3, 5))))
+    best = k_sweep(request).best if total > FEWEST_TO_SWEEP else None
+    return int(best.value) if best else max(1, int(total / 2))
 
 
 def method_call(request: Request) -> Call:
@@ -144,6 +154,8 @@ def method_call(request: Request) -> Call:
     else:
         window = {"bandwidth": settings.bandwidth or suggested_bandwidth(request), "kernel": settings.kernel}
         window["radius"] = None if core.KERNELS[settings.kernel].bounded else settings.radius
+    if settings.sinks and len(dataset(request).prepared.columns) != 2:
+        raise SettingError("sinks", "Sinks need exactly two clustered columns.")
     further = {
         "steps": settings.steps,
         "sinks": [((x, y), radius) for x, y, radius in settings.sinks],

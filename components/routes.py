@@ -52,11 +52,10 @@ def register(server: flask.Flask, lab: Lab, prefix: str) -> None:
         import segno  # only presenting needs it
 
         query = flask.request.args.get("query", "")
-        if not query.startswith("?"):
+        if lab.address is None or not query.startswith("?"):
             raise NotFound
-        address = lab.address or flask.request.host_url + prefix[1:]
         picture = io.BytesIO()
-        link = address + (query if len(query.encode()) <= MOST_IN_QR_CODE else "")
+        link = lab.address + (query if len(query.encode()) <= MOST_IN_QR_CODE else "")
         segno.make_qr(link, error="l").save(picture, kind="svg", light="white", border=2, omitsize=True)
         return flask.Response(picture.getvalue(), mimetype="image/svg+xml")
 

@@ -159,6 +159,7 @@ def layout() -> html.Div:
     ]
     side = [
         STATEMENT_FEED.layout(html.Div(id="statement")),
+        hint([html.Span(f"{text} ", **when(experiment=names)) for text, names in _SYMBOLS], **when(present="1")),
         *(hint(experiment.how_to_read_side, **when(experiment=name)) for name, experiment in CATALOGUE.items()),
         charts.graph("experiment-side", "A second measurement of the same experiment"),
     ]

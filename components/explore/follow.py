@@ -82,7 +82,7 @@ def _window_text(window: core.Window, pull: Pull) -> str:
     if window.kernel:
         weight = f"w = {core.KERNELS[window.kernel].formula}, u = distance / h"
         return f"{count(pull.count, 'point')} in its window. Rings show their weights: {weight}."
-    return f"the rings are its {amount(pull.count)} nearest neighbours."
+    return f"the small rings mark its {amount(pull.count)} nearest neighbours."
 
 
 def _formula(window: core.Window, pull: Pull) -> str:

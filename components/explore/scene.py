@@ -8,7 +8,7 @@ import numpy as np
 from components import charts, marks
 from components.lab import Download, Request, remembered
 from components.pipeline import column_name, column_position, dataset
-from components.settings import AXES, POINTS
+from components.settings import AXES, POINTS, SettingError
 from core.inputs import Floats, Ints
 from core.projection import principal_axes
 
@@ -77,7 +77,7 @@ def scene(request: Request) -> Scene:
             basis[positions.index(int(choice)), index] = 1
             titles.append(charts.plain(column_name(source.frame, int(choice))) + (f" ({units})" if units else ""))
         else:
-            raise ValueError("An axis must be one of the clustered columns.")
+            raise SettingError(AXES[index], "An axis must be one of the clustered columns.")
     if width == 1:
         basis[:, 1], titles[1] = 0, ""
     identity = request.key("scene", tuple(name for name in SCENE if name != "strokes"))

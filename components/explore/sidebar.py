@@ -52,7 +52,7 @@ def facts(request: Request) -> dict[str, str]:
         "bandwidth": settings.bandwidth or suggested,
         "bandwidth_low": suggested / BANDWIDTH_REACH,
         "bandwidth_high": suggested * BANDWIDTH_REACH,
-        "k": settings.k or suggested_k(request),
+        "k": settings.k or (suggested_k(request) if settings.method == "neighbours" else None),
         "k_high": max(2, int(total_weight(prepared)) - 1),
         "file_stem": data.safe_file_name(table(request).name, ""),
     }
@@ -155,6 +155,7 @@ def _method_controls() -> html.Div:
         typed("radius", "Cut-off radius", placeholder="none", **when(method="kernel", bounded="0")),
         typed("steps", "Exact steps", placeholder="until done"),
         hint("Set the steps to run on past convergence."),
+        typed("sinks", "Sinks", placeholder="x y radius", **when(dimensions="2")),
         checkbox("crystallise", "Crystallise collapsed clusters", **when(blurring="1")),
     ]
     return html.Div(

@@ -33,7 +33,9 @@ def explanation(request: Request) -> str:
     result, source = clustering(request), dataset(request)
     run = result.run
     why = result.reason or WHY.get(run.stop) or ("The points had settled." if run.converged else WHY["limit"])
-    if run.collapse_step is not None and run.collapse_step < run.n_steps:
+    if len(run.modes) == len(run.points) and not result.reason:
+        why = "No two points ended together: the window is too small to reach their neighbours."
+    elif run.collapse_step is not None and run.collapse_step < run.n_steps:
         why = f"The clusters had collapsed by step {run.collapse_step}. Later steps are over-merged."
     drawn = (
         f"The stage draws {len(source.shown):,} of the {len(run.points):,} points."

@@ -7,7 +7,7 @@ from itertools import groupby
 import core
 from components.lab import Request, remembered
 from components.parsers import as_text
-from components.pipeline import dataset
+from components.pipeline import dataset, k_sweep
 from components.settings import POINTS, Settings
 from core.sweep import StableRange, Sweep, sweep
 
@@ -83,16 +83,7 @@ def _across_bandwidths(request: Request) -> Candidates:
 
 @remembered(*POINTS, "statistic", "blurring")
 def _across_k(request: Request) -> Candidates:
-    settings, prepared = request.settings, dataset(request).prepared
-    result = sweep(
-        prepared.points,
-        over="k",
-        statistic=settings.statistic,
-        blurring=settings.blurring,
-        weights=prepared.weights,
-        progress=request.progress,
-    )
-    return _from_sweep(result, "neighbours")
+    return _from_sweep(k_sweep(request), "neighbours")
 
 
 def _from_sweep(result: Sweep, method: str) -> Candidates:

@@ -62,6 +62,7 @@ def layout() -> html.Div:
             "separator",
             "Separator",
             worked_out | {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"},
+            **when(has_sheets=""),
         ),
         select("decimal", "Decimal mark", worked_out | {".": "Point", ",": "Comma"}),
         select("header", "First row", worked_out | {"1": "Column names", "0": "Data"}),

@@ -25,10 +25,11 @@ const isDrawn = (chart) => chart.dataset.loading === "false" && !chart.querySele
 const isSettled = () => shown('.feed[aria-busy="false"]').length > 0
   && shown(".chart").filter((chart) => chart.offsetParent).every(isDrawn)
   && !shown('[aria-busy="true"], [data-moving="true"], [data-status="waiting"], [data-status="working"]').length;
-let calm = 0;
+let [calm, scrolled] = [0, scrollY];
 const deadline = performance.now() + 5000;
 (function look() {
-  calm = isSettled() ? calm + 1 : 0;
+  calm = isSettled() && scrolled === scrollY ? calm + 1 : 0;
+  scrolled = scrollY;
   if (calm > 3 || performance.now() > deadline) done(calm > 3);
   else setTimeout(look, 20);
 })();

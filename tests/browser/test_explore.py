@@ -1,5 +1,6 @@
 """The main job: change the method, scrub, play, and read the scores."""
 
+import threading
 import time
 
 import numpy as np
@@ -28,6 +29,11 @@ def share_in_colour(page, places, labels):
     return np.mean((np.abs(drawn[:, :3] - wanted).max(axis=1) < 12) & (drawn[:, 3] > 180))
 
 
+def is_clear_of_the_modes(places, run):
+    """Their markers and numbers are drawn on top of the points."""
+    return np.linalg.norm(places[:, None] - run.modes, axis=2).min(axis=1) > 0.6
+
+
 def test_first_load_shows_a_finished_run_without_scrolling_or_outside_requests(page):
     page.open()
     assert page.text("#headline").startswith("2 clusters")
@@ -51,8 +57,7 @@ def test_scrubbing_draws_each_step_with_its_scores_and_asks_the_server_nothing(p
         for step in (0, 2, 1):
             page.scrub(step)
             assert page.text("#steps-frame") == f"Step {step} of {run.n_steps}"
-            # The modes' markers and numbers are drawn on top of the points.
-            is_clear = np.linalg.norm(run.positions(step)[:, None] - run.modes, axis=2).min(axis=1) > 0.45
+            is_clear = is_clear_of_the_modes(run.positions(step), run)
             assert share_in_colour(page, run.positions(step)[is_clear], run.labels[is_clear]) > 0.97
             moved = metrics.silhouette_score(run.positions(step), run.labels)
             assert number(page, "#value-silhouette_moved") == pytest.approx(moved, abs=0.006)
@@ -63,6 +68,35 @@ def test_scrubbing_draws_each_step_with_its_scores_and_asks_the_server_nothing(p
     assert number(page, "#value-ch") == pytest.approx(metrics.calinski_harabasz_score(points, run.labels), rel=0.005)
     assert number(page, "#value-groups") == len(run.modes)
     assert share_in_colour(page, run.positions(1), run.labels) < 0.6
+
+
+def test_trails_are_drawn_for_rows_of_every_kind(page):
+    """The sample's rows alternate between its two clusters, which merge in this run."""
+    points = points_of("two_normals")
+    run = core.mean_shift(points, bandwidth=1.5, blurring=True, steps=40)
+    halfway = (run.positions(1) + run.positions(2)) / 2
+    painted = lambda: np.array(page.colours_at(halfway))[:, 3].astype(int)  # noqa: E731
+    page.open(bandwidth=1.5, steps=40, trails=0)
+    without = painted()
+    page.press("Show").tick("trails")
+    gained = painted() > without
+    assert min(gained[::2].mean(), gained[1::2].mean()) > 0.5
+
+
+def test_the_suggested_k_finds_the_two_normals(page):
+    assert page.open().choose("method", "neighbours").text("#headline").startswith("2 clusters")
+
+
+def test_the_keyboard_follows_a_point_places_a_sink_and_keeps_its_place(page):
+    focused = lambda: page.driver.switch_to.active_element  # noqa: E731
+    page.open(sample="broken_ring", k=200, panel="table").button("Draw").send_keys(Keys.ENTER)
+    page.settle()
+    assert focused().tag_name != "body"
+    page.button("Show").send_keys(Keys.ENTER)
+    page.button("Follow a point").send_keys(Keys.ENTER)
+    assert "200 nearest neighbours" in page.settle().text("#follow-window")
+    assert focused().text.startswith("Show")
+    assert page.press("More").type("sinks", "0 0 0.09").text("#headline").startswith("5 clusters")
 
 
 def test_canvas_agrees_with_plotlys_own_axes(page):
@@ -149,7 +183,8 @@ def test_a_large_run_is_drawn_and_says_that_it_approximates(page):
     run = core.mean_shift(points, bandwidth=0.8)
     page.open(sample="blobs", size=100_000, bandwidth=0.8, step=0, panel="table")
     assert run.approximation in page.text("#explanation")
-    assert share_in_colour(page, points[:500], run.labels[:500]) > 0.95
+    rows = np.flatnonzero(is_clear_of_the_modes(points, run))[:500]
+    assert share_in_colour(page, points[rows], run.labels[rows]) > 0.97
 
 
 def test_following_a_point_shows_each_steps_own_numbers_in_both_directions(page):
@@ -180,8 +215,10 @@ def test_steps_after_the_collapse_are_shaded_as_over_merged(page):
     assert (band["x0"], band["x1"], band["label"]["text"]) == (collapse, 40, "over-merged")
 
 
-def test_slow_work_shows_progress_and_can_be_cancelled(page, monkeypatch):
-    stopped = []
+@pytest.fixture
+def slow_job(page, monkeypatch):
+    """A page on which CLUES is running, and will until it is stopped. Gives the event of its stopping."""
+    stopped = threading.Event()
 
     def endless(points, *, progress, **options):
         try:
@@ -189,16 +226,21 @@ def test_slow_work_shows_progress_and_can_be_cancelled(page, monkeypatch):
                 progress(0.4)
                 time.sleep(0.01)
         finally:
-            stopped.append(True)
+            stopped.set()
 
     monkeypatch.setattr(core, "clues", endless)
-    before = page.open(seed=4321).text("#headline")
-    page.button("CLUES").click()
-    page.wait(
-        lambda: (
-            page.all("#explore-feed progress") and float(page.one("#explore-feed progress").get_attribute("value")) > 0
-        )
-    )
-    page.press("Cancel").wait(lambda: stopped)
-    assert page.text("#headline") == before
+    page.open(sample="blobs", seed=4321).button("CLUES").click()
+    page.wait(lambda: page.one("#explore-feed progress").get_property("value") > 0)
+    return stopped
+
+
+def test_slow_work_shows_progress_and_can_be_cancelled(page, slow_job):
+    page.press("Cancel").wait(slow_job.is_set)
+    assert page.text("#headline").startswith("4 clusters")
     assert page.one('button[name="method"][aria-pressed="true"]').text == "Kernel"
+
+
+def test_an_upload_replaces_a_running_job(page, slow_job, tmp_path):
+    (tmp_path / "six.csv").write_text("size\n1\n1.2\n1.4\n8\n8.2\n8.4\n")
+    assert page.upload(tmp_path / "six.csv").text("#headline").startswith("2 clusters")
+    page.wait(slow_job.is_set)

@@ -47,15 +47,15 @@ def test_a_bad_link_names_its_fault_and_still_shows_a_run(page, query, cause, sa
     assert "cluster" in page.text("#headline")
 
 
-def test_presenting_hides_the_controls_enlarges_the_type_and_shows_a_qr_code(page):
+def test_presenting_hides_the_controls_and_enlarges_the_type(page):
     size = lambda: page.one("#stage .xtick text").rect["height"]  # noqa: E731
     page.open()
     before = size()
     page.press("Present")
     page.wait(lambda: size() > 1.25 * before)
     assert not page.all(".sidebar")
-    page.wait(lambda: page.js("return document.getElementById('qr-code').naturalWidth"))
-    assert page.keys(Keys.ESCAPE).all(".sidebar")
+    assert "--host 0.0.0.0" in page.press("QR code").text("#join-menu")
+    assert page.keys(Keys.ESCAPE, Keys.ESCAPE).all(".sidebar")
 
 
 def test_reduced_motion_shows_whole_steps_only(page):

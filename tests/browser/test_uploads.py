@@ -247,6 +247,8 @@ def test_a_file_from_the_command_line_is_open_under_a_path_prefix(browser, tmp_p
         assert page.upload(blobs(tmp_path / "three.csv", 3)).text("#headline").startswith("3 clusters")
         assert len(pd.read_csv(page.export("Modes"))) == 3
         assert "https://example.org/courses/lab/?v=1&sample=upload" in page.press("Copy link").message
+        page.press("Present").press("QR code")
+        assert page.wait(lambda: page.one("#qr-code").get_property("naturalWidth"))
         assert page.errors() == []
     finally:
         browser.driver.get("about:blank")

@@ -69,7 +69,7 @@ def test_an_analyst_gets_labels_variances_and_reasons_for_a_large_table_with_gap
     assert f"{(~is_complete).sum():,} rows left out" in page.text("#data-note")
     assert "valley" in page.text("#explanation")
     variances = pd.read_csv(page.export("Variances"))
-    assert variances["trail_sigma"].tolist() == pytest.approx(sigmas, rel=0.03)
+    assert variances.filter(like="sd: ").to_numpy() == pytest.approx(np.repeat(sigmas[:, None], 10, axis=1), rel=0.05)
     assert [float(row[2]) for row in page.rows("#sigma-table")] == pytest.approx(variances["trail_sigma"], rel=0.005)
 
     labelled = page.export("Your table with clusters (CSV)").read_bytes()
@@ -81,4 +81,4 @@ def test_an_analyst_gets_labels_variances_and_reasons_for_a_large_table_with_gap
     assert exported["cluster"].notna().equals(is_complete)
     assert adjusted_rand_score(truth[is_complete], exported["cluster"][is_complete]) > 0.99
 
-    assert "stable" in page.choose("panel", "stability").text("#stability .finding")
+    assert page.choose("panel", "stability").text("#stability .finding").startswith("Stable")

@@ -1,9 +1,11 @@
 """The server's guards, through Flask's test client: nothing here opens a socket."""
 
 import gzip
+import io
 import socket
 
 import pytest
+import segno
 
 import app
 import core
@@ -71,6 +73,15 @@ def test_other_machines_get_the_scripts_compressed(client):
     packed = client.get(path, headers=asking, environ_base={"REMOTE_ADDR": "192.0.2.7"}).data
     assert gzip.decompress(packed) == plain
     assert len(packed) < len(plain) / 2
+
+
+def test_the_qr_code_is_that_of_the_public_link():
+    client = app.create_app(address="http://example.org:8050").server.test_client()
+    wanted = io.BytesIO()
+    segno.make_qr("http://example.org:8050/?v=1&k=3", error="l").save(
+        wanted, kind="svg", light="white", border=2, omitsize=True
+    )
+    assert client.get("/qr.svg", query_string={"query": "?v=1&k=3"}).data == wanted.getvalue()
 
 
 def test_an_upload_is_reached_by_its_id_alone(client):
