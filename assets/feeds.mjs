@@ -115,9 +115,7 @@ function update(feed, mayAsk) {
   assign(feed.element, { ariaBusy: isShown(feed.element) && !feed.isCurrent });
 }
 
-// A feed that lays marks over a chart has no place of its own.
-const isBelowTheFold = (element) =>
-  element.getBoundingClientRect().top > innerHeight && !element.querySelector("[data-layer-of]");
+const isBelowTheFold = (element) => element.getBoundingClientRect().top > innerHeight;
 addEventListener("scroll", () => isCrowded && updateFeeds(), { passive: true });
 
 export function updateFeeds() {

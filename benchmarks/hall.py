@@ -18,6 +18,7 @@ from benchmarks.common import header, row, served
 from components import lessons, sharpening
 from components.explore import follow, sidebar, view
 from components.feeds import Feed
+from components.panels import trail
 from components.settings import Settings
 
 SECONDS = float(os.environ.get("HALL_SECONDS", "60"))
@@ -83,9 +84,10 @@ class Student:
         values, points = self.ask(lead, query)
         is_crowded = not values or values[f"{lead.name}-reply"]["data"]["crowded"]
         stop = lessons.LESSONS[query["lesson"]]["stops"][int(query["stop"]) - 1]
-        has_panel = is_explore and (stop.get("focus") == "panel" or not is_crowded)
+        has_panel = is_explore and ("focus" in stop or not is_crowded)
         panel = view.PANEL_MODULES[query.get("panel", "trail")].FEEDS if has_panel else ()
         others = [*([sidebar.FEED] if is_explore else []), *([follow.FEED] if "point" in query else []), lessons.FEED]
+        others += [trail.ELLIPSES] if "ellipses" in query else []
         for feed in (*others, *(feed for feed in panel if feed.name not in ("ellipses", "agreement"))):
             self.ask(feed, query)
         if values:

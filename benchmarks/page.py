@@ -68,7 +68,7 @@ def by_server_callback(page: Page) -> float:
         x, y = run.positions(step).astype("float32").T
         return go.Figure(go.Scattergl(x=x, y=y, mode="markers", marker={"size": 2, "color": run.labels}))
 
-    server = waitress.create_server(app.server, host="127.0.0.1", port=0)
+    server = waitress.create_server(app.server, host="127.0.0.1", port=0, threads=16)
     threading.Thread(target=server.run, daemon=True).start()
     page.driver.get(f"http://localhost:{server.effective_port}")
     page.wait(lambda: page.all(".gl-canvas"))

@@ -96,11 +96,12 @@ def remembered(*fields: str) -> Callable[[Callable[[Request], T]], Callable[[Req
     def decorate(compute: Callable[[Request], T]) -> Callable[[Request], T]:
         @functools.wraps(compute)
         def recall(request: Request) -> T:
-            return request.lab.results.remember(
-                request.key(f"{compute.__module__}.{compute.__name__}", fields),
-                lambda: compute(request.under(request.settings.only(fields))),
-                lambda: request.progress(0.0),
-            )
+            def work() -> T:
+                request.progress(0.0)  # a job that was stopped starts nothing new
+                return compute(request.under(request.settings.only(fields)))
+
+            key = request.key(f"{compute.__module__}.{compute.__name__}", fields)
+            return request.lab.results.remember(key, work, lambda: request.progress(0.0))
 
         return recall
 

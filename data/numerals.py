@@ -86,6 +86,9 @@ def parse_numbers(cells: Cells, decimal: str, unit: str = "") -> Floats:
     if not len(rest):
         return values
     cells = cells.take(rest)
+    # Digits from an East Asian keyboard. Other cells are left alone, since NFKC would make 5² into 52.
+    is_wide = pc.match_substring_regex(cells, "^[-+.,0-9－＋．，０-９]+$")
+    cells = pc.if_else(is_wide, pc.utf8_normalize(cells, "NFKC"), cells)
     for pattern, replacement in _RESPELLINGS:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
     # A cell that only the other decimal mark can explain was typed with it.

@@ -22,6 +22,7 @@ def buttons() -> html.Div:
         select("y", "Up", **when(dimensions="many")),
         checkbox("trails", "Trails"),
         checkbox("contours", "Density contours of the data", **when(dimensions=("2", "many"))),
+        checkbox("ellipses", "1σ and 2σ ellipses"),
         action("Follow a point, chosen at random", "follow-any"),
         hint("Scroll to zoom, drag to pan and double-click to reset. Click a point to follow it."),
     ]

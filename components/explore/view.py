@@ -17,6 +17,7 @@ from components.explore.scene import scene
 from components.explore.stage import TIMELINE, stage_figure
 from components.feeds import FACTS, Feed
 from components.lab import Request
+from components.panels import trail
 from components.pipeline import SCORED, clustering, dataset, timeline_steps
 from components.settings import AXES, PANELS, RUN, UNITS, Settings
 from components.timeline import timeline
@@ -106,6 +107,7 @@ def layout() -> html.Div:
         toolbar.tools(),
         html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
         follow.layout(),
+        trail.over_the_stage(),
         html.Div([html.Div(id="legend", className="legend-row"), _key()], className="row heading"),
         timeline(TIMELINE, "Step"),
     ]

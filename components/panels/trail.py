@@ -166,8 +166,12 @@ FEEDS = (TRAIL, TABLES, ELLIPSES)
 
 
 def layout() -> html.Div:
-    over_stage = html.Div(ELLIPSES.layout(marks.layer("ellipse-layer", "stage")), **when(ellipses="1"))
-    return html.Div([_trail_layout(), _tables_layout(), over_stage], className="stack")
+    return html.Div([_trail_layout(), _tables_layout()], className="stack")
+
+
+def over_the_stage() -> html.Div:
+    """Apart from the panel, so that the ellipses stay while another is open."""
+    return html.Div(ELLIPSES.layout(marks.layer("ellipse-layer", "stage")), **when(ellipses="1"))
 
 
 def _trail_layout() -> html.Div:

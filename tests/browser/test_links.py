@@ -58,6 +58,15 @@ def test_presenting_hides_the_controls_and_enlarges_the_type(page):
     assert page.keys(Keys.ESCAPE, Keys.ESCAPE).all(".sidebar")
 
 
+def test_in_a_crowd_a_panel_waits_until_it_is_scrolled_to(page, server, monkeypatch):
+    monkeypatch.setattr(server.lab.crowd, "is_large_with", lambda tab: True)
+    page.driver.get(page.url)
+    page.wait(lambda: page.all("#data-feed") and "rows" in page.text("#data-note") and page.all("#trail-feed"))
+    assert page.one("#trail-feed").get_attribute("data-status") is None
+    page.js("scrollTo(0, 400)")
+    page.wait(lambda: "σ =" in page.text("#trail-result"))
+
+
 def test_reduced_motion_shows_whole_steps_only(page):
     page.display(still=True).open(steps=3)
     page.js("""window.seen = new Set();

@@ -191,3 +191,10 @@ def test_real_files(shared, name, shape, gaps, total):
     numbers = read_table(shared / "tables" / name).select_dtypes("number")
     assert (numbers.shape, numbers.isna().sum().sum()) == (shape, gaps)
     assert numbers.sum().sum() == pytest.approx(total, rel=1e-12)
+
+
+def test_a_number_typed_in_full_width_digits_is_read_and_a_power_is_not():
+    cells = ["1.5", "３９．１", "5²", *["2.5"] * 9]
+    values = read_table("\n".join(["x,y", *(f"{cell},1" for cell in cells)]).encode())["x"]
+    assert values[1] == 39.1
+    assert values.isna().tolist() == [False, False, True] + [False] * 9
