@@ -6,7 +6,7 @@ import numpy as np
 
 from .inputs import Floats, Ints
 from .run import Frame
-from .swarm import cell_codes, centroids
+from .swarm import cell_codes, centroids, compact
 
 _FEW = 48
 
@@ -59,14 +59,10 @@ def _carry(groups: Ints, parent: Ints) -> Ints:
         np.minimum.at(lowest, parent, groups)
         offered = lowest[parent]
         if (offered == groups).all():
-            return _compact(lowest)
+            return compact(lowest)
         renamed = np.arange(groups.max() + 1)
         np.minimum.at(renamed, groups, offered)
         groups = renamed[renamed][groups]
-
-
-def _compact(codes: Ints) -> Ints:
-    return ((np.bincount(codes) > 0).cumsum() - 1)[codes]
 
 
 def _meet(frame: Frame, groups: Ints, labels: Ints, side: float, origin: Floats) -> Ints:
@@ -76,4 +72,4 @@ def _meet(frame: Frame, groups: Ints, labels: Ints, side: float, origin: Floats)
     if len(centres) > _FEW:
         return cell_codes(centres, side / np.sqrt(centres.shape[1]), origin=origin, turn=frame.step, within=own)
     gaps = (centres[:, None] - centres) / side
-    return _compact(((np.einsum("ijk,ijk->ij", gaps, gaps) <= 1) & (own[:, None] == own)).argmax(axis=1))
+    return compact(((np.einsum("ijk,ijk->ij", gaps, gaps) <= 1) & (own[:, None] == own)).argmax(axis=1))

@@ -5,26 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .inputs import Floats, Ints
-from .swarm import centroids, totals
+from .swarm import centroids, compact, totals
 
 _BLOCK_ROWS = 2048
 _SURPLUS = 4
 _ALL = 1e150  # The rate of a code that is taken whole.
-
-
-def compact(codes: Ints) -> Ints:
-    """Non-negative codes renumbered from 0, in order and with none skipped."""
-    size = codes.max() + 1
-    if size > 20 * len(codes):
-        return np.unique(codes, return_inverse=True)[1]
-    is_used = np.zeros(size, dtype=bool)
-    is_used[codes] = True
-    used = np.flatnonzero(is_used)
-    if len(used) == size:
-        return codes
-    ranks = np.empty(size, dtype=np.intp)
-    ranks[used] = np.arange(len(used))
-    return ranks.take(codes)
 
 
 def common_cells(first: Ints, second: Ints) -> Ints:

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from .inputs import Floats, Ints, Progress, as_labels, as_points, as_weights, ignore_progress
 from .mean_distances import MeanDistances, silhouette_values
-from .partitions import Sample, compact, count_observations, stratified_sample
+from .partitions import Sample, count_observations, stratified_sample
+from .swarm import compact
 
 EXACT_ROWS = 2000
 SAMPLE_ROWS = 800

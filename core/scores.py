@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from .inputs import Floats, Ints, Progress, as_labels, as_points, as_weights, ignore_progress, part_of
 from .mean_distances import MeanDistances, silhouette_values
 from .pairwise import squared_distance_blocks
-from .partitions import Sample, Scatter, common_cells, compact, count_observations, members
+from .partitions import Sample, Scatter, common_cells, count_observations, members
+from .swarm import compact
 
 _TABLE_CELLS = 4_000_000
 _MOST_PROBES = 2048

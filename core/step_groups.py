@@ -5,10 +5,10 @@ import numpy as np
 from .agreement import adjusted_rand_of_codes
 from .inputs import Floats, Ints
 from .mean_distances import MeanDistances
-from .partitions import Scatter, common_cells, compact, count_observations, members
+from .partitions import Scatter, common_cells, count_observations, members
 from .run import Run
 from .sampled_silhouette import EXACT_ROWS, FEWEST_MEMBERS, FEWEST_PROBES, Survey, plan_survey
-from .swarm import totals
+from .swarm import compact, totals
 
 _PAIRS = 8_000_000
 _POOL_ROWS = 1600

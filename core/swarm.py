@@ -9,6 +9,8 @@ from .inputs import Bools, Floats, Ints
 
 GOLDEN = 0.6180339887498949
 """Its multiples, less their whole parts, spread evenly between 0 and 1."""
+_SPARSEST = 40
+"""A table with up to this many slots for each code is quicker than sorting."""
 _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=256, dtype=np.uint64) | np.uint64(1)
 
 
@@ -43,6 +45,21 @@ class Swarm:
 def totals(codes: Ints, values: Floats | None, size: int = 0) -> Floats:
     """The sum of `values` for each code."""
     return np.bincount(codes, values, size).astype(np.float64, copy=False)
+
+
+def compact(codes: Ints) -> Ints:
+    """Non-negative codes renumbered from 0, in order and with none skipped."""
+    size = codes.max() + 1
+    if size > _SPARSEST * len(codes):
+        return np.unique(codes, return_inverse=True)[1]
+    is_used = np.zeros(size, dtype=bool)
+    is_used[codes] = True
+    used = np.flatnonzero(is_used)
+    if len(used) == size:
+        return codes
+    ranks = np.empty(size, dtype=np.int32)
+    ranks[used] = np.arange(len(used))
+    return ranks.take(codes).astype(np.intp)
 
 
 def gather(positions: Floats, masses: Floats, window: Window | None = None) -> Swarm:
@@ -91,24 +108,15 @@ def cell_codes(
     if len(cells) <= 3 and len(positions) > 500:
         low = cells.min(axis=1, keepdims=True)
         shape = cells.max(axis=1) - low[:, 0] + 1
-        if np.log(shape).sum() <= np.log(40 * len(positions)):
+        if np.log(shape).sum() <= np.log(_SPARSEST * len(positions)):
             cells -= low
-            return _rank_by_table((np.cumprod([1, *shape[:-1]]) @ cells).astype(np.intp))
+            return compact((np.cumprod([1, *shape[:-1]]) @ cells).astype(np.intp))
     # A hash of the coordinates' bits numbers the cells, however far apart they are.
     bits = cells.view(np.uint64)
     bits ^= bits >> np.uint64(32)
     bits *= _MULTIPLIERS.take(np.arange(len(bits)), mode="wrap")[:, None]
     bits ^= bits >> np.uint64(29)
     return _rank_by_sorting(bits.sum(axis=0))
-
-
-def _rank_by_table(keys: Ints) -> Ints:
-    is_used = np.zeros(keys.max() + 1, dtype=bool)
-    is_used[keys] = True
-    used = np.flatnonzero(is_used)
-    ranks = np.empty(len(is_used), dtype=np.int32)
-    ranks[used] = np.arange(len(used))
-    return ranks.take(keys).astype(np.intp)
 
 
 def _rank_by_sorting(keys: NDArray[np.uint64]) -> Ints:

@@ -6,14 +6,28 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .ellipsoid import FLAT
 from .grouping import Spread, group_centers, spread_of
-from .inputs import Floats, Ints, Progress, as_labels, as_points, as_weights, ignore_progress, part_of, sample_rows
+from .inputs import (
+    Bools,
+    Floats,
+    Ints,
+    Progress,
+    as_labels,
+    as_points,
+    as_weights,
+    ignore_progress,
+    part_of,
+    sample_rows,
+)
+from .plateau import FULL_DEPTH
 from .surroundings import squared_distances
 from .trail import Trail, trail_from
 
 OTHER_POINTS = (
     "The cluster that the window found differs from this one in size or place, so its sigma describes other points."
 )
+_MOST_FOREIGN = 0.1  # The tails of a neighbour that is far enough away to measure beside bring in much less.
 
 
 @dataclass(frozen=True)
@@ -66,17 +80,16 @@ def cluster_variances(
         plain.append(spread_of(data[rows], masses[rows]))
         starts.append(_middle_row(data, masses, rows))
         watch = part_of(progress, 0.7 * done / len(largest), 0.7 * (done + 1) / len(largest))
-        trails.append(_compared(trail_from(data, masses, data[starts[-1]], watch), plain[-1]))
+        trails.append(trail_from(data, masses, data[starts[-1]], watch))
 
     rest = np.flatnonzero(~np.isin(codes, largest) & (masses > 0))
     rows, stands_for = _sample_each([*members, rest], masses, 12_000 if data.shape[1] <= 2 else 4000)
-    grouped = group_centers(
-        data[rows],
-        stands_for,
-        [codes[rows] == label for label in largest],
-        plain,
-        part_of(progress, 0.7, 1),
-    )
+    sample, owned = data[rows], [codes[rows] == label for label in largest]
+    trails = [
+        _compared(trail, spread, _foreign_share(trail, sample, stands_for, is_own))
+        for trail, spread, is_own in zip(trails, plain, owned, strict=True)
+    ]
+    grouped = group_centers(sample, stands_for, owned, plain, part_of(progress, 0.7, 1))
     d = data.shape[1]
     undefined = Spread(np.full(d, math.nan), np.full((d, d), math.nan), math.nan)
     progress(1.0)
@@ -107,10 +120,21 @@ def _middle_row(points: Floats, weights: Floats, rows: Ints) -> int:
     return int(rows[squared_distances(points[rows], median).argmin()])
 
 
-def _compared(trail: Trail, plain: Spread) -> Trail:
+def _foreign_share(trail: Trail, points: Floats, weights: Floats, is_own: Bools) -> float:
+    """The share of the weight in the body of the window's cluster that has another label."""
+    if trail.reason is not None:
+        return 0.0
+    variances, axes = np.linalg.eigh(trail.covariance)
+    least = FLAT * variances.sum()
+    whitened = (points - trail.center) @ (axes / np.sqrt(np.maximum(variances, least)))
+    inside = np.linalg.norm(whitened, axis=1) <= math.sqrt(np.count_nonzero(variances > least)) + FULL_DEPTH
+    return float(weights @ (inside & ~is_own) / (weights @ inside)) if inside.any() else 0.0
+
+
+def _compared(trail: Trail, plain: Spread, foreign_share: float) -> Trail:
     """The window knows no labels, so it may have found something other than the cluster in the table's row."""
     elsewhere = math.dist(trail.center, plain.center) ** 2 > plain.covariance.trace()
-    if elsewhere or abs(math.log(trail.count / plain.count)) > math.log(1.35):
+    if elsewhere or foreign_share > _MOST_FOREIGN or abs(math.log(trail.count / plain.count)) > math.log(1.35):
         return replace(trail, cautions=(*trail.cautions, OTHER_POINTS))
     return trail
 

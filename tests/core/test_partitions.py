@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from core.partitions import compact, stratified_sample
+from core.partitions import stratified_sample
+from core.swarm import compact
 
 
 @pytest.mark.parametrize("spacing", [1, 3, 10**9])

@@ -35,6 +35,20 @@ def test_labels_that_cut_a_cluster_shrink_only_the_plain_figure():
         assert OTHER_POINTS in row.trail.cautions
 
 
+@pytest.mark.parametrize("d", [1, 2, 5])
+def test_a_window_that_takes_in_a_smaller_cluster_is_flagged(d):
+    points, _ = blobs(d, [800], [1])
+    largest = cluster_variances(points, points[:, 0] > np.quantile(points[:, 0], 0.82)).clusters[0]
+    assert largest.trail.count == pytest.approx(800, rel=0.05)
+    assert OTHER_POINTS in largest.trail.cautions
+
+
+@pytest.mark.parametrize("d", [1, 2, 5])
+def test_the_tails_of_a_neighbour_are_not_flagged(d):
+    for row in cluster_variances(*blobs(d, [500, 500], [1, 1], gap=6)).clusters:
+        assert OTHER_POINTS not in row.trail.cautions
+
+
 def test_weights_are_copies():
     points, labels = blobs(2, [200, 150], [1, 2])
     copies = np.random.default_rng(1).integers(0, 4, len(points))
