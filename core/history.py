@@ -31,6 +31,7 @@ class History:
         self.stride = 1
         self._at_most = 0
         """Bytes, counted cheaply: steps that share their arrays take less."""
+        self._latest: Swarm | None = None
         for swarm in swarms:
             self.add(swarm)
 
@@ -43,12 +44,17 @@ class History:
             )
             return
         last = self.frames[-1]
+        if not self._keeps(last):
+            self.frames.pop()
+        if swarm is self._latest:
+            # A swarm that has stopped shares all its arrays with the step before.
+            self.frames.append(replace(last, step=last.step + 1))
+            return
+        self._latest = swarm
         maps = (*last.maps, swarm.parent)
         # Composing maps of like length keeps the chain short; leaving the long ones alone keeps each step small.
         if len(maps) > 2 and len(maps[-2]) <= 2 * len(maps[-1]):
             maps = (*maps[:-2], maps[-1][maps[-2]])
-        if not self._keeps(last):
-            self.frames.pop()
         self.frames.append(Frame(last.step + 1, swarm.places, swarm.masses, maps, None, swarm.frozen, swarm.absorbed))
         self._at_most += swarm.places.nbytes + swarm.masses.nbytes + maps[-1].nbytes
         while self._at_most > BUDGET_BYTES and last.step > max(self.stride, _ALWAYS_KEPT):

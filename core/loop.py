@@ -29,16 +29,20 @@ class Motion:
         self.windows = np.zeros(len(start.places))
         """What `Rule.pull` last found around each place."""
         self._is_resting = np.zeros(len(start.places), dtype=bool)
-        self._has_absorbed = False
+        self._has_absorbed = self._has_stopped = False
         self._sources: Swarm | None = None
         self._source_places = np.arange(0)
         """With fixed data and sinks, the place that each source's own path has reached."""
 
     def advance(self) -> Swarm:
+        """The next step. Once nothing moves, it is the same object every time."""
         rule, swarm, first = self._rule, self.swarm, None
         if not ((self.states == FREE) & ~self._is_resting).any():
             self.step, self.is_settled, self.largest_move = self.step + 1, True, 0.0
-            self.swarm = replace(swarm, parent=np.arange(len(swarm.places)), window=rule.window)
+            self._meter.spend(0)
+            if not self._has_stopped:
+                self.swarm = replace(swarm, parent=np.arange(len(swarm.places)), window=rule.window)
+                self._has_stopped = True
             return self.swarm
         if self.step == 0 and not rule.is_exact:
             swarm = self._merge(swarm.places, swarm.masses)

@@ -56,24 +56,32 @@ class Surroundings:
         gaps = (np.diff(np.unique(column)) for column in self.points.T)
         return all(len(gap) == 0 or np.median(gap) < 1.001 * gap.min() for gap in gaps)
 
+    @cached_property
+    def _columns(self) -> Floats:
+        """With a row for each column, arithmetic on few columns runs along memory and is several times faster."""
+        return np.ascontiguousarray(self.points.T)
+
     def only(self, rows: Bools | Ints) -> "Surroundings":
         return Surroundings(self.points[rows], self.weights[rows], self.noise[rows], self.sampled)
 
     def moments(self, inside: Bools) -> Moments:
-        points, weights = self.points.compress(inside, axis=0), self.weights[inside]
+        rows = np.flatnonzero(inside)
+        offsets, weights = self._columns.take(rows, axis=1), self.weights.take(rows)
         count = float(weights.sum())
         # Measuring from one of the points makes the variance of a constant column exactly 0.
-        offsets = points - points[0]
-        shift = weights @ offsets / count
-        scaled = (offsets - shift) * np.sqrt(weights / count)[:, None]
+        first = self.points[rows[0]]
+        offsets -= first[:, None]
+        shift = offsets @ weights / count
+        offsets -= shift[:, None]
+        scaled = offsets * np.sqrt(weights / count)
         effective = count
         if self.sampled:
             # The tails say most about the variance, and they are where the sample is thinnest.
-            squares = squared_distances(offsets, shift)
+            squares = np.einsum("ij,ij->j", offsets, offsets)
             say = 1e-9 + (squares / (weights @ squares / count or 1) - 1) ** 2
-            effective *= float(weights @ say / (self.noise[inside] @ say))
+            effective *= float(weights @ say / (self.noise.take(rows) @ say))
         unbiased = effective / max(effective - 1, effective / 2)
-        return Moments(count, effective, len(points), points[0] + shift, scaled.T @ scaled * unbiased)
+        return Moments(count, effective, len(rows), first + shift, scaled @ scaled.T * unbiased)
 
 
 def squared_distances(points: Floats, center: Floats) -> Floats:

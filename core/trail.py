@@ -102,7 +102,9 @@ def grow_window(
 
 def trail_from(points: Floats, weights: Floats, start: Floats, progress: Progress) -> Trail:
     """`grow_window` for inputs that have been checked."""
+    progress(0.0)
     data = surroundings(points, weights, start)
+    progress(0.0)
     origin = np.zeros(len(start))
     if data.weights.sum() < FEWEST_POINTS:
         finding = _Finding(Plateau(()), reason=TOO_FEW)

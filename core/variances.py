@@ -77,6 +77,7 @@ def cluster_variances(
     for done, label in enumerate(largest):
         rows = np.flatnonzero((codes == label) & (masses > 0))
         members.append(rows)
+        progress(0.7 * done / len(largest))
         plain.append(spread_of(data[rows], masses[rows]))
         starts.append(_middle_row(data, masses, rows))
         watch = part_of(progress, 0.7 * done / len(largest), 0.7 * (done + 1) / len(largest))

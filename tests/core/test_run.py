@@ -94,3 +94,10 @@ def test_steps_in_which_nothing_moves_share_their_memory(blurring):
     assert run.approximation is None
     assert run.nbytes < 50 * points.nbytes
     assert_allclose(run.positions(1000), points)
+
+
+def test_steps_after_everything_has_stopped_take_no_memory():
+    points = np.random.default_rng(0).normal(size=(500, 2))
+    short, long = (mean_shift(points, k=1, steps=steps) for steps in (10, 2000))
+    assert (long.n_steps, long.nbytes) == (2000, short.nbytes)
+    assert long.positions(2000) == pytest.approx(points)

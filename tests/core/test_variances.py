@@ -64,6 +64,7 @@ def test_a_sample_stands_for_large_clusters_and_keeps_small_ones():
     points, labels = blobs(3, [30_000, 100], [1, 2])
     table = cluster_variances(points, labels)
     assert table.grouped_from <= 4000
+    assert table.clusters[0].plain.covariance == pytest.approx(np.cov(points[labels == 0].T))
     assert [row.grouped.count for row in table.clusters] == pytest.approx([30_000, 100], rel=0.03)
     assert [row.grouped.sigma for row in table.clusters] == pytest.approx([1, 2], rel=0.1)
 
