@@ -69,7 +69,8 @@ def measure(n_rows: int, n_columns: int) -> dict[str, str]:
         times[name] = f"{timed(partial(pipeline.clustering, request))} + {timed(partial(serve, request, view.FEED))}"
     pipeline.clustering(asking(KERNEL))
     for name, title in PANELS.items():
-        times[f"panel: {title}"] = timed(partial(serve, asking(KERNEL), *view.PANEL_MODULES[name].FEEDS))
+        feeds = view.PANEL_MODULES[name].FEEDS
+        times[f"panel: {title}"] = " + ".join(timed(partial(serve, asking(KERNEL), feed)) for feed in feeds)
     times["panel: Stability of Auto"] = timed(partial(serve, asking({}), *view.PANEL_MODULES["stability"].FEEDS))
     times["following a point"] = timed(partial(serve, asking(KERNEL | {"point": "0"}), follow.FEED))
     times["over-sharpening a column"] = timed(partial(serve, asking({}), sharpening.FEED))
@@ -79,7 +80,7 @@ def measure(n_rows: int, n_columns: int) -> dict[str, str]:
 
 
 def main() -> None:
-    print("A method's two figures are the library's call, and then the scores and the stage.\n")
+    print("A method's two figures are the library's call, and then the scores and the stage. A panel has one a part.\n")
     with threadpool_limits(1):
         columns = [measure(*size) for size in SIZES]
     header("feature", *(f"{n_rows:,} × {n_columns}" for n_rows, n_columns in SIZES))
