@@ -17,8 +17,8 @@ from components.lab import Lab, Request, Upload
 from components.settings import PANELS, Settings
 
 SIZES = [(n_rows, n_columns) for n_rows in (200, 10_000, 1_000_000) for n_columns in (1, 2, 5, 30)]
-KERNEL = {"method": "kernel"}
-METHODS = {
+KERNEL: dict[str, str | float] = {"method": "kernel"}
+METHODS: dict[str, dict[str, str | float]] = {
     "Gaussian": KERNEL,
     "Gaussian, h ÷ 10": KERNEL | {"bandwidth": 0.1},
     "Gaussian, h × 5": KERNEL | {"bandwidth": 5.0},
