@@ -27,13 +27,13 @@ METHODS: dict[str, dict[str, str | float]] = {
     **{kernel: KERNEL | {"kernel": kernel} for kernel in ("flat", "epanechnikov", "biweight")},
     "flat, h ÷ 10": KERNEL | {"kernel": "flat", "bandwidth": 0.1},
     "flat, blurring": KERNEL | {"kernel": "flat", "blurring": "1"},
-    "K mean": {"method": "neighbours"},
+    "K suggested by a sweep, mean": {"method": "neighbours"},
     "K = 10, mean": {"method": "neighbours", "k": "10"},
-    "K median, blurring": {"method": "neighbours", "statistic": "median", "blurring": "1"},
+    "K = n ÷ 10, median, blurring": {"method": "neighbours", "k": 0.1, "statistic": "median", "blurring": "1"},
     "CLUES": {"method": "clues"},
     "Auto": {"method": "auto"},
 }
-"""A number as the bandwidth is a multiple of the suggested one."""
+"""A number as the bandwidth is a multiple of the suggested one, and as K a share of the rows."""
 
 
 def timed(work: Callable[[], object]) -> str:
@@ -57,6 +57,8 @@ def measure(n_rows: int, n_columns: int) -> dict[str, str]:
     lab.uploads.put("file", Upload("blobs.csv", data.frame_csv(pd.DataFrame(values).add_prefix("x"))))
 
     def asking(query: dict[str, str | float]) -> Request:
+        if isinstance(share := query.get("k"), float):
+            query = query | {"k": str(round(share * n_rows))}
         texts = {name: str(value) for name, value in query.items()}
         request = Request(lab, Settings.parse({"sample": "upload", **texts}), "file")
         if isinstance(factor := query.get("bandwidth"), float):
@@ -69,8 +71,8 @@ def measure(n_rows: int, n_columns: int) -> dict[str, str]:
         times[name] = f"{timed(partial(pipeline.clustering, request))} + {timed(partial(serve, request, view.FEED))}"
     pipeline.clustering(asking(KERNEL))
     for name, title in PANELS.items():
-        feeds = view.PANEL_MODULES[name].FEEDS
-        times[f"panel: {title}"] = " + ".join(timed(partial(serve, asking(KERNEL), feed)) for feed in feeds)
+        feeds = [feed for feed in view.PANEL_MODULES[name].FEEDS if feed.name != "agreement"]  # there are no labels
+        times[f"panel: {title}"] = timed(partial(serve, asking(KERNEL), *feeds))
     times["panel: Stability of Auto"] = timed(partial(serve, asking({}), *view.PANEL_MODULES["stability"].FEEDS))
     times["following a point"] = timed(partial(serve, asking(KERNEL | {"point": "0"}), follow.FEED))
     times["over-sharpening a column"] = timed(partial(serve, asking({}), sharpening.FEED))
@@ -80,7 +82,7 @@ def measure(n_rows: int, n_columns: int) -> dict[str, str]:
 
 
 def main() -> None:
-    print("A method's two figures are the library's call, and then the scores and the stage. A panel has one a part.\n")
+    print("A method's two figures are the library's call, and then the scores and the stage.\n")
     with threadpool_limits(1):
         columns = [measure(*size) for size in SIZES]
     header("feature", *(f"{n_rows:,} × {n_columns}" for n_rows, n_columns in SIZES))

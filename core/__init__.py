@@ -8,7 +8,7 @@ from .gaps import separation
 from .kernels import KERNELS
 from .ladder import clues
 from .run import Run, Window
-from .scores import calinski_harabasz, entropy, silhouette
+from .scores import calinski_harabasz, entropy, silhouette, silhouette_samples
 from .step_scores import score_steps
 from .trail import grow_window
 from .variances import cluster_variances
@@ -29,4 +29,5 @@ __all__ = [
     "score_steps",
     "separation",
     "silhouette",
+    "silhouette_samples",
 ]

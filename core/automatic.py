@@ -113,17 +113,19 @@ def _steps(start: Swarm, source: Ints, guide: Ints, basins: Basins) -> list[Swar
 def _reason(run: Run, n_peaks: int, chosen: Basins, rungs: list[Basins]) -> str:
     n_clusters = len(run.modes)
     alike = sum(rung.n_clusters == chosen.n_clusters for rung in rungs)
-    votes = "the only K tried" if len(rungs) == 1 else f"{alike} of the {len(rungs)} values of K tried"
-    climb = f"with K = {chosen.k} the points climbed to {n_peaks:,} {'peak' if n_peaks == 1 else 'peaks'}"
+    votes = f"{alike} of the {len(rungs)} values of K" if alike < len(rungs) else f"all {alike} values of K"
+    votes = "the only K" if len(rungs) == 1 else votes
+    climb = f"the points climbed to {n_peaks:,} {'peak' if n_peaks == 1 else 'peaks'}"
     if n_clusters == 1:
         if chosen.n_clusters > 1:
-            return f"One cluster: no evidence of more, as the only dips in the density lie between tied rows ({climb})."
-        return f"One cluster: no evidence of more, as {votes} found no real valley in the density ({climb})."
+            return "One cluster: no evidence of more, as the only dips in the density lie between tied rows."
+        return f"One cluster: no evidence of more, as {votes} tried found no real valley in the density."
     if n_peaks > n_clusters:
-        outcome = "and those with no real valley in the density between them were joined"
+        outcome = "and those with no real valley between them were joined"
     else:
-        outcome = "with real valleys in the density between them"
-    found = "as many" if n_clusters == chosen.n_clusters else f"{chosen.n_clusters:,}"
+        outcome = "with real valleys between them"
+    found = f"{chosen.n_clusters:,} clusters"
     if n_clusters > chosen.n_clusters:
         found += f" in the sample, and a search of the other rows found {n_clusters - chosen.n_clusters:,} more"
-    return f"{n_clusters:,} clusters: {climb}, {outcome}; {votes} found {found}."
+    doubt = ", so the number is tentative" if 2 * alike < len(rungs) else ""
+    return f"With K = {chosen.k} {climb}, {outcome}; {votes} tried found {found}{doubt}."

@@ -10,8 +10,8 @@ from .inputs import Floats
 from .plateau import FULL_DEPTH
 from .truncated import kurtosis_kept
 
-CLOSE_NEIGHBOUR = "Another cluster is too close: the density between the two stays high, so sigma may be wrong."
-NOT_NORMAL = "The cluster is far from normal, or is several that overlap, so sigma and its interval may be wrong."
+CLOSE_NEIGHBOUR = "Another cluster is too close: the density between the two stays high, so σ may be wrong."
+NOT_NORMAL = "The cluster is far from normal, or is several that overlap, so σ and its interval may be wrong."
 
 # Between normal clusters 2(σ₁ + σ₂) apart the density falls to 27% of the peak; at 2.5 to 9%, and at 3 to 2%.
 _SHALLOW_VALLEY = 0.13

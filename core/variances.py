@@ -25,7 +25,7 @@ from .surroundings import squared_distances
 from .trail import Trail, trail_from
 
 OTHER_POINTS = (
-    "The cluster that the window found differs from this one in size or place, so its sigma describes other points."
+    "The cluster that the window found differs from this one in size or place, so its σ describes other points."
 )
 _MOST_FOREIGN = 0.1  # The tails of a neighbour that is far enough away to measure beside bring in much less.
 

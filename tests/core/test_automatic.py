@@ -202,7 +202,8 @@ def test_the_run_hops_between_rows_then_joins():
         assert len(set(zip(run.groups(step - 1), run.groups(step), strict=True))) == len(set(run.groups(step - 1)))
     n_peaks = len(set(run.groups(last - 1)))
     assert n_peaks > 2
-    assert result.reason.startswith(f"2 clusters: with K = {result.k} the points climbed to {n_peaks} peaks")
+    assert result.reason.startswith(f"With K = {result.k} the points climbed to {n_peaks} peaks")
+    assert "found 2 clusters" in result.reason
 
 
 def test_one_cluster_is_explained():
