@@ -19,13 +19,18 @@ from components import lessons, sharpening
 from components.explore import follow, sidebar, view
 from components.feeds import Feed
 from components.panels import trail
-from components.settings import Settings
+from components.settings import Settings, schema
 
 SECONDS = float(os.environ.get("HALL_SECONDS", "60"))
 ARRIVAL_SECONDS = 10
 PAUSE = (2, 6)
 GIVE_UP_AFTER = 30
-STOPS = lessons.stop_queries()
+STOPS, SCHEMA = lessons.stop_queries(), schema()
+
+
+def changed(query: dict[str, str], name: str, text: str) -> dict[str, str]:
+    """As in the browser, a change clears the settings that it outdates."""
+    return {key: value for key, value in query.items() if name not in SCHEMA[key]["clearedBy"]} | {name: text}
 
 
 @dataclass
@@ -111,9 +116,9 @@ class Student:
             stop = stop % len(STOPS[lesson]) + 1
             return STOPS[lesson][stop - 1] | {"lesson": lesson, "stop": str(stop)}
         if roll < 0.5:
-            return query | {"seed": str(self.chance.randrange(10**6))}
+            return changed(query, "seed", str(self.chance.randrange(10**6)))
         value = float(own[name]) * 1.05 ** self.chance.randint(-15, 15)
-        return query | {name: str(round(value)) if name == "k" else f"{value:.3g}"}
+        return changed(query, name, str(round(value)) if name == "k" else f"{value:.3g}")
 
     def attend(self, until: float) -> None:
         time.sleep(self.chance.uniform(0, ARRIVAL_SECONDS))
@@ -159,6 +164,6 @@ def measure(n_students: int, with_heavy_job: bool) -> float:
 def main() -> None:
     header("students", "one clusters 1,000,000 rows", "changes", "median, s", "95%, s", "errors", "wrong results")
     measure(100, with_heavy_job=True)
-    for n_students in (100, 150, 200, 300, 400):
+    for n_students in (100, 125, 150, 200, 300):
         if measure(n_students, with_heavy_job=False) > 1:
             break

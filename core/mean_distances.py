@@ -11,6 +11,7 @@ from .partitions import Sample, members
 from .swarm import totals
 
 _BLOCK_ROWS = 32
+_FEW_PROBES = 0.1  # Gathering a larger share of the table's columns costs more than reading them all.
 
 
 class MeanDistances:
@@ -38,6 +39,8 @@ class MeanDistances:
                 yield block, np.sqrt(squared, out=squared)
 
         self._table = _add_up(distances(), self._slots[groups[order]], (weights / self.masses[groups])[order])
+        self._to_nearest = np.full(len(probes), np.nan, dtype=self._table.dtype)
+        """NaN where it has to be looked up."""
 
     def copy(self) -> "MeanDistances":
         return deepcopy(self)
@@ -50,9 +53,16 @@ class MeanDistances:
         if len(joining):
             joining = joining[np.argsort(parent[joining], kind="stable")]
             joined, codes = np.unique(parent[joining], return_inverse=True)
-            blocks = (slice(start, start + _BLOCK_ROWS) for start in range(0, len(joining), _BLOCK_ROWS))
-            old_rows = ((block, self._table[self._slots[joining[block]]]) for block in blocks)
-            means = _add_up(old_rows, codes, (self.masses / masses[parent])[joining])
+
+            def old_rows() -> Iterable[tuple[slice, Block]]:
+                for start in range(0, len(joining), _BLOCK_ROWS):
+                    block = slice(start, start + _BLOCK_ROWS)
+                    rows = self._table[self._slots[joining[block]]]
+                    # A merged group is no nearer than its nearest part, so any other nearest group stays so.
+                    self._to_nearest[rows.min(axis=0) <= self._to_nearest] = np.nan
+                    yield block, rows
+
+            means = _add_up(old_rows(), codes, (self.masses / masses[parent])[joining])
             self._table[slots[joined]] = means
             # Rows that fell out of use are blanked, and dropped only once they are many: that saves copying the table.
             if 2 * len(slots) < len(self._table):
@@ -62,13 +72,17 @@ class MeanDistances:
         self.masses, self._slots = masses, slots
 
     def own_and_nearest(self, own: Ints) -> tuple[Floats, Floats]:
-        """Each probe's mean distance to its `own` group, and to the nearest other."""
+        """Each probe's mean distance to its `own` group, and to the nearest other. Only `merge` changes `own`."""
         cells = self._slots[own], np.arange(len(own))
         to_own = self._table[cells]
         self._table[cells] = np.inf
-        to_nearest = self._table.min(axis=0)
+        unknown = np.flatnonzero(np.isnan(self._to_nearest))
+        if len(unknown) < _FEW_PROBES * len(own):
+            self._to_nearest[unknown] = self._table.take(unknown, axis=1).min(axis=0)
+        else:
+            self._to_nearest = self._table.min(axis=0)
         self._table[cells] = to_own
-        return to_own.astype(np.float64), to_nearest.astype(np.float64)
+        return to_own.astype(np.float64), self._to_nearest.astype(np.float64)
 
 
 def silhouette_values(to_own: Floats, to_nearest: Floats, masses: Floats, probes: Sample) -> Floats:
