@@ -11,12 +11,13 @@ from cachetools import TTLCache
 
 from core.inputs import Progress
 
-QUICK_WORKERS = 1
-"""More would only fight over the interpreter, and make every job later."""
-SLOW_WORKERS = 3
+THREADS = 40
+SLOW_SEATS = 3
 CROWD = 12
+BRIEF = 0.008
+"""Seconds of work that a job may do without waiting its turn."""
 SLOW_AFTER = 0.4
-"""Seconds of work after which a job gives way to newer ones."""
+"""Seconds of work after which a job gives way to quicker ones."""
 GIVE_WAY = 6
 """A slow job waits for quick ones up to this many times as long as it has just worked."""
 ABANDONED_AFTER = 20.0
@@ -38,7 +39,6 @@ class Job:
     fraction: float = 0.0
     watchers: dict[Hashable, float] = field(default_factory=dict)
     """Who waits for it, and when each last asked."""
-    seated: bool = False
 
     def is_wanted(self) -> bool:
         return time.monotonic() - max(list(self.watchers.values()), default=-float("inf")) < ABANDONED_AFTER
@@ -57,16 +57,52 @@ class Crowd:
             return len(self._tabs) == CROWD
 
 
+class _Pace:
+    """One running job's share of the processor.
+
+    A brief job just runs. Quick ones take turns, because at once they would only fight over the interpreter. A slow one
+    needs one of a few seats, and rests while a quick one has the turn.
+    """
+
+    def __init__(self, turn: threading.Lock, seats: threading.Semaphore, *, is_seated: bool) -> None:
+        self._turn, self._seats, self._is_seated, self._has_turn = turn, seats, is_seated, False
+        self._began = self._worked = time.thread_time()
+        self._resumed = time.monotonic()
+
+    def keep(self) -> None:
+        worked, now = time.thread_time(), time.monotonic()
+        if self._is_seated:
+            until = now + min(GIVE_WAY * (now - self._resumed), 1.0)
+            while self._turn.locked() and time.monotonic() < until:
+                time.sleep(0.005)
+        elif worked - self._began > SLOW_AFTER:
+            self.leave()
+            self._is_seated = self._seats.acquire(blocking=False)
+            if not self._is_seated:
+                raise _NoSeat
+        elif now - self._resumed > 0.04 and worked - self._worked < 0.002:
+            self.leave()  # it waits for another job's result, and that job may need the turn
+        elif worked - self._began > BRIEF and not self._has_turn:
+            self._has_turn = self._turn.acquire()
+        self._worked, self._resumed = worked, time.monotonic()
+
+    def leave(self) -> None:
+        if self._has_turn:
+            self._turn.release()
+        if self._is_seated:
+            self._seats.release()
+        self._has_turn = self._is_seated = False
+
+
 class Jobs:
-    """Slow jobs hold at most SLOW_WORKERS threads and queue among themselves, so a quick job always finds one."""
+    """Slow jobs without a seat queue apart and hold no thread, so a quick job always finds one."""
 
     def __init__(self) -> None:
         self._jobs: dict[Hashable, Job] = {}
-        self._quick: set[Job] = set()
         self._lock = threading.Lock()
-        self._turns = threading.Semaphore(QUICK_WORKERS)
-        self._seats = threading.Semaphore(SLOW_WORKERS)
-        self._pool = ThreadPoolExecutor(QUICK_WORKERS + SLOW_WORKERS, "job")
+        self._turn = threading.Lock()
+        self._seats = threading.Semaphore(SLOW_SEATS)
+        self._pool = ThreadPoolExecutor(THREADS, "job")
         self._seat_queue = ThreadPoolExecutor(1, "seat")
 
     def watch(self, watcher: Hashable, key: Hashable, work: Callable[[Progress], Any], *, is_slow: bool = False) -> Job:
@@ -104,52 +140,25 @@ class Jobs:
             if not job.is_wanted():
                 del self._jobs[key]
 
-    def _run(self, job: Job) -> None:
-        if not job.seated:
-            self._turns.acquire()
-            self._quick.add(job)
-        started, used = time.monotonic(), time.thread_time()
-
-        resumed = started
-
-        def give_way() -> None:
-            nonlocal resumed
-            now = time.monotonic()
-            until = now + min(GIVE_WAY * (now - resumed), 1.0)
-            while self._quick and time.monotonic() < until:
-                time.sleep(0.005)
-            resumed = time.monotonic()
+    def _run(self, job: Job, is_seated: bool = False) -> None:
+        pace = _Pace(self._turn, self._seats, is_seated=is_seated)
 
         def progress(fraction: float) -> None:
             if not job.is_wanted():
                 raise Cancelled
             job.fraction = max(job.fraction, fraction)
-            if job.seated:
-                give_way()
-            # The clock on the wall catches a job that only waits for a slow one's result.
-            elif time.thread_time() - used > SLOW_AFTER or time.monotonic() - started > 3 * SLOW_AFTER:
-                if not self._seats.acquire(blocking=False):
-                    raise _NoSeat
-                self._leave(job)
-                job.seated = True
+            pace.keep()
 
         try:
             progress(0.0)
             job.future.set_result(job.work(progress))
         except _NoSeat:
-            self._leave(job)
             self._seat_queue.submit(self._run_when_seated, job)
-            return
         except Exception as error:
             job.future.set_exception(error)
-        self._leave(job)
-
-    def _leave(self, job: Job) -> None:
-        """Give up the job's seat, or its turn as a quick one."""
-        self._quick.discard(job)
-        (self._seats if job.seated else self._turns).release()
+        finally:
+            pace.leave()
 
     def _run_when_seated(self, job: Job) -> None:
         self._seats.acquire()
-        job.seated = True
-        self._pool.submit(self._run, job)
+        self._pool.submit(self._run, job, is_seated=True)

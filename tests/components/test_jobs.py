@@ -19,7 +19,8 @@ def jobs():
 
 def until(released):
     def work(progress):
-        while not released.wait(0.002):
+        while not released.is_set():
+            np.sort(np.random.default_rng(0).random(20_000))
             progress(0.5)
         return "finished"
 
@@ -45,10 +46,37 @@ def test_a_shared_job_runs_once_and_outlives_one_of_its_watchers(jobs):
 def test_slow_jobs_neither_starve_a_quick_one_nor_get_lost(jobs, monkeypatch):
     monkeypatch.setattr(jobs_module, "SLOW_AFTER", 0.02)
     released = threading.Event()
-    slow = [jobs.watch(tab, tab, until(released)) for tab in range(20)]
+    slow = [jobs.watch(tab, tab, until(released)) for tab in range(50)]
     assert jobs.watch("student", "quick", lambda progress: "quick").future.result(10) == "quick"
     released.set()
-    assert [job.future.result(10) for job in slow] == ["finished"] * 20
+    assert [job.future.result(10) for job in slow] == ["finished"] * 50
+
+
+def test_a_job_that_waits_for_anothers_result_gives_up_the_turn(jobs):
+    store, has_turn, is_computing = Store(1000), threading.Event(), threading.Event()
+
+    def work_a_while(progress):
+        began = time.thread_time()
+        while time.thread_time() - began < 3 * jobs_module.BRIEF:
+            progress(0)
+
+    def first(progress):
+        work_a_while(progress)
+        has_turn.set()
+        is_computing.wait(10)
+        return store.remember("shared", lambda: "again", lambda: progress(0))
+
+    def second(progress):
+        def compute():
+            is_computing.set()
+            work_a_while(progress)
+            return "once"
+
+        has_turn.wait(10)
+        return store.remember("shared", compute, lambda: progress(0))
+
+    started = [jobs.watch(work, work, work) for work in (first, second)]
+    assert [job.future.result(10) for job in started] == ["once", "once"]
 
 
 def test_a_job_that_nobody_asks_about_stops(jobs, monkeypatch):
