@@ -66,8 +66,11 @@ def gather(positions: Floats, masses: Floats, window: Window | None = None) -> S
     """Merge equal positions. The places are in lexicographic order, so the order of the rows leaves no trace."""
     order = np.argsort(positions[:, 0])
     first = positions[order, 0]
-    if positions.shape[1] > 1 and (first[1:] == first[:-1]).any():
-        order = np.lexsort(positions.T[::-1])
+    if positions.shape[1] > 1 and (repeats := first[1:] == first[:-1]).any():
+        # Only rows that tie in the first column need the others.
+        tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
+        rows = np.sort(order[tied])
+        order[tied] = rows[np.lexsort(positions.take(rows, axis=0).T[::-1])]
     ordered = positions.take(order, axis=0)
     is_new = np.ones(len(order), dtype=bool)
     is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
