@@ -93,7 +93,3 @@ def main() -> None:
     print_agreement(bundled_sets())
     print_rates()
     print_times()
-
-
-if __name__ == "__main__":
-    main()
