@@ -1,9 +1,8 @@
 // Binds the elements of components/controls.py to the settings, both ways.
 import { all, assign, create, delegate, isShown, onAction, prefersStillness } from "./dom.mjs";
-import { change, go, patched, queryOf, state, textOf } from "./state.mjs";
+import { change, go, itemsOf, patched, queryOf, state, textOf } from "./state.mjs";
 
 const BOUND = "input[name], select[name], button[name]";
-const itemsOf = (name) => textOf(name).split(",").filter(Boolean);
 
 function scaleOf(slider) {
   const { low, high, log, whole } = JSON.parse(slider.dataset.scale);

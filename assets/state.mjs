@@ -28,6 +28,9 @@ export function textOf(name) {
   return (asked === "auto" && !fallback ? fact : asked) ?? fact ?? fallback;
 }
 
+/** The items of a setting that is a list. */
+export const itemsOf = (name) => textOf(name).split(",").filter(Boolean);
+
 /** `query` with `changes`, less the settings that those make meaningless. */
 export function patched(query, changes) {
   const kept = Object.entries(query).filter(

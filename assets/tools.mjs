@@ -3,14 +3,14 @@ import { axesOf } from "./axes.mjs";
 import { onAction } from "./dom.mjs";
 import { filmOf } from "./film.mjs";
 import { pixelOf } from "./pointer.mjs";
-import { change, textOf } from "./state.mjs";
+import { change, itemsOf, textOf } from "./state.mjs";
 
 const BRUSH_PIXELS = 18;
 const DEFAULT_SINK_PIXELS = 30;
 const MOST_VERTICES = 60;
 
-const itemsOf = (name) => textOf(name).split(",").filter(Boolean);
 const store = (name, items) => change({ [name]: items.join() || null });
+const isToolInHand = () => textOf("tool") !== "move" && textOf("dimensions") === "2";
 const distance = ([x0, y0], [x1, y1]) => Math.hypot(x1 - x0, y1 - y0);
 
 /** Numbers as text, to about a tenth of a pixel, which keeps links short. */
@@ -63,7 +63,7 @@ function strokeGesture(tool, pixel) {
 
 function begin(down) {
   const chart = down.target.closest?.('[data-chart="stage"]');
-  if (!chart || down.button || textOf("tool") === "move" || textOf("dimensions") !== "2") return;
+  if (!chart || down.button || !isToolInHand()) return;
   down.stopPropagation();
   const film = filmOf(chart);
   const { x, y } = axesOf(film.plot);
@@ -86,5 +86,5 @@ onAction("undo-stroke", () => store("strokes", itemsOf("strokes").slice(0, -1)))
 
 /** While a tool is in hand, the canvas takes the pointer from Plotly. */
 export function showTool() {
-  document.documentElement.classList.toggle("drawing", textOf("tool") !== "move" && textOf("dimensions") === "2");
+  document.documentElement.classList.toggle("drawing", isToolInHand());
 }

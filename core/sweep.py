@@ -17,7 +17,7 @@ from .sampled_silhouette import EXACT_ROWS
 from .stand_in import MOST_CELLS, StandIn, pooled, sampled
 
 _DECADE = (1, 1.25, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8)  # Round numbers, evenly spaced on a log scale.
-_MAIN_SHARE = 0.01
+MAIN_SHARE = 0.01
 _SAME = 0.9  # The adjusted Rand index at which neighbouring candidates give the same answer.
 
 
@@ -145,7 +145,7 @@ def _walk(
         for value in leg:
             run = run_at(value, part_of(progress, len(outcomes) / len(values), (len(outcomes) + 1) / len(values)))
             shares = run.sizes / run.sizes.sum()
-            main = np.count_nonzero(shares >= max(_MAIN_SHARE, 1.5 / n))
+            main = np.count_nonzero(shares >= max(MAIN_SHARE, 1.5 / n))
             outcomes.append(_Outcome(value, run.labels, int(main), run.converged))
             is_shattered = shares[:20].sum() < 0.5 or len(shares) >= len(run.points)
             # Kernels only slow down as they narrow, so below a run that hit the step limit every run would.

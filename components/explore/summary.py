@@ -10,8 +10,8 @@ from components.pipeline import clustering, dataset
 from components.settings import METHODS
 from components.words import count
 from core.inputs import Ints
+from core.sweep import MAIN_SHARE
 
-TINY = 0.01
 STOPS = {
     "converged": "converged in {steps}",
     "collapsed": "collapsed in {steps}",
@@ -46,8 +46,8 @@ def explanation(request: Request) -> str:
 
 
 def _tiny(run: core.Run) -> str:
-    tiny = int((run.sizes < TINY * run.sizes.sum()).sum())
-    return f"{count(tiny, 'cluster has', 'clusters have')} under {TINY:.0%} of the rows." if tiny else ""
+    tiny = int((run.sizes < MAIN_SHARE * run.sizes.sum()).sum())
+    return f"{count(tiny, 'cluster has', 'clusters have')} under {MAIN_SHARE:.0%} of the rows." if tiny else ""
 
 
 def _touching(run: core.Run) -> str:
