@@ -21,7 +21,12 @@ function asText(numbers, pixel) {
 
 /** A drag from inside a sink resizes it and a click removes it. Elsewhere both make a new one. */
 function sinkGesture(start, pixel) {
-  const sinks = itemsOf("sinks").map((text) => text.split("_").map(Number));
+  const sinks = itemsOf("sinks").map((text) =>
+    text
+      .trim()
+      .split(/[_\s]+/)
+      .map(Number),
+  );
   const held = sinks.find((sink) => distance(sink, start) <= sink[2]);
   const centre = held?.slice(0, 2) ?? start;
   const radiusAt = (end) => (distance(start, end) > 4 * pixel ? Math.max(pixel, distance(centre, end)) : 0);

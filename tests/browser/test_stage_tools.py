@@ -44,6 +44,13 @@ def test_a_sink_is_placed_resized_and_removed(page):
     assert clusters(page.point_at((0.02, 0.02))) == 4
 
 
+def test_a_typed_sink_is_removed_by_a_click(page):
+    page.open(sample="broken_ring", k=200, panel="table", sinks="0 0 0.09", tool="sink")
+    assert clusters(page) == 5
+    assert clusters(page.point_at((0.02, 0.02))) == 4
+    assert "sinks" not in page.query
+
+
 def test_a_pinned_run_shares_the_timeline_and_the_scores(page):
     page.open(sample="broken_ring", panel="table").press("Pin").type("k", 200)
     assert "K = 100" in page.text("#pinned-title")
