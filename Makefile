@@ -15,6 +15,8 @@ test: $(INSTALLED) node_modules/.package-lock.json
 lint: $(INSTALLED) node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	@# mypy takes a package's name from its folder, so it reads the clone through a link of that name.
+	mkdir -p .venv/source && ln -sfn ../.. .venv/source/meanshift_lab
 	$(BIN)/mypy
 	$(BIN)/python .ci/import_rule.py
 	node_modules/.bin/biome ci --error-on-warnings
@@ -27,7 +29,7 @@ bench: $(INSTALLED)
 
 picture: $(INSTALLED)
 	sh tests/need.sh browser
-	PYTHONPATH=.:tests/browser $(BIN)/python docs/make_picture.py
+	PYTHONPATH=. $(BIN)/python docs/make_picture.py
 
 $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -10,19 +10,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-ROOT = Path(__file__).resolve().parent
-# Installed, this folder is the package meanshift_lab, and its modules still import each other as they do in a clone.
-sys.path.insert(0, str(ROOT))
-
 import flask
 import waitress
 from dash import Dash
 from threadpoolctl import threadpool_limits
 
-import data
-from components import bundles, hosts, page, routes
-from components.lab import Lab, Upload, new_id
+from meanshift_lab import data
+from meanshift_lab.components import page, routes
+from meanshift_lab.components.model import Lab, Upload, new_id
+from meanshift_lab.components.server import bundles, security
 
+ROOT = Path(__file__).resolve().parent
 REQUEST_THREADS = 48
 """Most of them only wait for a job."""
 
@@ -46,7 +44,7 @@ def create_app(*, address: str | None = None, names: Iterable[str] = (), opened:
     app.layout = page.layout(lab)
     for feed in page.FEEDS:
         feed.register(app, lab)
-    hosts.guard(app.server, names, address)
+    security.guard(app.server, names, address)
     routes.register(app.server, lab, prefix)
     bundles.register(app.server, prefix)
     app.server.extensions["lab"] = lab
@@ -94,7 +92,7 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=8050)
     parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves everyone on your network")
     arguments = parser.parse_args()
-    names = hosts.network_names(arguments.host)
+    names = security.network_names(arguments.host)
     address = f"http://{names[0]}:{arguments.port}/" if names else None
     try:
         app = create_app(address=address, names=names, opened=arguments.file and _open(arguments.file))
@@ -105,7 +103,7 @@ def main() -> None:
         server = listen(app, arguments.host, arguments.port)
     except (OSError, ValueError, OverflowError) as error:
         parser.error(f"Cannot listen on {arguments.host}, port {arguments.port} ({error}). Try another --port.")
-    if not names or arguments.host in hosts.EVERY_INTERFACE:
+    if not names or arguments.host in security.EVERY_INTERFACE:
         print(f"Mean-Shift Lab is at http://localhost:{arguments.port or server.effective_port}", flush=True)
     if address:
         print(f"Students on this network can open {address}", flush=True)

@@ -1,4 +1,4 @@
-"""Fails unless imports point one way: app → components → data, core."""
+"""Fails unless every import points down the layers, and enters a library package through its `__init__.py`."""
 
 import ast
 import sys
@@ -6,27 +6,61 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-ALLOWED = {
-    "core": lambda name: name == "numpy" or name in sys.stdlib_module_names,
-    # Installed, core and data are meanshift_lab.core and .data, so they reach themselves by relative imports only.
-    "data": lambda name: name not in {"..", "app", "components", "core", "data", "dash", "flask", "meanshift_lab"},
-    "components": lambda name: name not in {"app", "meanshift_lab"},
+LAYERS = {
+    "": "core data < components < app",
+    "core": "types < progress checks < numerics < kde < run < engine < scores < selection variance demos < automatic",
+    "data": "limits messages < report column_roles < table < read preparing samples < xlsx < drawing export",
+    "components": "words server < model < ui < views < lessons exports < page routes",
 }
+"""For each package, its parts from the bottom up. Parts of one layer may not import each other."""
+LIBRARIES = ("core.", "data.", "components.server", "components.model", "components.ui")
+"""Packages whose modules are private."""
+WITHOUT_DASH = ("data", "components.server", "components.model")
 
 
-def imports_of(path: Path) -> Iterator[tuple[int, str]]:
+def imports_of(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The line and full name of each import. `from a import b` counts as `a.b` where b is a module."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
-            yield from ((node.lineno, alias.name.split(".")[0]) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.level != 1:
-            yield node.lineno, ".." if node.level else (node.module or "").split(".")[0]
+            yield from ((node.lineno, alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            name = ["meanshift_lab", *path.relative_to(ROOT).parts[: -node.level]] if node.level else []
+            name += node.module.split(".") if node.module else []
+            is_layered = name[0] == "meanshift_lab" and ".".join(name[1:]) in LAYERS
+            for alias in node.names:
+                is_part = is_layered and alias.name in LAYERS[".".join(name[1:])].split()
+                yield node.lineno, [*name, alias.name] if is_part else name
 
 
+def layer_of(package: str, part: str) -> int:
+    for height, layer in enumerate([*LAYERS[package].split("<"), "__init__"]):
+        if part in layer.split():
+            return height
+    sys.exit(f"Give {package}/{part} its layer in .ci/import_rule.py.")
+
+
+def breach(own: list[str], name: list[str]) -> str | None:
+    if name[0] != "meanshift_lab":
+        if name[0] in LAYERS[""].split():
+            return "its one name begins with meanshift_lab"
+        if own[0] == "core" and name[0] != "numpy" and name[0] not in sys.stdlib_module_names:
+            return "core has only NumPy and the standard library"
+        return "this layer has no Dash" if name[0] == "dash" and ".".join(own).startswith(WITHOUT_DASH) else None
+    other = [*name[1:], "__init__"]
+    shared = next((depth for depth, (a, b) in enumerate(zip(own, other, strict=False)) if a != b), len(own))
+    package = ".".join(own[:shared])
+    if package in LAYERS and layer_of(package, other[shared]) >= layer_of(package, own[shared]):
+        return "it is not in a lower layer"
+    if shared < 2 and len(name) > 3 and ".".join(other).startswith(LIBRARIES):
+        return f"only what {'.'.join(other[:2])} exports is for others"
+    return None
+
+
+SOURCES = [ROOT / "app.py", *(path for name in ("core", "data", "components") for path in (ROOT / name).rglob("*.py"))]
 breaches = [
-    f"{path.relative_to(ROOT)}:{line}: {package} may not import {name}"
-    for package, is_allowed in ALLOWED.items()
-    for path in (ROOT / package).rglob("*.py")
+    f"{path.relative_to(ROOT)}:{line}: may not import {'.'.join(name)}: {reason}"
+    for path in SOURCES
     for line, name in imports_of(path)
-    if not is_allowed(name)
+    if (reason := breach(list(path.relative_to(ROOT).with_suffix("").parts), name))
 ]
 sys.exit("\n".join(breaches) or None)

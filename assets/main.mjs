@@ -1,16 +1,16 @@
 // Starts the page's browser side once Dash has rendered it, and keeps its parts in step with the settings.
-import { showSettings } from "./controls.mjs";
-import { onRender, rendered } from "./dom.mjs";
-import "./exports.mjs";
-import { updateFeeds } from "./feeds.mjs";
-import { updateFilms } from "./film.mjs";
-import "./keys.mjs";
-import { showLesson } from "./lessons.mjs";
-import { showQrCode } from "./share.mjs";
-import { onChange, start, state } from "./state.mjs";
-import { updateTimelines } from "./timeline.mjs";
-import { showTool } from "./tools.mjs";
-import { forgetAwaitedFile } from "./upload.mjs";
+import { showSettings } from "./state/controls.mjs";
+import { onRender, rendered } from "./state/dom.mjs";
+import "./page/exports.mjs";
+import { updateFilms } from "./canvas/overlay.mjs";
+import { updateFeeds } from "./state/feeds.mjs";
+import "./page/keys.mjs";
+import { showTool } from "./canvas/gestures.mjs";
+import { updateTimelines } from "./canvas/player.mjs";
+import { showLesson } from "./page/lessons.mjs";
+import { showQrCode } from "./page/share.mjs";
+import { forgetAwaitedFile } from "./page/upload.mjs";
+import { onChange, start, state } from "./state/settings.mjs";
 
 onRender(() => {
   const page = document.getElementById("page");

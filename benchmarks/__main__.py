@@ -4,11 +4,9 @@ import os
 import platform
 import sys
 from importlib import import_module
-from pathlib import Path
 
 PARTS = ("peers", "page", "hall", "tables", "wide", "quality")
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "browser"))  # for the page's driver
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose among {', '.join(PARTS)}.")
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.inputs import Floats
+from meanshift_lab.core.types import Floats
 
 ROOT = Path(__file__).resolve().parents[1]
 

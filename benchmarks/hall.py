@@ -15,11 +15,12 @@ import numpy as np
 import orjson
 
 from benchmarks.common import header, row, served
-from components import lessons, sharpening
-from components.explore import follow, sidebar, view
-from components.feeds import Feed
-from components.panels import trail
-from components.settings import Settings, schema
+from meanshift_lab.components import lessons
+from meanshift_lab.components.model.settings import Settings, schema
+from meanshift_lab.components.ui.feed import Feed
+from meanshift_lab.components.views import explore, sharpening
+from meanshift_lab.components.views.explore import followed_point, sidebar
+from meanshift_lab.components.views.explore.panels import trail
 
 SECONDS = float(os.environ.get("HALL_SECONDS", "60"))
 ARRIVAL_SECONDS = 10
@@ -85,13 +86,17 @@ class Student:
         """Seconds until everything on the student's screen is up to date."""
         start = time.perf_counter()
         is_explore = query.get("view", "explore") == "explore"
-        lead = view.FEED if is_explore else sharpening.FEED
+        lead = explore.FEED if is_explore else sharpening.FEED
         values, points = self.ask(lead, query)
         is_crowded = not values or values[f"{lead.name}-reply"]["data"]["crowded"]
         stop = lessons.LESSONS[query["lesson"]]["stops"][int(query["stop"]) - 1]
         has_panel = is_explore and ("focus" in stop or not is_crowded)
-        panel = view.PANEL_MODULES[query.get("panel", "trail")].FEEDS if has_panel else ()
-        others = [*([sidebar.FEED] if is_explore else []), *([follow.FEED] if "point" in query else []), lessons.FEED]
+        panel = explore.PANEL_MODULES[query.get("panel", "trail")].FEEDS if has_panel else ()
+        others = [
+            *([sidebar.FEED] if is_explore else []),
+            *([followed_point.FEED] if "point" in query else []),
+            lessons.FEED,
+        ]
         others += [trail.ELLIPSES] if "ellipses" in query else []
         for feed in (*others, *(feed for feed in panel if feed.name not in ("ellipses", "agreement"))):
             self.ask(feed, query)
@@ -133,7 +138,7 @@ class Student:
 
     def cluster_a_million(self, until: float) -> None:
         while time.monotonic() < until:
-            self.ask(view.FEED, {"sample": "blobs", "size": "1000000", "seed": str(self.chance.randrange(10**6))})
+            self.ask(explore.FEED, {"sample": "blobs", "size": "1000000", "seed": str(self.chance.randrange(10**6))})
 
 
 def measure(n_students: int, with_heavy_job: bool) -> float:

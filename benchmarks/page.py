@@ -11,15 +11,14 @@ import plotly.graph_objects as go
 import psutil
 import waitress
 from dash import Dash, Input, Output, dcc, html
-from driver import Page, start_browser
 
-import core
-import data
 from benchmarks.common import blobs, header, row, served
+from meanshift_lab import core, data
+from tests.browser.driver import Page, start_browser
 
 NEXT_PAINT = "const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"
 UNTIL_DRAWN = f"""{NEXT_PAINT}
-const {{ filmOf }} = await load("film");
+const {{ filmOf }} = await load("canvas/overlay");
 const film = (name) => filmOf(document.querySelector(`[data-chart="${{name}}"]`));
 const drawnAfter = async (act) => {{
   const before = ["stage", "scores"].map((name) => [name, film(name)?.script]);
@@ -29,7 +28,9 @@ const drawnAfter = async (act) => {{
   await painted();
   return (performance.now() - start) / 1000;
 }};"""
-CHANGE = f"{UNTIL_DRAWN} const {{ change }} = await load('state'); return drawnAfter(() => change(arguments[0]));"
+CHANGE = (
+    f"{UNTIL_DRAWN} const {{ change }} = await load('state/settings'); return drawnAfter(() => change(arguments[0]));"
+)
 SCRUB = f"""{NEXT_PAINT}
 const slider = document.querySelector(`[data-timeline="${{arguments[0]}}"] input`);
 const start = performance.now();

@@ -9,11 +9,10 @@ import numpy as np
 from sklearn.cluster import MeanShift
 from sklearn.metrics import silhouette_score
 
-import core
-import data
 from benchmarks.common import blobs, header, row, seconds
-from core.inputs import Floats, Ints
-from core.scores import silhouettes
+from meanshift_lab import core, data
+from meanshift_lab.core.scores.silhouette_exact import silhouettes
+from meanshift_lab.core.types import Floats, Ints
 
 RADII = {2: 2.0, 3: 2.5, 10: 4.5}
 PEERS = {

@@ -12,11 +12,9 @@ from sklearn import datasets
 from sklearn.cluster import HDBSCAN, MeanShift
 from sklearn.preprocessing import scale
 
-from core.agreement import adjusted_rand
-from core.automatic import auto
-from core.inputs import Floats, Ints
-from core.ladder import clues
-from data import SAMPLES, load_sample
+from meanshift_lab.core import adjusted_rand, auto, clues
+from meanshift_lab.core.types import Floats, Ints
+from meanshift_lab.data import SAMPLES, load_sample
 
 LABELLED_SETS = Path(__file__).resolve().parents[2] / "shared" / "quality"
 METHODS: dict[str, Callable[[Floats], Ints]] = {

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-import data
 from benchmarks.common import seconds
+from meanshift_lab import data
 
 N_ROWS = 1_000_000
 

@@ -8,13 +8,16 @@ import pandas as pd
 from plotly.io.json import to_json_plotly
 from threadpoolctl import threadpool_limits
 
-import data
 from benchmarks.common import blobs, header, row
-from components import exports, pipeline, sharpening
-from components.explore import follow, view
-from components.feeds import Feed
-from components.lab import Lab, Request, Upload
-from components.settings import PANELS, Settings
+from meanshift_lab import data
+from meanshift_lab.components import exports
+from meanshift_lab.components.model.points import dataset
+from meanshift_lab.components.model.request import Lab, Request, Upload
+from meanshift_lab.components.model.run import clustering, suggested_bandwidth
+from meanshift_lab.components.model.settings import PANELS, Settings
+from meanshift_lab.components.ui.feed import Feed
+from meanshift_lab.components.views import explore, sharpening
+from meanshift_lab.components.views.explore import followed_point
 
 SIZES = [(n_rows, n_columns) for n_rows in (200, 10_000, 1_000_000) for n_columns in (1, 2, 5, 30)]
 KERNEL: dict[str, str | float] = {"method": "kernel"}
@@ -62,19 +65,19 @@ def measure(n_rows: int, n_columns: int) -> dict[str, str]:
         texts = {name: str(value) for name, value in query.items()}
         request = Request(lab, Settings.parse({"sample": "upload", **texts}), "file")
         if isinstance(factor := query.get("bandwidth"), float):
-            return asking(query | {"bandwidth": str(factor * pipeline.suggested_bandwidth(request))})
+            return asking(query | {"bandwidth": str(factor * suggested_bandwidth(request))})
         return request
 
-    times = {"reading and preparing": timed(partial(pipeline.dataset, asking({})))}
+    times = {"reading and preparing": timed(partial(dataset, asking({})))}
     for name, query in METHODS.items():
         request = asking(query)
-        times[name] = f"{timed(partial(pipeline.clustering, request))} + {timed(partial(serve, request, view.FEED))}"
-    pipeline.clustering(asking(KERNEL))
+        times[name] = f"{timed(partial(clustering, request))} + {timed(partial(serve, request, explore.FEED))}"
+    clustering(asking(KERNEL))
     for name, title in PANELS.items():
-        feeds = [feed for feed in view.PANEL_MODULES[name].FEEDS if feed.name != "agreement"]  # there are no labels
+        feeds = [feed for feed in explore.PANEL_MODULES[name].FEEDS if feed.name != "agreement"]  # there are no labels
         times[f"panel: {title}"] = timed(partial(serve, asking(KERNEL), *feeds))
-    times["panel: Stability of Auto"] = timed(partial(serve, asking({}), *view.PANEL_MODULES["stability"].FEEDS))
-    times["following a point"] = timed(partial(serve, asking(KERNEL | {"point": "0"}), follow.FEED))
+    times["panel: Stability of Auto"] = timed(partial(serve, asking({}), *explore.PANEL_MODULES["stability"].FEEDS))
+    times["following a point"] = timed(partial(serve, asking(KERNEL | {"point": "0"}), followed_point.FEED))
     times["over-sharpening a column"] = timed(partial(serve, asking({}), sharpening.FEED))
     for name in exports.EXPORTS:
         times[f"export: {name}"] = timed(partial(serve, asking(KERNEL | {"export": name}), exports.FEED))

@@ -5,12 +5,11 @@ from typing import Any
 
 from dash import html
 
-import data
-from components import exports, lessons, sharpening, theory
-from components.controls import action, attributes, menu, once_shown, segments, sets, when
-from components.explore import view as explore
-from components.lab import Lab
-from components.settings import VIEWS, schema
+from meanshift_lab import data
+from meanshift_lab.components import exports, lessons
+from meanshift_lab.components.model import VIEWS, Lab, schema
+from meanshift_lab.components.ui import action, attributes, menu, once_shown, segments, sets, when
+from meanshift_lab.components.views import explore, sharpening, theory
 
 VIEW_MODULES = {"explore": explore, "sharpening": sharpening, "theory": theory}
 FEEDS = (*(feed for view in VIEW_MODULES.values() for feed in view.FEEDS), *exports.FEEDS, *lessons.FEEDS)

@@ -6,10 +6,18 @@ from typing import Any
 import flask
 from werkzeug.exceptions import Gone, NotFound
 
-import data
-from components.lab import Download, Lab, Request, Upload, new_id
-from components.pipeline import cell_text, clustering, dataset
-from components.settings import Settings
+from meanshift_lab import data
+from meanshift_lab.components.model import (
+    Download,
+    Lab,
+    Request,
+    Settings,
+    Upload,
+    cell_text,
+    clustering,
+    dataset,
+    new_id,
+)
 
 MOST_DESCRIBED_COLUMNS = 14
 MOST_IN_QR_CODE = 2000

@@ -1,17 +1,17 @@
-"""The mathematics of Mean-Shift Lab: arrays in, frozen dataclasses out."""
+"""The mathematics of Mean-Shift Lab: arrays in, frozen dataclasses out.
 
-from .agreement import adjusted_rand
+`mean_shift` runs with a kernel or K neighbours, `auto` and `clues` choose for you, the scores judge a clustering, and
+`grow_window` measures a cluster's variance. It needs only NumPy. Bad input raises `ValueError` with the cause and the
+cure, and a figure that is not defined is NaN.
+"""
+
 from .automatic import auto
-from .bandwidth import choose_bandwidth
 from .engine import mean_shift
-from .gaps import separation
-from .kernels import KERNELS
-from .ladder import clues
+from .kde import KERNELS, choose_bandwidth
 from .run import Run, Window
-from .scores import calinski_harabasz, entropy, silhouette, silhouette_samples
-from .step_scores import score_steps
-from .trail import grow_window
-from .variances import cluster_variances
+from .scores import adjusted_rand, calinski_harabasz, entropy, score_steps, separation, silhouette, silhouette_samples
+from .selection import clues
+from .variance import cluster_variances, grow_window
 
 __all__ = [
     "KERNELS",

@@ -1,11 +1,15 @@
-"""Tables in and out: reading, preparing, samples and exports."""
+"""Tables in and out.
 
-from .columns import Column
+`load_table` reads a file as people save it, and reports how. `prepare` turns its measurements into points, and the
+exports give the user's own cells back with a label for each row. It imports neither `core` nor Dash.
+"""
+
+from .column_roles import Column
 from .drawing import draw
-from .exporting import frame_csv, labelled_csv, labelled_xlsx, safe_file_name
+from .export import frame_csv, labelled_csv, labelled_xlsx, safe_file_name
 from .limits import MAX_BYTES, MAX_CLUSTERED_COLUMNS, MAX_ROWS
 from .preparing import SCALINGS, Prepared, prepare
-from .reading import load_table, read_table
+from .read import load_table, read_table
 from .report import AmbiguousTable, Question, Report
 from .samples import SAMPLES, Sample, load_sample
 from .table import Table, table_from_frame

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.random import RandomState
 
-from .columns import Floats
+from .column_roles import Floats
+from .messages import counted
 from .preparing import Prepared
-from .report import counted
 from .table import Table
 
 TOOLS = {"spray": "Spray", "erase": "Erase", "outlier": "Outlier", "bridge": "Bridge"}

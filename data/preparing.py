@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .columns import Floats, describe_columns, floats_of, kind_of
+from .column_roles import Floats, describe_columns, floats_of, kind_of
 from .limits import MAX_CLUSTERED_COLUMNS
-from .report import counted, listed, quoted
+from .messages import counted, listed, quoted
 
 SCALINGS = ("auto", "none", "standard", "robust")
 DIFFERENT_UNITS = 5.0

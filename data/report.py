@@ -1,6 +1,5 @@
 """How a table was read, in words for its owner."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -31,17 +30,3 @@ class Report:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     questions: tuple[Question, ...] = ()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def quoted(text: str) -> str:
-    """A user's text, short enough for a message."""
-    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
-
-
-def listed(texts: Sequence[str]) -> str:
-    more = f" and {len(texts) - 4:,} more" if len(texts) > 4 else ""
-    return ", ".join(map(quoted, texts[:4])) + more

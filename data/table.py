@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .columns import Column, describe_columns, unique_names
+from .column_roles import Column, describe_columns, unique_names
 from .limits import check_shape
-from .report import Report, counted
+from .messages import counted
+from .report import Report
 
 
 @dataclass(frozen=True, eq=False)

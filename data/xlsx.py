@@ -14,9 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import Cells, content_of, held, trimmed
-from .grid import Grid
-from .numerals import parse_numbers
+from .read import Cells, Grid, content_of, held, parse_numbers, trimmed
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384

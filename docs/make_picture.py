@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from driver import Page, Server, start_browser
+from tests.browser.driver import Page, Server, start_browser
 
 server = Server()
 with tempfile.TemporaryDirectory() as folder, start_browser(folder, "--hide-scrollbars") as browser:

@@ -1,17 +1,14 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
-import sys
 from pathlib import Path
-from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 import pytest
 
-import core
-import data
-from components.lessons import LESSONS
-from components.settings import Settings, schema
+from meanshift_lab import core, data
+from meanshift_lab.components.lessons import LESSONS
+from meanshift_lab.components.model.settings import Settings, schema
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = {str(path.relative_to(ROOT)): path for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}
@@ -21,7 +18,6 @@ TEXTS = {name: path.read_text(encoding="utf-8") for name, path in PAGES.items()}
 @pytest.mark.parametrize("name", [name for name, text in TEXTS.items() if "```python" in text])
 def test_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "meanshift_lab", SimpleNamespace(core=core, data=data))
     frame = data.load_sample("blobs").frame
     frame.to_excel("survey.xlsx", index=False)
     frame.to_csv("survey.csv", index=False)

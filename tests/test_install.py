@@ -11,12 +11,12 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from components.lab import Lab, Request
-from components.script import script_text
-from components.settings import Settings
+from meanshift_lab.components.exports.script import script_text
+from meanshift_lab.components.model.request import Lab, Request
+from meanshift_lab.components.model.settings import Settings
 
 ROOT = Path(__file__).resolve().parents[1]
-SOURCES = ("app.py", "pyproject.toml", "README.md", "LICENSE", "assets", "components", "core", "data")
+SOURCES = ("__init__.py", "app.py", "pyproject.toml", "README.md", "LICENSE", "assets", "components", "core", "data")
 
 
 def run(*command, cwd):
@@ -59,13 +59,24 @@ def test_an_installed_copy_works(source, tmp_path):
     assert run(python, "script.py", cwd=elsewhere).startswith("5 clusters")
     assert str(environment) in run(python, "-c", "from meanshift_lab import core; print(core.__file__)", cwd=elsewhere)
 
+    installed = Path(paths["purelib"], "meanshift_lab")
+    modules = [path.relative_to(ROOT) for name in SOURCES for path in (ROOT / name).rglob("*.py")]
+    assert [module for module in modules if not (installed / module).exists()] == []
+
     command = [shutil.which("meanshift-lab", path=paths["scripts"]), "--port", "0"]
     with subprocess.Popen(command, cwd=elsewhere, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = re.search(r"http://localhost:\d+", server.stdout.readline())[0]
             assert b"assets/main.mjs" in fetch(address)
             assert b"Broken Ring" in fetch(f"{address}/_dash-layout")
-            for asset in (ROOT / "assets").iterdir():
-                assert fetch(f"{address}/assets/{asset.name}") == asset.read_bytes()
+            for asset in (ROOT / "assets").rglob("*.*"):
+                assert fetch(f"{address}/{asset.relative_to(ROOT).as_posix()}") == asset.read_bytes()
         finally:
             server.terminate()
+
+
+def test_modules_have_one_name_and_a_users_own_do_not_replace_them(tmp_path):
+    for name in ("data", "core", "components"):
+        (tmp_path / f"{name}.py").write_text("raise ImportError('the user has a module of this name')")
+    script = "import sys; before = sys.path[:]; import meanshift_lab.app; print(sys.path == before)"
+    assert run(sys.executable, "-c", script, cwd=tmp_path).strip() == "True"

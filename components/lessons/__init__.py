@@ -8,12 +8,10 @@ from typing import Any
 
 from dash import html
 
-from components import controls, sharpening
-from components.controls import action, attributes, sets, when
-from components.feeds import FACTS, Feed
-from components.lab import Request
-from components.lessons.figures import FIGURES
-from components.settings import RUN, Settings
+from meanshift_lab.components.lessons.quoted_values import FIGURES
+from meanshift_lab.components.model import RUN, Request, Settings
+from meanshift_lab.components.ui import FACTS, Feed, action, attributes, controls, sets, when
+from meanshift_lab.components.views import sharpening
 
 LESSONS: dict[str, Any] = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text(encoding="utf-8"))
 QUOTED = ("view", *RUN, *sharpening.FIELDS)

@@ -1,5 +1,6 @@
 import pytest
-from driver import Page, Server, start_browser
+
+from tests.browser.driver import Page, Server, start_browser
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from selenium.webdriver import ActionChains, ChromeOptions, Keys
 from selenium.webdriver.support.select import Select
 from waitress import wasyncore
 
-from app import create_app, listen
+from meanshift_lab.app import create_app, listen
 
 FLAGS = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
 PATIENCE = float(os.environ.get("PAGE_PATIENCE", "40"))
@@ -101,7 +101,7 @@ class Page:
         return until(condition, PATIENCE, poll=0.03)
 
     def js(self, script, *arguments):
-        """Runs the body of an async function, in which `load("film")` gives one of the page's modules."""
+        """Runs the body of an async function, in which `load("canvas/overlay")` gives one of the page's modules."""
         wrapped = f"""const load = (name) => import(new URL(`assets/${{name}}.mjs`, location.href));
             return (async () => {{ {script} }})();"""
         return self.driver.execute_script(wrapped, *arguments)
@@ -172,10 +172,12 @@ class Page:
 
     def upload(self, path):
         """Through the picker. Returns once the page has taken the file or has said why not."""
-        before = self.js("return (await load('state')).state.wanted.upload?.id")
-        self.js("(await load('messages')).clearMessage()")
+        before = self.js("return (await load('state/settings')).state.wanted.upload?.id")
+        self.js("(await load('state/messages')).clearMessage()")
         self.driver.find_element("id", "file-picker").send_keys(str(path))
-        self.wait(lambda: self.message or self.js("return (await load('state')).state.wanted.upload?.id") != before)
+        self.wait(
+            lambda: self.message or self.js("return (await load('state/settings')).state.wanted.upload?.id") != before
+        )
         return self.settle()
 
     def scrub(self, frame, timeline="steps"):
@@ -208,14 +210,14 @@ class Page:
     def pixel(self, x, y, chart="stage"):
         """Where a place on a chart's axes is on its canvas."""
         script = """const plot = document.querySelector(`#${arguments[0]} .js-plotly-plot`);
-            const axes = (await load("axes")).axesOf(plot);
+            const axes = (await load("canvas/axes")).axesOf(plot);
             return [axes.x.toPixel(arguments[1]), axes.y.toPixel(arguments[2])];"""
         return self.js(script, chart, float(x), float(y))
 
     def colours_at(self, places, chart="stage"):
         """The canvas's red, green, blue and opacity at each place on the axes."""
         script = """const chart = document.querySelector(`[data-chart="${arguments[0]}"]`);
-            const {x, y} = (await load("axes")).axesOf(chart.querySelector(".js-plotly-plot"));
+            const {x, y} = (await load("canvas/axes")).axesOf(chart.querySelector(".js-plotly-plot"));
             const canvas = chart.querySelector("canvas");
             const {data, width} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
             return arguments[1].map(([a, b]) => 4 * (Math.floor(y.toPixel(b)) * width + Math.floor(x.toPixel(a))))

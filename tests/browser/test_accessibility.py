@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from components.settings import PANELS, VIEWS
+from meanshift_lab.components.model.settings import PANELS, VIEWS
 
 AXE = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 STATES = [

@@ -4,8 +4,7 @@ from scipy import stats
 from selenium.webdriver import Keys
 from sklearn import metrics
 
-import core
-import data
+from meanshift_lab import core, data
 
 # Tables 1 and 2 of Wang, Qiu and Wu (2016), with the clusters in order of size.
 SIZES_AND_MEDIANS = [

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 from selenium.webdriver import Keys
 
-from components.charts import BLUE, ORANGE
-from components.settings import EXPERIMENTS
+from meanshift_lab.components.model.settings import EXPERIMENTS
+from meanshift_lab.components.ui.charts import BLUE, ORANGE
 
 
 def is_painted(page, chart, colour, x, y):

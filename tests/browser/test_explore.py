@@ -8,9 +8,8 @@ import pytest
 from selenium.webdriver import Keys
 from sklearn import metrics
 
-import core
-import data
-from components.charts import PALETTE
+from meanshift_lab import core, data
+from meanshift_lab.components.ui.charts import PALETTE
 
 
 def points_of(name, **options):
@@ -135,7 +134,7 @@ def test_timeline_plays_steps_and_takes_keys_and_clicks_on_the_chart(page):
     assert page.click(".main .back").text("#value-step") == "Step 2"
     assert page.point_at((4.1, number(page, "#value-entropy")), chart="scores").text("#value-step") == "Step 4"
     page.js("""window.seen = [];
-        const timeline = (await load("timeline")).timelineNamed("steps");
+        const timeline = (await load("canvas/player")).timelineNamed("steps");
         timeline.listeners.add(() => seen.push(timeline.position));""")
     assert page.click(".main .play").text("#steps-frame") == "Step 6 of 6"
     seen = np.array(page.js("return seen"))

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from selenium.webdriver import Keys
 
-import core
-import data
-from components.lessons import LESSONS
+from meanshift_lab import core, data
+from meanshift_lab.components.lessons import LESSONS
 
 
 def found(pattern, selector):

@@ -2,8 +2,9 @@
 
 import pandas as pd
 import pytest
-from driver import Page, start_browser
 from selenium.webdriver import Keys
+
+from tests.browser.driver import Page, start_browser
 
 
 def test_a_link_gives_the_same_labels_and_step_in_a_fresh_browser(page, server, tmp_path):
@@ -70,7 +71,7 @@ def test_in_a_crowd_a_panel_waits_until_it_is_scrolled_to(page, server, monkeypa
 def test_reduced_motion_shows_whole_steps_only(page):
     page.display(still=True).open(steps=3)
     page.js("""window.seen = new Set();
-        const timeline = (await load("timeline")).timelineNamed("steps");
+        const timeline = (await load("canvas/player")).timelineNamed("steps");
         timeline.listeners.add(() => seen.add(timeline.position));""")
     page.click(".main .play")
     assert page.js("return [...seen]") == [0, 1, 2, 3]

@@ -5,8 +5,8 @@ import xml.etree.ElementTree as ElementTree
 import numpy as np
 import pandas as pd
 
-import data
-from components.charts import PALETTE
+from meanshift_lab import data
+from meanshift_lab.components.ui.charts import PALETTE
 
 
 def clusters(page):

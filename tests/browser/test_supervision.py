@@ -3,9 +3,8 @@ import pytest
 from selenium.webdriver import Keys
 from sklearn.metrics import silhouette_score
 
-import core
-import data
-from components.panels.stability import CHANGES
+from meanshift_lab import core, data
+from meanshift_lab.components.views.explore.panels.stability import CHANGES
 
 
 def sample_points(name, size=None):
@@ -58,7 +57,9 @@ def test_a_point_between_two_clusters_is_coloured_and_the_cursor_follows_the_tim
     path = tmp_path / "mirrored.csv"
     np.savetxt(path, np.r_[left, -left, [[0.001, 0]]], delimiter=",", header="a,b", comments="")
     page.open(panel="table").upload(path)
-    page.js("(await load('state')).change({method: 'kernel', scaling: 'none', bandwidth: '2', panel: 'stability'})")
+    page.js(
+        "(await load('state/settings')).change({method: 'kernel', scaling: 'none', bandwidth: '2', panel: 'stability'})"
+    )
     page.settle()
     assert page.text("#stability-verdict") == "Stable: every cluster came back in every rerun."
     assert page.figure("survival")["data"][0]["x"] == [1, 1]

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import data
-from components.panels.trail_picture import DIAMOND
+from meanshift_lab import data
+from meanshift_lab.components.views.explore.panels.trail.window_picture import DIAMOND
 
 TRUTH = {"narrow": ((-2.7, 0), 0.5), "wide": ((2.7, 0), 1.2)}
 FRAME = data.load_sample("two_normals").frame

@@ -6,14 +6,13 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from driver import Page, Server, start_browser
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
-import core
-import data
-from components import page as page_module
-from components.lab import Upload
+from meanshift_lab import core, data
+from meanshift_lab.components import page as page_module
+from meanshift_lab.components.model.request import Upload
+from tests.browser.driver import Page, Server, start_browser
 
 
 def blobs(path, count, scale=1.0):
@@ -67,7 +66,7 @@ def test_another_file_of_the_same_name_leaves_nothing_of_the_first(page, tmp_pat
 def test_only_the_new_steps_play_after_a_shorter_run(page):
     page.open(steps=30).scrub(20).press("More").type("steps", 4)
     page.js("""window.seen = new Set();
-        const timeline = (await load("timeline")).timelineNamed("steps");
+        const timeline = (await load("canvas/player")).timelineNamed("steps");
         timeline.listeners.add(() => seen.add(document.getElementById("steps-frame").innerText));
         document.querySelector(".timeline.main select").value = "2";""")
     page.click(".main .play")

@@ -1,18 +1,16 @@
 import io
 import runpy
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-import core
-import data
-from components import exports
-from components.feeds import FACTS
-from components.lab import Lab, Request, Upload
-from components.settings import Settings
+from meanshift_lab import data
+from meanshift_lab.components import exports
+from meanshift_lab.components.model.request import Lab, Request, Upload
+from meanshift_lab.components.model.settings import Settings
+from meanshift_lab.components.ui.feed import FACTS
 
 NAME = "it's {mine}') #.csv"
 
@@ -54,7 +52,6 @@ def export(kind, **query):
 def test_the_script_writes_the_exported_labels(query, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", ["script.py"])
-    monkeypatch.setitem(sys.modules, "meanshift_lab", SimpleNamespace(core=core, data=data))
     (tmp_path / NAME).write_bytes(untidy())
     (tmp_path / "script.py").write_bytes(export("script", **query).content)
     runpy.run_path("script.py")

@@ -6,11 +6,11 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from components import lessons
-from components.lab import Lab, Request
-from components.page import VIEW_MODULES
-from components.pipeline import clustering
-from components.settings import Settings
+from meanshift_lab.components import lessons
+from meanshift_lab.components.model.request import Lab, Request
+from meanshift_lab.components.model.run import clustering
+from meanshift_lab.components.model.settings import Settings
+from meanshift_lab.components.page import VIEW_MODULES
 
 KEPT = json.loads(Path(__file__).with_name("kept_links.json").read_text(encoding="utf-8"))
 

@@ -7,13 +7,12 @@ import socket
 import pytest
 import segno
 
-import app
-import core
-from components import hosts
-from components.explore import view
-from components.lab import Lab, Request, Upload
-from components.pipeline import clustering
-from components.settings import Settings
+from meanshift_lab import app, core
+from meanshift_lab.components.model.request import Lab, Request, Upload
+from meanshift_lab.components.model.run import clustering
+from meanshift_lab.components.model.settings import Settings
+from meanshift_lab.components.server import security
+from meanshift_lab.components.views import explore
 
 TABLE = b"a,b\n1.5,2\n1.6,2.2\n1.4,2.1\n9.5,8\n9.6,8.1\n9.4,8.3\n"
 
@@ -25,7 +24,7 @@ def client():
 
 def ask(client, query, upload=None, tab="tab"):
     """The reply of the Explore feed, once it is final."""
-    outputs = ["explore-reply.data", *view.FEED.outputs]
+    outputs = ["explore-reply.data", *explore.FEED.outputs]
     message = {"query": query, "upload": upload, "tab": tab, "serial": 1}
     body = {
         "output": f"..{'...'.join(outputs)}..",
@@ -50,8 +49,8 @@ def test_a_foreign_host_or_origin_is_refused(client):
 
 
 def test_serving_a_network_accepts_the_machines_own_names_only():
-    assert hosts.network_names("127.0.0.1") == hosts.network_names("::1") == []
-    names = hosts.network_names("0.0.0.0")
+    assert security.network_names("127.0.0.1") == security.network_names("::1") == []
+    names = security.network_names("0.0.0.0")
     assert socket.gethostname().lower() in names
     client = app.create_app(names=names).server.test_client()
     assert {client.get("/", headers={"Host": f"{name}:8050"}).status_code for name in names} == {200}

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import data
-from data.drawing import draw
+from meanshift_lab import data
+from meanshift_lab.data import draw
 
 
 def grid():

@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from data import (
+from meanshift_lab.data import (
     frame_csv,
     labelled_csv,
     labelled_xlsx,

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.preprocessing import StandardScaler
 
-from data import prepare, read_table, table_from_frame
+from meanshift_lab.data import prepare, read_table, table_from_frame
 
 N = 60
 

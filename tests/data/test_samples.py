@@ -5,10 +5,8 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score
 
-from core.automatic import auto
-from core.engine import mean_shift
-from core.ladder import clues
-from data import SAMPLES, load_sample, prepare
+from meanshift_lab.core import auto, clues, mean_shift
+from meanshift_lab.data import SAMPLES, load_sample, prepare
 
 GENERATED = [name for name, sample in SAMPLES.items() if sample.size]
 

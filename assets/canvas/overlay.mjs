@@ -1,0 +1,139 @@
+// A canvas over a Plotly chart. Plotly draws what stays; the film draws what moves with a timeline.
+
+import { all, create, isShown, rendered, setText } from "../state/dom.mjs";
+import { refresh } from "../state/feeds.mjs";
+import { showMessage } from "../state/messages.mjs";
+import { change, textOf } from "../state/settings.mjs";
+import { axesOf } from "./axes.mjs";
+import { drawMark } from "./marks.mjs";
+import { timelineNamed } from "./player.mjs";
+import { Points } from "./points.mjs";
+import { CanvasPen } from "./renderers.mjs";
+
+const films = new WeakMap();
+export const filmOf = (chart) => films.get(chart);
+
+const darkness = matchMedia("(prefers-color-scheme: dark)");
+const themes = new Map();
+darkness.addEventListener("change", rendered);
+addEventListener("resize", rendered);
+
+/** Remembered, because reading a style makes the browser work out the whole page's. */
+function currentTheme() {
+  const conditions = [darkness.matches, innerWidth, document.documentElement.className].join();
+  if (!themes.has(conditions)) {
+    const style = getComputedStyle(document.documentElement);
+    const [ink, paper, scale] = ["--ink", "--paper", "--mark-scale"].map((name) => style.getPropertyValue(name).trim());
+    themes.set(conditions, { ink, paper, scale: Number(scale) });
+  }
+  return themes.get(conditions);
+}
+
+class Film {
+  /** The `meta` of the figure, once its points have arrived. */
+  script = null;
+  points = null;
+  layers = [];
+  /** Marks of a gesture in progress. */
+  sketch = [];
+
+  constructor(chart, plot) {
+    Object.assign(this, { chart, plot, theme: currentTheme() });
+    this.canvas = chart.querySelector(":scope > canvas") ?? chart.appendChild(create("canvas"));
+    // A new figure that differs only in its meta is not plotted again.
+    for (const event of ["plotly_afterplot", "plotly_react"]) plot.on(event, () => this.load());
+    plot.on("plotly_relayouting", this.draw);
+    // A trace's customdata may hold settings for a click on it.
+    plot.on("plotly_click", ({ points: [{ customdata }] }) => customdata?.set && change(customdata.set));
+    this.load();
+  }
+
+  get timeline() {
+    return this.script?.timeline ? timelineNamed(this.script.timeline) : null;
+  }
+
+  get position() {
+    return this.timeline?.position ?? 0;
+  }
+
+  async load() {
+    const script = this.plot.layout?.meta ?? null;
+    this.fitText();
+    if (script === this.loading) {
+      if (script === this.script) this.draw();
+      return;
+    }
+    this.loading = script;
+    const mark = script?.marks.find(({ kind }) => kind === "points");
+    this.chart.dataset.loading = true;
+    const points = mark && (await Points.load(mark, this.points).catch(() => null));
+    if (script !== this.loading) return;
+    if (mark && !points) showMessage("The points could not be fetched from the server.", [["Try again", refresh]]);
+    this.timeline?.listeners.delete(this.draw);
+    Object.assign(this, { script, points });
+    this.timeline?.listeners.add(this.draw);
+    if (script?.frames) this.timeline.load(script.frames);
+    this.chart.dataset.loading = false;
+    this.draw();
+  }
+
+  /** Plotly lays text out itself, so larger type has to go through it. */
+  fitText() {
+    const size = Math.round(12 * this.theme.scale);
+    if (this.plot.layout?.font && this.plot.layout.font.size !== size)
+      window.Plotly.relayout(this.plot, { "font.size": size });
+  }
+
+  /** Takes up changes of theme, flags and layers. */
+  update() {
+    const holders = all(`[data-layer-of="${this.chart.dataset.chart}"]`);
+    const layers = holders
+      .filter((holder) => isShown(holder) && !holder.closest("[aria-busy=true]"))
+      .map(({ dataset }) => dataset.layer);
+    const theme = currentTheme();
+    const flags = (this.script?.marks ?? []).map(({ when }) => when && textOf(when));
+    const looks = JSON.stringify([theme, flags, textOf("trails"), isShown(this.chart)]) + layers.join();
+    if (looks === this.looks) return;
+    Object.assign(this, { looks, theme, layers: layers.map((text) => JSON.parse(text)).filter(Boolean) });
+    this.fitText();
+    this.draw();
+  }
+
+  draw = () => {
+    if (!this.plot.isConnected) this.timeline?.listeners.delete(this.draw);
+    const axes = this.plot.isConnected && isShown(this.chart) && axesOf(this.plot);
+    if (!axes || this.script !== this.loading) return;
+    const [width, height] = [axes.width, axes.height].map((length) => Math.round(length * devicePixelRatio));
+    if (this.canvas.width !== width || this.canvas.height !== height) {
+      Object.assign(this.canvas, { width, height });
+      Object.assign(this.canvas.style, { width: `${axes.width}px`, height: `${axes.height}px` });
+    }
+    const context = this.canvas.getContext("2d");
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, axes.width, axes.height);
+    if (!this.script) return;
+    this.paint(new CanvasPen(context), this.position, this.theme);
+    // Plotly strips empty objects from a layout.
+    for (const [id, texts] of [this.script, ...this.layers].flatMap(({ captions = {} }) => Object.entries(captions))) {
+      const element = document.getElementById(id);
+      if (element) setText(element, texts[Math.min(Math.round(this.position), texts.length - 1)]);
+    }
+  };
+
+  paint(pen, position, theme) {
+    for (const mark of [...[this.script, ...this.layers].flatMap(({ marks }) => marks), ...this.sketch]) {
+      const scene = { pen, position, theme, axes: axesOf(this.plot, mark.axes) };
+      if (!scene.axes || (mark.when && textOf(mark.when) !== "1")) continue;
+      if (mark.kind === "points") this.points?.draw(scene, textOf("trails") === "1");
+      else drawMark(mark, scene);
+    }
+  }
+}
+
+export function updateFilms() {
+  for (const chart of all("[data-chart]")) {
+    const plot = chart.querySelector(".js-plotly-plot");
+    if (plot?.on && films.get(chart)?.plot !== plot) films.set(chart, new Film(chart, plot));
+    films.get(chart)?.update();
+  }
+}

@@ -1,0 +1,164 @@
+// The moving points: their paths as binary, drawn as shapes when few and straight into pixels when many.
+import { clamp, create } from "../state/dom.mjs";
+import { CanvasPen } from "./renderers.mjs";
+
+const MOST_SHAPES = 2500;
+const MOST_TRAILS = 600;
+const GOLDEN_RATIO = 1.618033988749895;
+const START_OPACITY = 0.35;
+
+export class Points {
+  /** Reuses the paths of `before` when only the colours have changed. */
+  static async load(mark, before) {
+    if (before?.mark.url === mark.url) return new Points(mark, before.rows.buffer);
+    const response = await fetch(mark.url);
+    if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+    return new Points(mark, await response.arrayBuffer());
+  }
+
+  constructor(mark, buffer) {
+    this.mark = mark;
+    this.colours = Uint8Array.from(atob(mark.colours), (letter) => letter.charCodeAt(0));
+    const count = (this.count = this.colours.length);
+    this.rows = new Uint32Array(buffer, 0, count);
+    this.paths = new Float32Array(buffer, 4 * count);
+    this.last = this.paths.length / (2 * count) - 1;
+    this.xs = new Float32Array(count);
+    this.ys = new Float32Array(count);
+    this.byColour = mark.palette.map(() => []);
+    this.colours.forEach((colour, index) => this.byColour[colour].push(index));
+  }
+
+  /** Fills xs and ys with every point's pixel. */
+  place(axes, position) {
+    const { paths, count, xs, ys, mark } = this;
+    const at = Math.min(position, this.last);
+    const [before, after, part] = [Math.floor(at) * 2 * count, Math.ceil(at) * 2 * count, at % 1];
+    [
+      [xs, axes.x, 0],
+      [ys, axes.y, 1],
+    ].forEach(([pixels, scale, column]) => {
+      const [zero, slope, shift] = [scale.toPixel(mark.origin[column]), scale.slope, column * count];
+      for (let index = 0; index < count; index++) {
+        const from = paths[before + shift + index];
+        pixels[index] = zero + slope * (from + (paths[after + shift + index] - from) * part);
+      }
+    });
+  }
+
+  draw(scene, withTrails) {
+    const { pen, axes, position, theme } = scene;
+    const radius = clamp(24 / this.count ** 0.3, 0.8, 4.5) * theme.scale;
+    const usesPixels = this.count > MOST_SHAPES && pen instanceof CanvasPen;
+    pen.clipped(axes, () => {
+      if (this.mark.paths && position > 0) {
+        if (usesPixels) this.stamp("starts", scene, 0, radius, START_OPACITY);
+        else this.shapes(scene, 0, 0.8 * radius, START_OPACITY + 0.1);
+      }
+      if (this.mark.paths && withTrails) this.trails(scene);
+      if (usesPixels) this.stamp("points", scene, position, radius, 0.85);
+      else this.shapes(scene, position, radius, 0.9);
+    });
+  }
+
+  shapes({ pen, axes }, position, radius, opacity) {
+    this.place(axes, position);
+    const { xs, ys } = this;
+    this.byColour.forEach((members, colour) => {
+      // Points that have met are drawn once.
+      const places = new Map(
+        members.map((index) => [Math.round(2 * xs[index]) * 65536 + Math.round(2 * ys[index]), index]),
+      );
+      if (places.size)
+        pen.paint({ fill: this.mark.palette[colour], opacity }, () =>
+          places.forEach((index) => pen.disc(xs[index], ys[index], radius)),
+        );
+    });
+  }
+
+  /** Keeps each named image until what it shows changes. */
+  stamp(name, { pen, axes }, position, radius, opacity) {
+    const { width, height } = pen.context.canvas;
+    const key = [
+      width,
+      height,
+      position,
+      radius,
+      axes.x.toPixel(0),
+      axes.y.toPixel(0),
+      axes.x.slope,
+      axes.y.slope,
+    ].join();
+    const sheet = ((this.sheets ??= {})[name] ??= { canvas: create("canvas") });
+    if (sheet.key !== key) {
+      if (sheet.image?.width !== width || sheet.image.height !== height) {
+        Object.assign(sheet.canvas, { width, height });
+        sheet.image = new ImageData(width, height);
+      }
+      this.place(axes, position);
+      this.fillPixels(sheet.image, width / axes.width, radius);
+      sheet.canvas.getContext("2d").putImageData(sheet.image, 0, 0);
+      sheet.key = key;
+    }
+    pen.context.globalAlpha = opacity;
+    pen.context.drawImage(sheet.canvas, 0, 0, axes.width, axes.height);
+    pen.context.globalAlpha = 1;
+  }
+
+  fillPixels({ data, width, height }, ratio, radius) {
+    const { xs, ys, colours, count } = this;
+    const pixels = new Uint32Array(data.buffer).fill(0);
+    const bytes = this.mark.palette.flatMap((hex) =>
+      [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)).concat(255),
+    );
+    const inks = new Uint32Array(Uint8Array.from(bytes).buffer);
+    const side = Math.max(2, Math.round(1.8 * radius * ratio));
+    for (let index = 0; index < count; index++) {
+      const left = Math.round(xs[index] * ratio - side / 2);
+      const top = Math.round(ys[index] * ratio - side / 2);
+      if (!(left >= 0 && top >= 0 && left + side <= width && top + side <= height)) continue;
+      const ink = inks[colours[index]];
+      for (let row = top * width + left, end = row + side * width; row < end; row += width) {
+        for (let pixel = row; pixel < row + side; pixel++) pixels[pixel] = ink;
+      }
+    }
+  }
+
+  trails({ pen, axes, position, theme }) {
+    const { paths, count, mark } = this;
+    const at = Math.min(position, this.last);
+    const [x0, y0] = [axes.x.toPixel(mark.origin[0]), axes.y.toPixel(mark.origin[1])];
+    // Every n-th row would miss a whole cluster of a table whose rows alternate.
+    const hasTrail = (index) => (index * GOLDEN_RATIO) % 1 < MOST_TRAILS / count;
+    const trace = (index) => {
+      let x = x0 + axes.x.slope * paths[index];
+      let y = y0 + axes.y.slope * paths[count + index];
+      pen.moveTo(x, y);
+      for (let frame = 1; frame <= Math.ceil(at); frame++) {
+        const part = Math.min(1, at - frame + 1);
+        const dx = part * (x0 + axes.x.slope * paths[2 * frame * count + index] - x);
+        const dy = part * (y0 + axes.y.slope * paths[(2 * frame + 1) * count + index] - y);
+        if (Math.abs(dx) + Math.abs(dy) > 1.5) pen.lineTo((x += dx), (y += dy));
+      }
+    };
+    this.byColour.forEach((members, colour) => {
+      const style = { stroke: mark.palette[colour], width: theme.scale, opacity: 0.3 };
+      if (members.length)
+        pen.paint(style, () => members.forEach((index, rank) => (rank === 0 || hasTrail(index)) && trace(index)));
+    });
+  }
+
+  /** The point nearest to a pixel, where it is now or else where it started, within `reach` pixels. */
+  find(axes, position, x, y, reach) {
+    for (const at of this.mark.paths ? [position, 0] : [position]) {
+      this.place(axes, at);
+      let [best, least] = [-1, reach ** 2];
+      for (let index = 0; index < this.count; index++) {
+        const squared = (this.xs[index] - x) ** 2 + (this.ys[index] - y) ** 2;
+        if (squared < least) [best, least] = [index, squared];
+      }
+      if (best >= 0) return this.rows[best];
+    }
+    return null;
+  }
+}

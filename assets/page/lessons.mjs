@@ -1,0 +1,34 @@
+// Turns a lesson's stops here rather than on the server, so that quick presses of a clicker all count.
+import { visit } from "../state/controls.mjs";
+import { assign, onAction } from "../state/dom.mjs";
+import { state, textOf } from "../state/settings.mjs";
+
+const stopAfter = (by) => Number(textOf("stop")) + by;
+const exists = (stop) => Boolean(state.config.lessons[textOf("lesson")]?.[stop - 1]);
+
+onAction("turn-lesson", ({ dataset }) => {
+  const stop = stopAfter(Number(dataset.by));
+  if (!exists(stop)) return;
+  visit({ lesson: textOf("lesson"), stop });
+  scrollTo(0, 0);
+});
+
+// The stage gives up the height that the lesson's words take.
+const heightOfWords = new ResizeObserver(([{ target }]) =>
+  requestAnimationFrame(() => target.parentElement.style.setProperty("--above", `${target.offsetHeight}px`)),
+);
+
+export function showLesson() {
+  heightOfWords.observe(document.getElementById("lesson"));
+  document.documentElement.classList.toggle("panel-first", textOf("focus") !== "");
+  assign(document.documentElement.dataset, { focus: textOf("focus") });
+  const isPresenting = textOf("present") === "1";
+  for (const [id, by, pageKey, arrow] of [
+    ["lesson-back", -1, "PageUp", "ArrowLeft"],
+    ["lesson-next", 1, "PageDown", "ArrowRight"],
+  ]) {
+    // A disabled button would drop the keyboard's focus.
+    const ariaKeyShortcuts = isPresenting ? `${pageKey} ${arrow}` : pageKey;
+    assign(document.getElementById(id), { ariaDisabled: !exists(stopAfter(by)), ariaKeyShortcuts });
+  }
+}

@@ -1,0 +1,94 @@
+// Binds the elements of components/controls.py to the settings, both ways.
+import { all, assign, create, delegate, isShown, onAction, prefersStillness } from "./dom.mjs";
+import { change, go, itemsOf, patched, queryOf, state, textOf } from "./settings.mjs";
+
+const BOUND = "input[name], select[name], button[name]";
+
+function scaleOf(slider) {
+  const { low, high, log, whole } = JSON.parse(slider.dataset.scale);
+  const warp = log ? Math.log : Number;
+  const [from, to] = [textOf(`${slider.name}_low`) || low, textOf(`${slider.name}_high`) || high].map((end) =>
+    warp(end),
+  );
+  return {
+    place: (text) => (100 * (warp(text) - from)) / (to - from || 1),
+    text(place) {
+      const value = (log ? Math.exp : Number)(from + (place / 100) * (to - from));
+      return String(whole ? Math.round(value) : Number(value.toPrecision(3)));
+    },
+  };
+}
+
+function read(control) {
+  if (control.type === "range") return scaleOf(control).text(control.value);
+  if (control.type !== "checkbox") return control.value;
+  if (!("item" in control.dataset)) return control.checked ? "1" : "0";
+  const others = itemsOf(control.name).filter((item) => item !== control.value);
+  return (control.checked ? [...others, control.value] : others).sort((a, b) => a - b).join();
+}
+
+function fill(control) {
+  const text = textOf(control.name);
+  if (control.tagName === "BUTTON") assign(control, { ariaPressed: control.value === text });
+  else if (control.type === "checkbox")
+    control.checked = "item" in control.dataset ? itemsOf(control.name).includes(control.value) : text === "1";
+  else if (control.type === "range") {
+    const scale = scaleOf(control);
+    if (scale.text(control.value) !== text) control.value = scale.place(text);
+    assign(control, { ariaValueText: text });
+  } else if (!control.dataset.typing) assign(control, { value: text });
+}
+
+export function showSettings() {
+  const focused = document.activeElement;
+  for (const host of all("[data-input]")) {
+    if (host.firstChild?.dataset.source === host.dataset.input) continue;
+    const input = create("input");
+    for (const [name, value] of Object.entries(JSON.parse(host.dataset.input))) input.setAttribute(name, value);
+    input.dataset.source = host.dataset.input;
+    host.replaceChildren(input);
+  }
+  const holds = ([name, allowed]) => allowed.includes(textOf(name)) || (allowed.includes("*") && textOf(name) !== "");
+  for (const element of all("[data-when]"))
+    assign(element, { hidden: !Object.entries(JSON.parse(element.dataset.when)).every(holds) });
+  for (const holder of all("[data-pending]").filter(isShown)) {
+    if (!holder.ariaBusy) window.dash_clientside.set_props(holder.id, { children: JSON.parse(holder.dataset.pending) });
+    assign(holder, { ariaBusy: !holder.firstChild });
+  }
+  all(BOUND).forEach(fill);
+  document.documentElement.classList.toggle("presenting", textOf("present") === "1");
+  if (!isShown(focused)) passFocusOn(focused);
+}
+
+/** A button that has hidden itself hands the keyboard's focus to the nearest one that is left. */
+function passFocusOn(focused) {
+  const order = all("button, summary");
+  const place = order.indexOf(focused);
+  const isOnScreen = (element) => element.checkVisibility();
+  (order.slice(place + 1).find(isOnScreen) ?? order.findLast(isOnScreen))?.focus({ preventScroll: true });
+}
+
+function submit(control) {
+  delete control.dataset.typing;
+  const text = read(control);
+  if (text !== textOf(control.name)) change({ [control.name]: text });
+}
+
+/** Goes to a whole link, keeping the upload and the way of presenting. */
+export function visit(search) {
+  go({ upload: state.wanted.upload, query: patched(queryOf(search), { present: state.wanted.query.present ?? null }) });
+}
+
+delegate("input", "input[name][type=text]", (box) => (box.dataset.typing = "1"));
+delegate("focusout", "input[name][type=text]", (box) => delete box.dataset.typing);
+delegate("input", "input[name][type=range]", submit);
+delegate("change", "input[name]:not([type=range]), select[name]", submit);
+delegate("click", "button[name]", submit);
+// The panels' tabs lie at the foot of the window, where a click would otherwise show nothing.
+delegate("click", "#panels > .tabs > button", ({ parentElement: tabs }) => {
+  if (tabs.getBoundingClientRect().top > innerHeight / 2)
+    tabs.scrollIntoView({ behavior: prefersStillness() ? "instant" : "smooth" });
+});
+delegate("click", "[data-set]", (button) => change(JSON.parse(button.dataset.set)));
+delegate("click", "[data-visit]", (button) => visit(button.dataset.visit));
+onAction("new-draw", () => change({ seed: String(Math.floor(Math.random() * 1e6)) }));

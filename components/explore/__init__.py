@@ -1,1 +1,0 @@
-"""The Explore view: the sidebar, the stage and the scores."""

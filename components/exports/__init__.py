@@ -1,0 +1,129 @@
+"""The Export menu. A new table to export is one entry in EXPORTS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import html
+
+from meanshift_lab import core, data
+from meanshift_lab.components.exports.script import script_text
+from meanshift_lab.components.model import (
+    SCORED,
+    Download,
+    Request,
+    clustering,
+    dataset,
+    known_labels,
+    table,
+    timeline_steps,
+)
+from meanshift_lab.components.ui import FACTS, Feed, action, attributes, menu
+from meanshift_lab.components.views.explore.panels.trail.compute import variance_frame
+from meanshift_lab.core.checks import as_weights
+from meanshift_lab.core.numerics import column_moments, sample_rows
+from meanshift_lab.core.types import Floats
+
+MOST_PATH_CELLS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Export:
+    label: str
+    suffix: str
+    make: Callable[[Request], bytes]
+
+
+def _labelled(write: Callable[[data.Table, data.Prepared, Any], bytes]) -> Callable[[Request], bytes]:
+    def make(request: Request) -> bytes:
+        source = dataset(request)
+        return write(source.table, source.prepared, clustering(request).run.labels)
+
+    return make
+
+
+def _with_positions(request: Request, leading: dict[str, Any], points: Floats, *more: pd.DataFrame) -> bytes:
+    """Our own columns, then the points in the table's units under the table's names."""
+    prepared = dataset(request).prepared
+    values = prepared.to_original(points)
+    # Undoing the scaling leaves noise in the last digits.
+    decimals = 12 - np.log10(np.abs(values).max(axis=0).clip(1e-100)).astype(int)
+    positions = pd.DataFrame(values, columns=list(prepared.columns)).round(
+        dict(zip(prepared.columns, decimals, strict=True))
+    )
+    return data.frame_csv(pd.concat([pd.DataFrame(leading), positions, *more], axis="columns"))
+
+
+def _modes(request: Request) -> bytes:
+    """A mode is where the paths end, which need not be the middle, so the clusters' means stand beside it."""
+    run, prepared = clustering(request).run, dataset(request).prepared
+    means, _ = column_moments(prepared.to_original(run.points), run.labels, as_weights(run.weights, len(run.points)))
+    beside = pd.DataFrame(means, columns=[f"mean: {name}" for name in prepared.columns])
+    return _with_positions(request, {"cluster": np.arange(len(run.modes)), "size": run.sizes}, run.modes, beside)
+
+
+def _scores(request: Request) -> bytes:
+    known = known_labels(request)
+    scored = core.score_steps(clustering(request).run, known=known.codes if known else None, progress=request.progress)
+    return data.frame_csv(pd.DataFrame({"step": scored.steps, **scored.values}))
+
+
+def _paths(request: Request) -> bytes:
+    """Every step of every row if they fit, then the timeline's steps, then those of a sample, as the name says."""
+    run = clustering(request).run
+    steps, points = _path_extent(request)
+    rows = dataset(request).prepared.rows[points] + 1
+    leading = {
+        "row": np.tile(rows, len(steps)),
+        "step": np.repeat(steps, len(rows)),
+        "cluster": np.tile(run.labels[points], len(steps)),
+    }
+    return _with_positions(request, leading, np.concatenate([run.positions(step, points) for step in steps]))
+
+
+def _path_extent(request: Request) -> tuple[list[int], Any]:
+    run = clustering(request).run
+    n_rows, width = len(run.points), run.points.shape[1] + 3
+    steps = list(range(run.n_steps + 1))
+    if len(steps) * n_rows * width > MOST_PATH_CELLS:
+        steps = [step for step in timeline_steps(request).tolist() if step <= run.n_steps]
+    return steps, sample_rows(n_rows, MOST_PATH_CELLS // (len(steps) * width))
+
+
+EXPORTS = {
+    "csv": Export("Your table with clusters (CSV)", "-clusters.csv", _labelled(data.labelled_csv)),
+    "xlsx": Export("Your table with clusters (Excel)", "-clusters.xlsx", _labelled(data.labelled_xlsx)),
+    "modes": Export("Modes and sizes", "-modes.csv", _modes),
+    "variances": Export("Variances", "-variances.csv", lambda request: data.frame_csv(variance_frame(request))),
+    "scores": Export("Scores by step", "-scores.csv", _scores),
+    "paths": Export("Paths", "-paths.csv", _paths),
+    "script": Export("Python script", "-run.py", lambda request: script_text(request).encode()),
+}
+FIELDS = (*SCORED, "export")
+
+
+def render(request: Request) -> dict[str, Any]:
+    export = EXPORTS.get(request.settings.export)
+    if export is None:
+        raise ValueError(f"There is no such export. Choose one of {', '.join(EXPORTS)}.")
+    suffix = export.suffix
+    if export.make is _paths and (n_rows := len(_path_extent(request)[1])) < len(dataset(request).prepared.rows):
+        suffix = f"-paths-of-{n_rows}-sampled-rows.csv"
+    file_name = data.safe_file_name(table(request).name, suffix)
+    return {FACTS: {"download": request.publish("export", FIELDS, lambda: Download(export.make(request), file_name))}}
+
+
+FEED = Feed("export", FIELDS, (), render, on_demand=True)
+FEEDS = (FEED,)
+
+
+def layout() -> html.Div:
+    tables = [html.Button(export.label, **attributes(data_export=name)) for name, export in EXPORTS.items()]
+    pictures = [
+        action(f"{label} ({kind.upper()})", "save-picture", **attributes(data_subject=subject, data_format=kind))
+        for subject, label in (("stage", "The stage"), ("filmstrip", "Steps 0, 1, 3 and 5"))
+        for kind in ("png", "svg")
+    ]
+    return FEED.layout(menu("Export", [*tables, html.Hr(), *pictures], "export-menu"))

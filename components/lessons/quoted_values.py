@@ -1,0 +1,56 @@
+"""The numbers that a lesson's words can quote. Each reads what the page itself shows, and writes it the same way."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from meanshift_lab.components.model import Request, as_text, clustering, scores
+from meanshift_lab.components.views import sharpening
+from meanshift_lab.components.views.explore.panels.clusters.compute import chosen_gap, outcome_test
+from meanshift_lab.components.views.explore.panels.trail.compute import chosen_trail
+from meanshift_lab.components.views.sharpening import plots
+from meanshift_lab.components.words import amount, number, score
+from meanshift_lab.core.engine import follow_point
+
+Figure = Callable[[Request], str]
+
+
+def _step(request: Request) -> int:
+    return clustering(request).run.answer_step if request.settings.step is None else request.settings.step
+
+
+def _score(name: str) -> Figure:
+    def figure(request: Request) -> str:
+        scored = scores(request)
+        return score(scored.values[name][np.searchsorted(scored.steps, _step(request))])
+
+    return figure
+
+
+def _in_window(request: Request) -> str:
+    (pull,) = follow_point(clustering(request).run, request.settings.point or 0, steps=[_step(request)])
+    return amount(pull.count)
+
+
+def _error(name: str) -> Figure:
+    def figure(request: Request) -> str:
+        errors = getattr(sharpening.known(request), name) * plots.ERROR_SCALE
+        return plots.SERIES[name].text(errors[request.settings.step])
+
+    return figure
+
+
+FIGURES: dict[str, Figure] = {
+    "bandwidth": lambda request: as_text(request.settings.bandwidth),
+    "k": lambda request: as_text(request.settings.k),
+    "clusters": lambda request: amount(len(clustering(request).run.modes)),
+    "steps": lambda request: amount(clustering(request).run.n_steps),
+    "in_window": _in_window,
+    **{name: _score(name) for name in ("silhouette", "silhouette_moved", "ari")},
+    **{name: _error(name) for name in ("error", "bias")},
+    "sigma": lambda request: number(chosen_trail(request).trail.sigma),
+    "raw_sigma": lambda request: number(chosen_trail(request).trail.raw_sigma),
+    "true_sigma": lambda request: number(chosen_trail(request).true_sigma),
+    "separation": lambda request: score(chosen_gap(request)[1].index),
+    "kruskal": lambda request: number(outcome_test(request).statistic),
+}

@@ -1,0 +1,107 @@
+"""What one server holds, and one request's view of it."""
+
+import functools
+import hashlib
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from meanshift_lab.components.model.settings import UPLOAD, Settings
+from meanshift_lab.components.server import Crowd, Jobs, Store
+from meanshift_lab.core.progress import Progress, ignore_progress, part_of
+
+T = TypeVar("T")
+LARGE_ROWS = 50_000
+LARGE_BYTES = 2_000_000
+UPLOADS_BUDGET = 600_000_000
+RESULTS_BUDGET = 2_000_000_000
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    raw: bytes
+
+
+@dataclass(frozen=True)
+class Download:
+    content: bytes
+    file_name: str | None = None
+
+
+@dataclass
+class Lab:
+    address: str | None = None
+    """Where other people reach this server, if they can."""
+    opened: dict[str, Upload] = field(default_factory=dict)
+    """The file from the command line, by its id. It never expires."""
+    uploads: Store = field(default_factory=lambda: Store(UPLOADS_BUDGET))
+    results: Store = field(default_factory=lambda: Store(RESULTS_BUDGET))
+    jobs: Jobs = field(default_factory=Jobs)
+    crowd: Crowd = field(default_factory=Crowd)
+
+
+def new_id() -> str:
+    return secrets.token_urlsafe(24)
+
+
+@dataclass(frozen=True)
+class Request:
+    """Everything on the page is a function of the settings and the tab's upload."""
+
+    lab: Lab
+    settings: Settings
+    upload_id: str | None = None
+    progress: Progress = ignore_progress
+    published: list[str] = field(default_factory=list)
+    """The keys of the downloads that this request's answer points to."""
+
+    @property
+    def upload(self) -> Upload | None:
+        return self.lab.opened.get(self.upload_id or "") or self.lab.uploads.get(self.upload_id)
+
+    @property
+    def is_large(self) -> bool:
+        if self.settings.sample != UPLOAD:
+            return (self.settings.size or 0) > LARGE_ROWS
+        return (upload := self.upload) is not None and len(upload.raw) > LARGE_BYTES
+
+    def under(self, settings: Settings) -> "Request":
+        return replace(self, settings=settings)
+
+    def during(self, start: float, end: float) -> "Request":
+        """The same request, reporting its progress as a stretch of the whole."""
+        return replace(self, progress=part_of(self.progress, start, end))
+
+    def key(self, name: str, fields: tuple[str, ...]) -> str:
+        """Names a result. With an upload it is as hard to guess as the upload's id."""
+        settings = self.settings.only(fields)
+        uses_upload = settings.sample == UPLOAD or (settings.pinned and settings.pinned.sample == UPLOAD)
+        text = repr((name, settings, self.upload_id if uses_upload else None))
+        return hashlib.sha256(text.encode()).hexdigest()[:40]
+
+    def publish(self, name: str, fields: tuple[str, ...], make: Callable[[], Download]) -> str:
+        """Hold bytes for the browser to fetch, and give their address."""
+        key = self.key(f"download {name}", fields)
+        self.lab.results.remember(key, make, lambda: self.progress(0.0))
+        self.published.append(key)
+        return f"download/{key}"
+
+
+def remembered(*fields: str) -> Callable[[Callable[[Request], T]], Callable[[Request], T]]:
+    """Compute once for each value of `fields`. The function sees defaults for every other setting."""
+
+    def decorate(compute: Callable[[Request], T]) -> Callable[[Request], T]:
+        @functools.wraps(compute)
+        def recall(request: Request) -> T:
+            def work() -> T:
+                request.progress(0.0)  # a job that was stopped starts nothing new
+                return compute(request.under(request.settings.only(fields)))
+
+            key = request.key(f"{compute.__module__}.{compute.__name__}", fields)
+            return request.lab.results.remember(key, work, lambda: request.progress(0.0))
+
+        return recall
+
+    return decorate

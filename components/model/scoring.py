@@ -1,0 +1,57 @@
+"""The steps that the timeline holds, and the scores at each."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from meanshift_lab import core
+from meanshift_lab.components.model.points import MOST_SHOWN, known_labels
+from meanshift_lab.components.model.request import Request, remembered
+from meanshift_lab.components.model.run import clustering
+from meanshift_lab.components.model.settings import RUN, TABLE
+from meanshift_lab.core.scores import StepScores
+from meanshift_lab.core.types import Ints
+
+MOST_FRAMES = 60
+MOST_SHOWN_POSITIONS = 3_000_000
+SCORED = (*RUN, "labels", "pinned")
+
+
+def pinned_request(request: Request) -> Request | None:
+    return None if request.settings.pinned is None else request.under(request.settings.pinned)
+
+
+@remembered(*RUN, "pinned")
+def timeline_steps(request: Request) -> Ints:
+    """The steps that the timeline holds: every early one, thinning out later, and each that is marked."""
+    runs = [clustering(each).run for each in (request, pinned_request(request)) if each]
+    last = max(run.n_steps for run in runs)
+    most = min(MOST_FRAMES, MOST_SHOWN_POSITIONS // min(MOST_SHOWN, max(len(run.points) for run in runs)))
+    if last <= most:
+        return np.arange(last + 1)
+    marked = [step for run in runs for step in (run.n_steps, run.answer_step, run.collapse_step) if step]
+    early = most // 2
+    return np.unique(
+        np.concatenate([np.arange(early), np.geomspace(early, last, most - early).round(), marked])
+    ).astype(np.intp)
+
+
+def _score(request: Request, steps: Ints) -> StepScores:
+    run, known = clustering(request).run, known_labels(request)
+    codes = known.codes if known else None
+    return core.score_steps(run, steps=steps[steps <= run.n_steps], known=codes, progress=request.progress)
+
+
+@remembered(*SCORED)
+def scores(request: Request) -> StepScores:
+    return _score(request, timeline_steps(request))
+
+
+@remembered(*SCORED)
+def pinned_scores(request: Request) -> StepScores | None:
+    pinned = request.settings.pinned
+    if pinned is None:
+        return None
+    if pinned.only(TABLE) == request.settings.only(TABLE):
+        pinned = replace(pinned, labels=request.settings.labels)
+    return _score(request.under(pinned), timeline_steps(request))

@@ -1,0 +1,69 @@
+"""The layer between the views and Dash.
+
+A view lays out `controls`, which are bound to settings by name. A `Feed` fills its part of the page from those
+settings, with `charts` for what stays and `marks` for what a `player` moves. docs/architecture.md follows one panel
+through all of it.
+"""
+
+from . import charts, controls, marks
+from .charts import BLUE, GREEN, GREY, MOST_CLUSTERS, ORANGE, stacked, swatch, y_name
+from .colours import MOST_IN_LEGEND, Colouring, by_cluster, cluster_name, cluster_swatch, colouring_of, only_largest
+from .controls import (
+    action,
+    attributes,
+    checkbox,
+    hint,
+    menu,
+    once_shown,
+    options,
+    segments,
+    select,
+    sets,
+    slider,
+    typed,
+    when,
+)
+from .feed import FACTS, Feed
+from .player import timeline
+from .projection import SCENE, Scene, scene, still_points
+
+__all__ = [
+    "BLUE",
+    "FACTS",
+    "GREEN",
+    "GREY",
+    "MOST_CLUSTERS",
+    "MOST_IN_LEGEND",
+    "ORANGE",
+    "SCENE",
+    "Colouring",
+    "Feed",
+    "Scene",
+    "action",
+    "attributes",
+    "by_cluster",
+    "charts",
+    "checkbox",
+    "cluster_name",
+    "cluster_swatch",
+    "colouring_of",
+    "controls",
+    "hint",
+    "marks",
+    "menu",
+    "once_shown",
+    "only_largest",
+    "options",
+    "scene",
+    "segments",
+    "select",
+    "sets",
+    "slider",
+    "stacked",
+    "still_points",
+    "swatch",
+    "timeline",
+    "typed",
+    "when",
+    "y_name",
+]

@@ -1,0 +1,94 @@
+"""The colours and names of clusters, the colour of each shown point, and the legend."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from dash import html
+from plotly.colors import sequential
+
+from meanshift_lab.components.model import Request, cell_text, clustering, dataset
+from meanshift_lab.components.ui.charts import GREY, MOST_CLUSTERS, PALETTE, cluster_colour, swatch
+from meanshift_lab.components.words import amount, count, number
+from meanshift_lab.core import Run
+from meanshift_lab.core.types import Ints
+
+MOST_IN_LEGEND = 10
+RAMP = [*sequential.Viridis[1:], GREY]
+CLUSTER_PALETTE = [*PALETTE, GREY]
+
+
+def cluster_swatch(cluster: int) -> html.Span:
+    return swatch(cluster_colour(cluster), cluster_name(cluster))
+
+
+def cluster_name(cluster: int) -> str:
+    return str(cluster) if cluster < MOST_CLUSTERS else "other"
+
+
+def only_largest(n_clusters: int) -> str:
+    return f"These are the {MOST_CLUSTERS} largest of {n_clusters:,} clusters." if n_clusters > MOST_CLUSTERS else ""
+
+
+@dataclass(frozen=True)
+class Colouring:
+    codes: Ints
+    palette: list[str]
+    legend: list[html.Span]
+
+    def of_cluster(self, cluster: int) -> str:
+        return self.palette[min(cluster, MOST_CLUSTERS)]
+
+
+def _legend(names: list[str], palette: list[str], total: int) -> list[html.Span]:
+    entries = [swatch(colour, name) for colour, name in zip(palette, names[:MOST_IN_LEGEND], strict=False)]
+    if total > MOST_CLUSTERS:
+        return [*entries[:-2], html.Span("…"), swatch(GREY, f"other: {total - MOST_CLUSTERS:,} smaller")]
+    return entries + ([html.Span(f"and {total - MOST_IN_LEGEND} more")] if total > MOST_IN_LEGEND else [])
+
+
+def by_cluster(request: Request, like: Run | None = None) -> Colouring:
+    """With `like`, a run on the same rows, each cluster takes the colour of its counterpart there."""
+    run, shown = clustering(request).run, dataset(request).shown
+    codes, palette = np.minimum(run.labels[shown], MOST_CLUSTERS), CLUSTER_PALETTE
+    if like is not None:
+        from scipy.optimize import linear_sum_assignment  # slow to import, and only comparing needs it
+
+        overlap = np.zeros((MOST_CLUSTERS + 1, MOST_CLUSTERS + 1))
+        np.add.at(overlap, (codes, np.minimum(like.labels[shown], MOST_CLUSTERS)), 1)
+        palette = [*(PALETTE[match] for match in linear_sum_assignment(overlap[:-1, :-1], maximize=True)[1]), GREY]
+    names = [f"{cluster}: {amount(size)}" for cluster, size in enumerate(run.sizes[:MOST_IN_LEGEND])]
+    return Colouring(
+        codes,
+        palette,
+        [
+            html.Span("Cluster: size" if run.weights is None else "Cluster: total weight"),
+            *_legend(names, palette, len(run.sizes)),
+        ],
+    )
+
+
+def colouring_of(request: Request, like: Run | None = None) -> Colouring:
+    colour = request.settings.colour
+    return by_cluster(request, like) if isinstance(colour, str) else _by_column(request, colour)
+
+
+def _by_column(request: Request, position: int) -> Colouring:
+    source = dataset(request)
+    values = source.column(position).iloc[source.shown]
+    title = html.Span(str(values.name)[:40])
+    gaps = [swatch(GREY, count(int(values.isna().sum()), "gap"))] if values.isna().any() else []
+    if pd.api.types.is_numeric_dtype(values) and values.nunique() > MOST_IN_LEGEND:
+        numbers = values.to_numpy(dtype=float, na_value=np.nan)
+        edges = np.quantile(numbers[np.isfinite(numbers)], np.linspace(0, 1, len(RAMP)))
+        codes = np.where(np.isnan(numbers), len(RAMP) - 1, np.searchsorted(edges[1:-1], numbers, side="right"))
+        ends = [
+            swatch(RAMP[code], number(edge))
+            for code, edge in ((0, edges[0]), (4, np.mean(edges[4:6])), (-2, edges[-1]))
+        ]
+        return Colouring(codes, RAMP, [title, *ends, *gaps])
+    commonest = values.value_counts().index
+    codes = commonest[:MOST_CLUSTERS].get_indexer(pd.Index(values))
+    names = [cell_text(name)[:24] for name in commonest[:MOST_IN_LEGEND]]
+    legend = [title, *_legend(names, CLUSTER_PALETTE, len(commonest)), *gaps]
+    return Colouring(np.where(codes < 0, MOST_CLUSTERS, codes), CLUSTER_PALETTE, legend)

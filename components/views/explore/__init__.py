@@ -1,0 +1,153 @@
+"""The Explore view.
+
+One run fills the stage and the scores. The sidebar sets its data and method, and the panels below examine it.
+"""
+
+import json
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+from dash import html
+
+from meanshift_lab.components.model import (
+    AXES,
+    PANELS,
+    RUN,
+    SCORED,
+    UNITS,
+    Request,
+    Settings,
+    clustering,
+    dataset,
+    timeline_steps,
+)
+from meanshift_lab.components.ui import (
+    FACTS,
+    Feed,
+    attributes,
+    charts,
+    colouring_of,
+    hint,
+    marks,
+    once_shown,
+    scene,
+    segments,
+    sets,
+    timeline,
+    when,
+)
+from meanshift_lab.components.views.explore import followed_point, score_chart, sidebar, summary, toolbar
+from meanshift_lab.components.views.explore.panels import trail
+from meanshift_lab.components.views.explore.stage import TIMELINE, stage_figure
+
+PANEL_MODULES = {name: import_module(f"{__name__}.panels.{name}") for name in PANELS}
+
+
+def render(request: Request) -> dict[str, Any]:
+    settings = request.settings
+    run = clustering(request.during(0, 0.7)).run
+    steps = timeline_steps(request.during(0.7, 0.8))
+    colouring = colouring_of(request)
+    start = len(steps) - 1 if settings.pinned else int(np.searchsorted(steps, run.answer_step))
+    frames = marks.frames(
+        request.key("timeline", (*RUN, "pinned")),
+        summary.step_names(request, steps),
+        values=steps.tolist(),
+        start=start,
+    )
+    x, y = scene(request).choices
+    return {
+        "scores.figure": score_chart.scores_figure(request.during(0.8, 1)),
+        "stage.figure": stage_figure(request, steps, colouring, frames),
+        "headline.children": summary.headline(run),
+        "explanation.children": summary.explanation(request),
+        "legend.children": colouring.legend,
+        "pin.data-set": json.dumps({"pinned": urlencode(settings.query(RUN))}),
+        FACTS: sidebar.facts(request) | {"x": str(x), "y": str(y)},
+        **(_beside(request, settings.pinned) if settings.pinned else {}),
+    }
+
+
+def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
+    settings = request.settings
+    has_same_units = pinned.only(UNITS) == settings.only(UNITS)
+    shared = {name: getattr(settings, name) for name in ("contours", *((*AXES, "colour") if has_same_units else ()))}
+    other = request.under(replace(pinned, **shared))
+    has_same_rows = has_same_units and np.array_equal(dataset(other).prepared.rows, dataset(request).prepared.rows)
+    colouring = colouring_of(other, like=clustering(request).run if has_same_rows else None)
+    return {
+        "pinned-stage.figure": stage_figure(other, timeline_steps(request), colouring),
+        "pinned-title.children": f"Pinned: {summary.method_name(other)}. {summary.headline(clustering(other).run)}",
+        "stage-title.children": f"Now: {summary.method_name(request)}",
+    }
+
+
+_TEXTS = ("headline", "explanation", "legend", "pinned-title", "stage-title")
+FEED = Feed(
+    "explore",
+    (*SCORED, *AXES, "colour", "contours"),
+    ("stage.figure", "pinned-stage.figure", "scores.figure", "pin.data-set", *(f"{name}.children" for name in _TEXTS)),
+    render,
+    leads=True,
+)
+FEEDS = (FEED, sidebar.FEED, followed_point.FEED, *(feed for panel in PANEL_MODULES.values() for feed in panel.FEEDS))
+
+
+def _key() -> html.Div:
+    densities: list[Any] = [
+        charts.swatch(charts.GREY, "density at the start"),
+        " ",
+        charts.swatch("var(--ink)", "now", "line"),
+    ]
+    entries = [
+        charts.swatch("var(--ink)", "mode", "ring"),
+        charts.swatch(charts.translucent(charts.GREY, 0.5), "pale: where a point began"),
+        html.Span(densities, **when(dimensions="1")),
+    ]
+    return html.Div(entries, className="legend-row")
+
+
+def layout() -> html.Div:
+    unpin = html.Button("Unpin", id="unpin", **sets(pinned=None))
+    pinned = [
+        html.Div([html.P(id="pinned-title"), unpin], className="stage-title"),
+        charts.graph("pinned-stage", "The pinned run's points", zoom=True),
+    ]
+    current = [
+        html.Div(html.P(id="stage-title"), className="stage-title", **when(pinned="*")),
+        charts.graph("stage", "The points at this step, with their trails and the numbered modes", zoom=True),
+    ]
+    stage = [
+        html.Div(
+            [html.H2(id="headline", **attributes(aria_live="polite")), toolbar.buttons()], className="row heading"
+        ),
+        hint(None, id="explanation", **when(tool="move")),
+        toolbar.tools(),
+        html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
+        followed_point.layout(),
+        trail.over_the_stage(),
+        html.Div([html.Div(id="legend", className="legend-row"), _key()], className="row heading"),
+        timeline(TIMELINE, "Step"),
+    ]
+    panels = [
+        once_shown(name, panel.layout(), className="panel", **when(panel=name)) for name, panel in PANEL_MODULES.items()
+    ]
+    return html.Div(
+        [
+            sidebar.layout(),
+            FEED.layout(
+                html.Section(stage, className="stage", **attributes(aria_label="Stage")),
+                score_chart.layout(),
+                class_name="show",
+            ),
+            html.Section(
+                [segments("panel", "Panels", PANELS, tabs=True), *panels],
+                id="panels",
+                **attributes(aria_label="Panels"),
+            ),
+        ],
+        className="view",
+    )

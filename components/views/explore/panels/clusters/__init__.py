@@ -1,0 +1,123 @@
+"""The Clusters panel: what each cluster is like, how far apart they are, and whether they mean anything."""
+
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from meanshift_lab.components.model import RUN, Request, clustering, column_choices, dataset, row_weights
+from meanshift_lab.components.ui import FACTS, Feed, charts, cluster_swatch, hint, only_largest, options, when
+from meanshift_lab.components.views.explore.panels.clusters import outcome, separation, silhouettes
+from meanshift_lab.components.views.explore.panels.clusters.compute import known_agreement, medians
+from meanshift_lab.components.words import amount, count, number, score
+from meanshift_lab.core.numerics import standard_scores
+from meanshift_lab.core.types import Floats
+
+MOST_COLUMNS = 30
+MOST_LABELS = 12
+INDICES = {"adjusted_rand": "Adjusted Rand", "rand": "Rand", "fowlkes_mallows": "Fowlkes-Mallows", "jaccard": "Jaccard"}
+
+
+def render_medians(request: Request) -> dict[str, Any]:
+    sizes, names, middles = clustering(request).run.sizes, dataset(request).prepared.columns, medians(request)
+    cells = zip(*map(_distinguishable, middles.T[:MOST_COLUMNS]), strict=True)
+    rows = [[cluster_swatch(cluster), amount(sizes[cluster]), *texts] for cluster, texts in enumerate(cells)]
+    others = sizes[charts.MOST_CLUSTERS :].sum()
+    if others:
+        rows.append([cluster_swatch(charts.MOST_CLUSTERS), amount(others)])
+    header = ["Cluster", "Size", *(name[:40] for name in names[:MOST_COLUMNS])]
+    notes = [
+        only_largest(len(sizes)),
+        f"The table has the first {MOST_COLUMNS} columns." if len(names) > MOST_COLUMNS else "",
+        "With one cluster there is no separation and no Silhouette." if len(middles) < 2 else "",
+    ]
+    return {
+        "medians.children": [charts.table("Sizes and medians", header, rows), hint(" ".join(filter(None, notes)))],
+        "profiles.figure": _profiles(request),
+        "outcome-select.children": options(column_choices(request, numbers_only=True)),
+        FACTS: {"several_clusters": "1" if len(middles) > 1 else ""},
+    }
+
+
+def _distinguishable(values: Floats) -> list[str]:
+    """With more digits where values such as 1000.2 and 1000.4 would read alike."""
+    extra = np.log10(np.abs(values).max() / np.ptp(values)) if np.ptp(values) else 0
+    return [number(value, 3 + int(np.clip(extra, 0, 9))) for value in values]
+
+
+def _profiles(request: Request) -> charts.Figure:
+    prepared, middles = dataset(request).prepared, medians(request)
+    heights = standard_scores(prepared.from_original(middles), prepared.points, row_weights(request))
+    places, names = list(range(len(prepared.columns))), [charts.plain(name, 18) for name in prepared.columns]
+    traces = [
+        charts.line(
+            places,
+            heights[cluster].tolist(),
+            charts.cluster_colour(cluster),
+            f"Cluster {cluster}",
+            mode="lines+markers" if len(places) <= MOST_COLUMNS else "lines",
+            text=[f"{name}: {number(value)}" for name, value in zip(names, middles[cluster], strict=True)],
+            hoverinfo="text+name",
+        )
+        for cluster in range(len(middles))
+    ]
+    every = 1 + (len(places) - 1) // MOST_COLUMNS
+    return charts.figure(
+        traces,
+        xaxis=charts.axis("Column", tickvals=places[::every], ticktext=names[::every], autotickangles=[0, -40, -90]),
+        yaxis=charts.axis("Standardised median"),
+    )
+
+
+def render_agreement(request: Request) -> dict[str, Any]:
+    result, names, clusters = known_agreement(request)
+    commonest = np.sort(np.argsort(-result.table.sum(axis=1), kind="stable")[:MOST_LABELS])
+    shown = clusters[clusters < charts.MOST_CLUSTERS].tolist()
+    table, labels = result.table, [names[index][:40] for index in commonest]
+    if len(shown) < len(clusters):
+        table = np.column_stack([table[:, : len(shown)], table[:, len(shown) :].sum(axis=1)])
+        shown.append(charts.MOST_CLUSTERS)
+    rows = [[label, *map(amount, counts)] for label, counts in zip(labels, table[commonest], strict=True)]
+    if len(names) > MOST_LABELS:
+        rest = np.delete(table, commonest, axis=0)
+        rows.append([count(len(rest), "other label"), *map(amount, rest.sum(axis=0))])
+    indices = [[title, score(getattr(result, name))] for name, title in INDICES.items()]
+    return {
+        "confusion.children": charts.table("Known labels by cluster", ["Label", *map(cluster_swatch, shown)], rows),
+        "indices.children": charts.table("Indices of agreement", ["Index", "Value"], indices),
+    }
+
+
+MEDIANS = Feed("medians", RUN, ("medians.children", "profiles.figure", "outcome-select.children"), render_medians)
+AGREEMENT = Feed("agreement", (*RUN, "labels"), ("confusion.children", "indices.children"), render_agreement)
+FEEDS = (MEDIANS, separation.MATRIX, separation.PAIR, outcome.FEED, silhouettes.FEED, AGREEMENT)
+
+
+def layout() -> html.Div:
+    described = [
+        charts.card("Sizes and medians", "Each cluster's middle, in the table's own units.", html.Div(id="medians")),
+        charts.card(
+            "Profiles",
+            "A line for each cluster, in standard deviations from the column's mean.",
+            charts.graph("profiles", "Each cluster's median in each column, standardised"),
+            **when(dimensions=("2", "many")),
+        ),
+    ]
+    known = [
+        charts.card("Known labels", "How many rows of each label are in each cluster.", html.Div(id="confusion")),
+        charts.card(
+            "Agreement",
+            "Each index is 1 for a perfect match. Only adjusted Rand is 0 by chance.",
+            html.Div(id="indices"),
+        ),
+    ]
+    several = when(several_clusters="1")
+    return html.Div(
+        [
+            MEDIANS.layout(html.Div(described, className="cards")),
+            html.Div(separation.cards(), id="separation-cards", className="cards", **several),
+            html.Div([outcome.card(), silhouettes.card(**several)], id="outcome-cards", className="cards"),
+            html.Div(AGREEMENT.layout(html.Div(known, className="cards")), **when(has_labels="1")),
+        ],
+        className="stack",
+    )

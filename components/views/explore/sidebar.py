@@ -1,0 +1,198 @@
+"""The controls for the data and the method."""
+
+from typing import Any
+
+from dash import html
+
+from meanshift_lab import core, data
+from meanshift_lab.components.model import (
+    METHODS,
+    POINTS,
+    UPLOAD,
+    Request,
+    as_text,
+    column_choices,
+    column_position,
+    dataset,
+    known_labels,
+    suggested_bandwidth,
+    suggested_k,
+    table,
+    total_weight,
+)
+from meanshift_lab.components.ui import (
+    FACTS,
+    Feed,
+    action,
+    attributes,
+    checkbox,
+    hint,
+    options,
+    segments,
+    select,
+    sets,
+    slider,
+    typed,
+    when,
+)
+from meanshift_lab.components.words import count
+
+SAMPLE_TITLES = {name: sample.title for name, sample in data.SAMPLES.items()}
+SCALINGS = {"none": "None", "standard": "Standard", "robust": "Robust"}
+BANDWIDTH_REACH = 12
+"""The slider spans this factor either side of the bandwidth that the data suggest."""
+BY_HAND = ("kernel", "neighbours")
+
+
+def facts(request: Request) -> dict[str, str]:
+    """The values in effect for the settings that were left to the sample or the data."""
+    settings, source, known = request.settings, dataset(request), known_labels(request)
+    prepared, sample = source.prepared, data.SAMPLES.get(settings.sample)
+    suggested = suggested_bandwidth(request) if settings.method == "kernel" else 1.0
+    values = {
+        "size": settings.size or (sample.size if sample else None),
+        "columns": tuple(column_position(source.frame, name) for name in prepared.columns),
+        "dimensions": len(prepared.columns) if len(prepared.columns) < 3 else "many",
+        "scaling": prepared.scaling,
+        "labels": known.column if known else "none",
+        "has_labels": known is not None,
+        "generated": bool(sample and sample.size),
+        "bounded": core.KERNELS[settings.kernel].bounded,
+        "bandwidth": settings.bandwidth or suggested,
+        "bandwidth_low": suggested / BANDWIDTH_REACH,
+        "bandwidth_high": suggested * BANDWIDTH_REACH,
+        "k": settings.k or (suggested_k(request) if settings.method == "neighbours" else None),
+        "k_high": max(2, int(total_weight(prepared)) - 1),
+        "file_stem": data.safe_file_name(table(request).name, ""),
+    }
+    return settings.texts(("method", "kernel", "statistic", "blurring")) | {
+        name: as_text(value) for name, value in values.items()
+    }
+
+
+def render(request: Request) -> dict[str, Any]:
+    loaded, prepared = table(request), dataset(request).prepared
+    sample, upload = data.SAMPLES.get(request.settings.sample), request.upload
+    numeric, every = column_choices(request, numbers_only=True), column_choices(request)
+    clustered = {column_position(loaded.frame, name): name for name in prepared.columns}
+    axes = options({"pc1": "Principal axis 1", "pc2": "Principal axis 2"} | clustered)
+    about = [sample.description, sample.credit] if sample else []
+    n_numeric = sum(column.kind == "number" for column in loaded.columns)
+    used = (
+        f"{len(clustered)} of {n_numeric:,} numeric columns"
+        if len(clustered) < n_numeric
+        else count(n_numeric, "column")
+    )
+    size = f"{count(len(prepared.points), 'row')} in {used}."
+    remarks = None if sample else html.A("See how the file was read.", href="#panels", **sets(panel="table"))
+    return {
+        "sample-select.children": options(({UPLOAD: upload.name} if upload else {}) | SAMPLE_TITLES),
+        "data-note.children": [" ".join(filter(None, [*about, size, *prepared.notes, ""])), " ", remarks],
+        "column-list.children": [
+            checkbox("columns", name, str(position))
+            for position, name in (clustered | numeric if len(numeric) > 200 else numeric).items()
+        ],
+        "weights-select.children": options({"": "None"} | numeric),
+        "labels-select.children": options({"none": "None"} | every),
+        "colour-select.children": options({"cluster": "Cluster"} | every),
+        "sheet-select.children": options(dict(enumerate(loaded.report.sheets))),
+        "x-select.children": axes,
+        "y-select.children": axes,
+        FACTS: _sheet_facts(loaded.report),
+    }
+
+
+def _sheet_facts(report: data.Report) -> dict[str, str]:
+    if len(report.sheets) < 2:
+        return {}
+    return {"has_sheets": "1", "sheet": str(report.sheets.index(report.sheet or ""))}
+
+
+_SELECTS = ("sample", "weights", "labels", "colour", "sheet", "x", "y")
+FEED = Feed(
+    "data",
+    POINTS,
+    ("data-note.children", "column-list.children", *(f"{name}-select.children" for name in _SELECTS)),
+    render,
+)
+
+
+def layout() -> html.Aside:
+    return html.Aside(
+        [_data_controls(), _method_controls()], className="sidebar", **attributes(aria_label="Data and method")
+    )
+
+
+def _data_controls() -> html.Div:
+    preparing = [
+        html.Summary("Columns and scaling"),
+        html.Div(
+            id="column-list", className="column-list", role="group", **attributes(aria_label="Columns to cluster")
+        ),
+        select("scaling", "Scaling", SCALINGS),
+        checkbox("log", "Take logarithms first"),
+        select("labels", "Known labels"),
+        select("weights", "Row weights"),
+    ]
+    return FEED.layout(
+        html.H2("Data"),
+        select("sample", "Source", SAMPLE_TITLES),
+        select("sheet", "Sheet", **when(has_sheets="1")),
+        typed(
+            "size",
+            "Rows",
+            action("New draw", "new-draw", title="Another random sample of the same kind"),
+            **when(generated="1"),
+        ),
+        action([html.B("Choose a file"), ", drop or paste"], "pick-file", className="drop"),
+        hint(None, id="data-note"),
+        html.Details(preparing, id="preparing"),
+        class_name="group",
+    )
+
+
+def _method_controls() -> html.Div:
+    def suggest(field: str) -> html.Button:
+        return html.Button("Suggest", title="Choose it from the data", **sets(**{field: "auto"}))
+
+    kernels = [
+        hint(f"h is {kernel.meaning}, in the units being clustered.", **when(kernel=name))
+        for name, kernel in core.KERNELS.items()
+    ]
+    more = [
+        html.Summary("More"),
+        typed("radius", "Cut-off radius", placeholder="none", **when(method="kernel", bounded="0")),
+        typed("steps", "Exact steps", placeholder="until done"),
+        hint("Set the steps to run on past convergence."),
+        typed("sinks", "Sinks", placeholder="x y radius", **when(dimensions="2")),
+        checkbox("crystallise", "Crystallise collapsed clusters", **when(blurring="1")),
+    ]
+    return html.Div(
+        [
+            html.H2("Method"),
+            segments("method", "Method", METHODS),
+            hint(
+                "Points climb to denser neighbours, and basins with no real valley between them are joined.",
+                **when(method="auto"),
+            ),
+            hint(
+                "The paper's supervision: shrink with a growing K, and keep the partition that scores best.",
+                **when(method="clues"),
+            ),
+            select("index", "Judge by", {"silhouette": "Silhouette", "ch": "CH"}, **when(method="clues")),
+            html.Button("Back to the best rung", **sets(rung=None), **when(method="clues", rung="*")),
+            select(
+                "kernel",
+                "Kernel",
+                {name: kernel.label for name, kernel in core.KERNELS.items()},
+                **when(method="kernel"),
+            ),
+            slider("bandwidth", "Bandwidth h", 0.1, 10, suggest("bandwidth"), **when(method="kernel")),
+            html.Div(kernels, **when(method="kernel")),
+            slider("k", "Neighbours K", 1, 100, suggest("k"), whole=True, **when(method="neighbours")),
+            select("statistic", "Move to their", {"mean": "Mean", "median": "Median"}, **when(method="neighbours")),
+            checkbox("blurring", "The data move too (blurring)", **when(method=BY_HAND)),
+            html.Details(more, id="more", **when(method=BY_HAND)),
+        ],
+        className="group",
+    )

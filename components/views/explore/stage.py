@@ -1,0 +1,157 @@
+"""The stage: a run's points, trails, modes, sinks and density."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+
+from meanshift_lab import core
+from meanshift_lab.components.model import AXES, RUN, UPLOAD, Download, Request, clustering, dataset, remembered
+from meanshift_lab.components.ui import SCENE, Colouring, Scene, charts, marks, scene
+from meanshift_lab.components.views.explore.summary import method_name
+from meanshift_lab.core.kde import density_on_grid
+from meanshift_lab.core.numerics import sample_rows
+from meanshift_lab.core.types import Floats, Ints
+
+TIMELINE = "steps"
+SHARED_LABEL = 0.03
+GRID = 90
+LINE_GRID = 240
+DENSITY_ROWS = 20_000
+
+
+def placed(view: Scene, points: Floats, step: int) -> Floats:
+    """Where the stage draws these points at this step."""
+    flat = view.project(points)
+    if view.is_line:
+        flat[..., 1] = step
+    return flat
+
+
+def stage_figure(
+    request: Request, steps: Ints, colouring: Colouring, frames: dict[str, Any] | None = None
+) -> charts.Figure:
+    """The main stage has the timeline's `frames`, and a click on it follows a point.
+
+    A pinned one borrows the main stage's colours, so its own numbers for the modes would only mislead.
+    """
+    run, view, settings = clustering(request).run, scene(request), request.settings
+    own_steps = steps[steps <= run.n_steps]
+    drawn = [
+        _points(request, own_steps, colouring, pick="point" if frames else None),
+        *_modes(run, view, colouring, settings.colour == "cluster")[: 2 if frames else 1],
+    ]
+    if run.window(0).statistic in ("mean", "median") and settings.method != "clues":
+        for x, y, radius in settings.sinks:
+            drawn += [marks.circle(x, y, radius, dashed=True, fill=0.06), marks.labels([x], [y + radius], ["sink"])]
+    layout = view.layout()
+    if view.is_line:
+        traces, density = _line_density(request, own_steps)
+        drawn += density
+        layout["yaxis"] = charts.axis(
+            "Step",
+            domain=[0, 0.66],
+            range=[steps[-1] * 1.06 + 0.1, -0.04 * steps[-1] - 0.1],
+            **charts.whole_ticks(steps[-1]),
+        )
+        layout["yaxis2"] = charts.axis(
+            "Density", domain=[0.7, 1], rangemode="tozero", showticklabels=False, showgrid=False
+        )
+    else:
+        traces = [view.extent(), *([_contours(request)] if settings.contours else [])]
+    return charts.figure(traces, meta=marks.film(TIMELINE, drawn, frames=frames, title=method_name(request)), **layout)
+
+
+def _points(request: Request, steps: Ints, colouring: Colouring, pick: str | None) -> marks.Mark:
+    run, view, shown = clustering(request).run, scene(request), dataset(request).shown
+    origin = np.median(view.start[:: 1 + len(shown) // 1000], axis=0)
+
+    def paths() -> Download:
+        frames = np.array([placed(view, run.positions(step, shown), step) for step in steps.tolist()])
+        return Download(marks.pack_paths(shown, frames, origin))
+
+    query = request.settings.query(RUN) | (
+        {"upload": request.upload_id or ""} if request.settings.sample == UPLOAD else {}
+    )
+    url = request.publish(f"paths {steps.tolist()}", (*RUN, *AXES), paths)
+    return marks.points(
+        url, origin, colouring.codes, colouring.palette, paths=True, describe=f"row?{urlencode(query)}", pick=pick
+    )
+
+
+def _modes(run: core.Run, view: Scene, colouring: Colouring, in_colour: bool) -> list[marks.Mark]:
+    places = placed(view, run.modes[: charts.MOST_CLUSTERS], run.answer_step)
+    colours = [colouring.of_cluster(cluster) if in_colour else charts.GREY for cluster in range(len(places))]
+    # Modes that the picture cannot tell apart share a label.
+    reach = SHARED_LABEL * np.ptp(np.quantile(view.start[:2000], [0.01, 0.99], axis=0), axis=0).max()
+    first = (np.linalg.norm(places[:, None] - places, axis=2) <= reach).argmax(axis=1)
+    leaders = np.unique(first)
+    names = [", ".join(map(str, np.flatnonzero(first == leader))) for leader in leaders]
+    x, y = places.T
+    return [marks.dots(x, y, colours, size=6, outline=True), marks.labels(x[leaders], y[leaders], names)]
+
+
+def _grid(values: Floats, bandwidth: float, size: int) -> Floats:
+    """Spans the bulk of the values: a far outlier would leave them all in one cell."""
+    low, high = np.quantile(values, [0.005, 0.995])
+    reach = high - low
+    return np.linspace(
+        max(values.min(), low - reach) - 2 * bandwidth, min(values.max(), high + reach) + 2 * bandwidth, size
+    )
+
+
+def _density_bandwidth(request: Request, points: Floats, weights: Floats | None) -> float:
+    """As smooth as the run's own kernel, so that the peaks are where its points go."""
+    window = clustering(request).run.window(0)
+    if window.kernel and window.bandwidth:
+        return window.bandwidth / core.KERNELS[window.kernel].width
+    return core.choose_bandwidth(points, weights=weights)
+
+
+@remembered(*RUN, *SCENE)
+def _contours(request: Request) -> dict[str, Any]:
+    source, start = dataset(request), scene(request).start
+    weights = None if source.prepared.weights is None else source.prepared.weights[source.shown]
+    bandwidth = _density_bandwidth(request, start, weights)
+    x, y = (_grid(column, bandwidth, GRID) for column in start.T)
+    density = density_on_grid(start, bandwidth, [x, y], weights)
+    levels = {"coloring": "none", "start": 0.05, "end": 0.95, "size": 0.15}
+    heights = np.ascontiguousarray((density / (density.max() or 1)).T.round(4))
+    return {
+        "type": "contour",
+        "x": x,
+        "y": y,
+        "z": heights,
+        "contours": levels,
+        "line": {"color": charts.GREY, "width": 1},
+        "hoverinfo": "skip",
+    }
+
+
+def _line_density(request: Request, steps: Ints) -> tuple[list[dict[str, Any]], list[marks.Mark]]:
+    """The density of the data, and of the points at each step."""
+    run = clustering(request).run
+    rows = sample_rows(len(run.points), DENSITY_ROWS)
+    weights = None if run.weights is None else run.weights[rows]
+    bandwidth = _density_bandwidth(request, run.points[rows], weights)
+    grid = _grid(run.points[rows, 0], bandwidth, LINE_GRID)
+    densities = np.array(
+        [density_on_grid(run.positions(step, rows), bandwidth, [grid], weights) for step in steps.tolist()]
+    )
+    densities = (densities / (densities.max() or 1)).round(4)
+    start = scene(request).start[:, 0]
+    traces = [
+        charts.extent([start.min(), start.max()], [0, 0]),
+        charts.extent(grid[[0, -1]].tolist(), [0, 1], yaxis="y2"),
+        charts.line(
+            grid,
+            densities[0],
+            charts.GREY,
+            width=1,
+            yaxis="y2",
+            fill="tozeroy",
+            fillcolor=charts.translucent(charts.GREY, 0.25),
+            hoverinfo="skip",
+        ),
+    ]
+    return traces, [marks.curve(grid, densities, axes="xy2")]

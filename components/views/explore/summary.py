@@ -1,0 +1,87 @@
+"""A run in plain words."""
+
+import numpy as np
+
+from meanshift_lab import core
+from meanshift_lab.components.model import METHODS, Request, as_text, clustering, dataset
+from meanshift_lab.components.ui import MOST_CLUSTERS
+from meanshift_lab.components.words import count
+from meanshift_lab.core.selection import MAIN_SHARE
+from meanshift_lab.core.types import Ints
+
+STOPS = {
+    "converged": "converged in {steps}",
+    "collapsed": "collapsed in {steps}",
+    "limit": "not converged at the limit of {steps}",
+    "requested": "stopped after {steps}, as asked",
+}
+WHY = {
+    "converged": "It stopped because the points no longer move.",
+    "collapsed": "It stopped because each cluster is now one point; more steps would only pull clusters together.",
+    "limit": "The points were still moving, so these clusters may not be final.",
+}
+
+
+def headline(run: core.Run) -> str:
+    return f"{count(len(run.modes), 'cluster')} · {STOPS[run.stop].format(steps=count(run.n_steps, 'step'))}"
+
+
+def explanation(request: Request) -> str:
+    result, source = clustering(request), dataset(request)
+    run = result.run
+    why = result.reason or WHY.get(run.stop) or ("The points had settled." if run.converged else WHY["limit"])
+    if len(run.modes) == len(run.points) and not result.reason:
+        why = "No two points ended together: the window is too small to reach their neighbours."
+    elif run.collapse_step is not None and run.collapse_step < run.n_steps:
+        why = f"The clusters had collapsed by step {run.collapse_step}. Later steps are over-merged."
+    drawn = (
+        f"The stage draws {len(source.shown):,} of the {len(run.points):,} points."
+        if len(source.shown) < len(run.points)
+        else ""
+    )
+    return " ".join(filter(None, [why, _tiny(run), _touching(run), run.approximation, drawn]))
+
+
+def _tiny(run: core.Run) -> str:
+    tiny = int((run.sizes < MAIN_SHARE * run.sizes.sum()).sum())
+    return f"{count(tiny, 'cluster has', 'clusters have')} under {MAIN_SHARE:.0%} of the rows." if tiny else ""
+
+
+def _touching(run: core.Run) -> str:
+    """The blurring median parts clusters that are not exactly at one place, as the paper does."""
+    modes = run.modes[:MOST_CLUSTERS]
+    window = run.window(run.n_steps)
+    if not (window.statistic == "median" and window.blurring):
+        return ""
+    gaps = np.linalg.norm(modes[:, None] - modes, axis=2)
+    pairs = np.argwhere(np.triu(gaps < 1e-3 * gaps.max(), 1))
+    return f"Clusters {pairs[0, 0]} and {pairs[0, 1]} end a hair apart, and count as two." if len(pairs) else ""
+
+
+def method_name(request: Request) -> str:
+    method, window = request.settings.method, clustering(request).run.window(0)
+    if method in ("auto", "clues"):
+        return METHODS[method]
+    name = (
+        f"{core.KERNELS[window.kernel].label}, h = {as_text(window.bandwidth)}"
+        if window.kernel
+        else f"K = {window.k:,}, {window.statistic}"
+    )
+    sinks = len(request.settings.sinks)
+    return ", ".join(
+        filter(None, [name, "blurring" if window.blurring else "fixed data", count(sinks, "sink") if sinks else ""])
+    )
+
+
+def step_names(request: Request, steps: Ints) -> list[str]:
+    run, last = clustering(request).run, steps[-1]
+
+    def detail(step: int) -> str:
+        if not 0 < step <= run.n_steps:
+            return ""
+        window = run.window(step - 1)
+        if window.statistic == "join":
+            return " · joining" if run.frame(step - 1).places.shape != run.frame(step).places.shape else ""
+        return f" · K = {window.k:,}" if request.settings.method == "clues" else ""
+
+    return [f"Step {step} of {last}{detail(step)}" for step in steps.tolist()]

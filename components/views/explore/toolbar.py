@@ -1,0 +1,61 @@
+"""The controls above the stage: what it shows, drawing, and pinning a run."""
+
+from dash import html
+
+from meanshift_lab.components.ui import action, checkbox, hint, menu, segments, select, sets, when
+from meanshift_lab.components.views.explore.sidebar import BY_HAND
+from meanshift_lab.data.drawing import TOOLS
+
+HOW = {
+    "spray": "Drag to spray points.",
+    "erase": "Drag over points to erase them.",
+    "outlier": "Click to add one point.",
+    "bridge": "Drag a line of points between clusters.",
+    "sink": "Drag out a sink to absorb the points that enter it. Drag in one to resize it; click it to remove it.",
+}
+
+
+def buttons() -> html.Div:
+    showing = [
+        select("colour", "Colour by"),
+        select("x", "Across", **when(dimensions="many")),
+        select("y", "Up", **when(dimensions="many")),
+        checkbox("trails", "Trails"),
+        checkbox("contours", "Density contours of the data", **when(dimensions=("2", "many"))),
+        checkbox("ellipses", "1σ and 2σ ellipses"),
+        action("Follow a point, chosen at random", "follow-any"),
+        hint("Scroll to zoom, drag to pan and double-click to reset. Click a point to follow it."),
+    ]
+    return html.Div(
+        [
+            menu("Show", showing, "show-menu"),
+            html.Button(
+                "Draw",
+                id="draw",
+                title="Add or erase points by hand",
+                **sets(tool="spray"),
+                **when(dimensions="2", tool="move"),
+            ),
+            html.Button("Sinks", id="sinks", **sets(tool="sink"), **when(dimensions="2", tool="move", method=BY_HAND)),
+            html.Button("Pin", id="pin", title="Keep this run beside the next, to compare them", **sets()),
+        ],
+        className="row toolbar",
+    )
+
+
+def tools() -> html.Div:
+    drawing = [
+        segments("tool", "Drawing tool", TOOLS),
+        action("Undo", "undo-stroke", **when(strokes="*")),
+        html.Button("Clear", **sets(strokes=None), **when(strokes="*")),
+    ]
+    return html.Div(
+        [
+            html.Div(drawing, className="row", **when(tool=TOOLS)),
+            html.Button("Remove all", **sets(sinks=None), **when(tool="sink", sinks="*")),
+            *(hint(text, **when(tool=tool)) for tool, text in HOW.items()),
+            html.Button("Done", className="primary", **sets(tool=None)),
+        ],
+        className="row tools",
+        **when(tool=HOW, dimensions="2"),
+    )

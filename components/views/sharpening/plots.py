@@ -1,0 +1,166 @@
+"""The two charts of the Over-sharpening view, and the headline that follows their timeline."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from meanshift_lab.components.ui import charts, marks
+from meanshift_lab.components.words import number
+from meanshift_lab.core.demos import HeldOutSharpening, KnownSharpening, Sharpening
+from meanshift_lab.core.numerics import sample_rows
+from meanshift_lab.core.types import Floats
+
+TIMELINE = "sharpening"
+TRUTH, BEFORE, NOW = charts.GREY, charts.ORANGE, charts.BLUE
+ERROR_SCALE = 1000
+MOST_DOTS = 500
+
+
+@dataclass(frozen=True)
+class Series:
+    colour: str
+    name: str
+    shape: str = "line"
+    text: Callable[[float], str] = number
+
+
+SERIES = {
+    "error": Series(charts.BLUE, f"Error × {ERROR_SCALE}"),
+    "bias": Series(charts.PINK, "from squared bias", "dot"),
+    "variance": Series(charts.GREEN, "from variance", "dot"),
+    "likelihood": Series(charts.BLUE, "Log-likelihood", text=lambda value: number(value, 5)),
+}
+
+Result = KnownSharpening | HeldOutSharpening
+
+
+def headlines(result: Result) -> list[str]:
+    """One for each step. Up to the best it compares with step 0, and after that with the best."""
+    best = result.best_step
+    is_clear = isinstance(result, KnownSharpening) or (
+        result.likelihood[best] - result.likelihood[0] > result.likelihood_margin[best]
+    )
+
+    def headline(step: int) -> str:
+        if result.over_sharpened[step]:
+            return f"Over-sharpened: {_compared(result, step, best)}"
+        if step > best:
+            return f"No better and no worse than step {best}"
+        if best == 0:
+            return "Before sharpening: no step does better"
+        if step == 0:
+            return "Before sharpening: " + ("the estimate is too smooth" if is_clear else "there is little to gain")
+        if step < best:
+            return f"Sharpening: {_compared(result, step, 0)}"
+        return (
+            f"The best step: {_compared(result, step, 0)}" if is_clear else "The best step, but within noise of step 0"
+        )
+
+    return [headline(step) for step in range(len(result.positions))]
+
+
+def _compared(result: Result, step: int, other: int) -> str:
+    if isinstance(result, HeldOutSharpening):
+        ratio = math.exp(result.likelihood[step] - result.likelihood[other])
+        return f"{_change(ratio)} likelihood than step {other}"
+    ratio = result.error[step] / result.error[other]
+    if ratio >= 2:
+        return f"{number(ratio, 2)} times the error of step {other}"
+    return f"{_change(ratio)} error than step {other}"
+
+
+def _change(ratio: float) -> str:
+    return f"{number(100 * abs(ratio - 1), 2)}% {'more' if ratio > 1 else 'less'}"
+
+
+def estimate_figure(result: Result, variable: str, identity: str) -> charts.Figure:
+    x, last = result.x, len(result.positions) - 1
+    traces = [charts.line(x, result.estimates[0], BEFORE, "before", dash="dash", hoverinfo="skip")]
+    highest = result.estimates.max()
+    if isinstance(result, KnownSharpening):
+        shade = charts.translucent(TRUTH, 0.2)
+        traces.insert(
+            0, charts.line(x, result.truth, TRUTH, "truth", fill="tozeroy", fillcolor=shade, hoverinfo="skip")
+        )
+        highest = max(highest, result.truth.max())
+    sample = result.positions[:, sample_rows(result.positions.shape[1], MOST_DOTS)]
+    # The dots' heights mean nothing: they keep the dots apart. Seed 0 drew the sample, and would mirror it.
+    heights = np.random.default_rng(1).random(sample.shape[1])
+    film = marks.film(
+        TIMELINE,
+        [
+            marks.curve(x, result.estimates, NOW, width=3),
+            marks.dots(sample, heights, NOW, size=2, opacity=0.6, axes="xy2"),
+        ],
+        frames=marks.frames(identity, [f"Step {step} of {last}" for step in range(last + 1)]),
+        captions={"sharpening-headline": headlines(result)},
+    )
+    return charts.figure(
+        [*traces, charts.extent([x[0], x[-1]], [0, 1], yaxis="y2")],
+        xaxis=charts.axis(charts.plain(variable), range=[x[0], x[-1]], anchor="y2"),
+        yaxis=charts.axis("Density", range=[0, 1.05 * highest], domain=[0.16, 1]),
+        yaxis2=charts.axis("Sample", range=[-0.1, 1.1], domain=[0, 0.14], showticklabels=False, showgrid=False),
+        meta=film,
+    )
+
+
+def error_figure(result: KnownSharpening) -> charts.Figure:
+    values = {name: ERROR_SCALE * getattr(result, name) for name in ("error", "bias", "variance")}
+    parts = [
+        _series(
+            name, values[name], width=0, stackgroup="error", fillcolor=charts.translucent(SERIES[name].colour, 0.55)
+        )
+        for name in ("variance", "bias")
+    ]
+    total = _measured("error", values["error"], ERROR_SCALE * result.error_margin)
+    highest = ERROR_SCALE * (result.error + result.error_margin).max()
+    y_axis = charts.axis(SERIES["error"].name, range=[0, 1.12 * highest])
+    return _score_figure(result, [*parts, total], values, y_axis)
+
+
+def likelihood_figure(result: HeldOutSharpening) -> charts.Figure:
+    trace = _measured("likelihood", result.likelihood, result.likelihood_margin)
+    low, high = (
+        (result.likelihood - result.likelihood_margin).min(),
+        (result.likelihood + result.likelihood_margin).max(),
+    )
+    room = (high - low) or 1
+    y_axis = charts.axis("Mean log-likelihood, in nats", range=[low - 0.05 * room, high + 0.2 * room])
+    return _score_figure(result, [trace], {"likelihood": result.likelihood}, y_axis)
+
+
+def _series(name: str, values: Floats, **more: Any) -> dict[str, Any]:
+    return charts.line(np.arange(len(values)), values, SERIES[name].colour, name, hoverinfo="skip", **more)
+
+
+def _measured(name: str, values: Floats, margins: Floats) -> dict[str, Any]:
+    bars = {"array": margins, "thickness": 1, "width": 3, "color": SERIES[name].colour}
+    return _series(name, values, mode="lines+markers", error_y=bars)
+
+
+def _score_figure(
+    result: Sharpening,
+    traces: list[dict[str, Any]],
+    values: Mapping[str, Floats],
+    y_axis: dict[str, Any],
+) -> charts.Figure:
+    """The first of `values` is the score that chose the best step."""
+    best, last = result.best_step, len(result.positions) - 1
+    height = next(iter(values.values()))[best]
+    label = {"x": best, "y": height, "text": "<b>best</b>", "ax": 0, "ay": -40, "standoff": 9}
+    film = marks.film(
+        TIMELINE,
+        [marks.cursor(np.arange(last + 1)), marks.dots([best], [height], size=8, symbol="ring")],
+        captions={f"now-{name}": [SERIES[name].text(value) for value in series] for name, series in values.items()},
+    )
+    return charts.figure(
+        traces,
+        xaxis=charts.axis("Step", range=[-0.6, last + 0.4], dtick=1),
+        yaxis=y_axis,
+        shapes=[charts.band(best, last, "over-sharpened")] if result.over_sharpened.any() else [],
+        annotations=[label | {"arrowcolor": charts.GREY, "arrowwidth": 1}],
+        meta=film,
+    )

@@ -1,0 +1,136 @@
+"""Clusters at one scale: basins of attraction are joined unless a real valley lies between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..numerics import squared_lengths
+from ..progress import Progress, ignore_progress
+from ..types import Floats, Ints
+from .hill_climb import climb
+from .knn_graph import Graph
+from .valley_test import FIRST_SIZE, evidence_needed, valley_evidence
+
+_FIRST_BAR = 3.0
+_BAR_STEP = 1.5
+
+Border = tuple[int, int]
+"""Two neighbouring points in different basins."""
+
+
+@dataclass(frozen=True)
+class Basins:
+    k: int
+    hop: Ints
+    """Where each point goes next. A peak stays."""
+    summit: Ints
+    """The highest peak of each point's cluster."""
+
+    @property
+    def n_clusters(self) -> int:
+        return len(np.unique(self.summit))
+
+
+def find_basins(graph: Graph, k: int, progress: Progress = ignore_progress) -> Basins:
+    """Climb with `k` neighbours, then join."""
+    sparseness = graph.squared[:, :k].mean(axis=1)
+    hop = climb(graph, k, sparseness)
+    peak = hop
+    while (peak != peak[peak]).any():
+        peak = peak[peak]
+    cluster = _Joining(graph, k, peak, progress).settle(_borders(graph, k, sparseness, peak))
+    densest_first = np.argsort(sparseness)
+    _, first, codes = np.unique(cluster[densest_first], return_index=True, return_inverse=True)
+    summit = np.empty_like(hop)
+    summit[densest_first] = densest_first[first][codes]
+    return Basins(k, hop, summit)
+
+
+def _borders(graph: Graph, k: int, sparseness: Floats, peak: Ints) -> list[Border]:
+    """The best link between each two basins that touch, best first: mutual links, then the densest and shortest."""
+    here, rank = np.nonzero(peak[graph.neighbours[:, :k]] != peak[:, None])
+    there, squared = graph.neighbours[here, rank], graph.squared[here, rank]
+    one_way = squared > graph.reach(k)[there]
+    order = np.lexsort((np.maximum(sparseness[here], sparseness[there]) + squared, one_way))
+    here, there = here[order], there[order]
+    pairs = np.minimum(peak[here], peak[there]) * len(peak) + np.maximum(peak[here], peak[there])
+    best = np.sort(np.unique(pairs, return_index=True)[1])
+    return list(zip(here[best].tolist(), there[best].tolist(), strict=True))
+
+
+class _Joining:
+    """Clusters that grow from basins. Each is named by one of its points."""
+
+    def __init__(self, graph: Graph, k: int, peak: Ints, progress: Progress) -> None:
+        self.graph, self.k, self.progress = graph, k, progress
+        self.reach = graph.reach(k)
+        self.cluster = peak.copy()
+        order = np.argsort(peak, kind="stable")
+        names, starts = np.unique(peak[order], return_index=True)
+        self.members: dict[int, Ints] = dict(zip(names.tolist(), np.split(order, starts[1:]), strict=True))
+        self.n_basins = len(names)
+        self.known: dict[tuple[Border, int, int], float] = {}
+
+    def settle(self, borders: list[Border]) -> Ints:
+        """Join until every valley that is left is real.
+
+        The bar rises by stages: the plain cases go first, so that the hard ones are judged on whole clusters.
+        """
+        n = len(self.cluster)
+        bar = min(_FIRST_BAR, evidence_needed(n))
+        while True:
+            self._sweep(borders, bar)
+            if len(self.members) == 1:
+                return self.cluster
+            needed = evidence_needed(n, len(self.members) - 1)
+            if bar < needed:
+                bar = min(needed, bar + _BAR_STEP)
+            elif untested := self._untested_gaps(borders):
+                borders = borders + untested
+            else:
+                return self.cluster
+
+    def _sweep(self, borders: list[Border], bar: float) -> None:
+        apart: dict[int, set[int]] = {name: set() for name in self.members}
+        for border in borders:
+            a, b = self.cluster.item(border[0]), self.cluster.item(border[1])
+            if a == b or b in apart[a]:
+                continue
+            if self._evidence(border, self.members[a], self.members[b]) >= bar:
+                apart[a].add(b)
+                apart[b].add(a)
+                continue
+            if len(self.members[a]) < len(self.members[b]):
+                a, b = b, a
+            self.cluster[self.members[b]] = a
+            self.members[a] = np.concatenate([self.members[a], self.members.pop(b)])
+            for other in apart[b]:
+                apart[other].add(a)
+                apart[a].add(other)
+
+    def _evidence(self, border: Border, first: Ints, second: Ints) -> float:
+        # Clusters only grow, so the same sizes at the same border are the same points.
+        key = (border, len(first), len(second))
+        if key not in self.known:
+            self.progress(1 - len(self.members) / self.n_basins)
+            graph, enough = self.graph, evidence_needed(len(self.cluster))
+            evidence = valley_evidence(graph, first, second, border, enough)
+            # A one-way link is between outskirts, with too few points to show a gap that is plain further in.
+            is_one_way = squared_lengths(np.diff(graph.points[list(border)], axis=0)) > self.reach[list(border)].min()
+            if evidence < enough and min(len(first), len(second)) >= max(FIRST_SIZE, self.k + 1) and is_one_way:
+                inner = graph.facing(first, second)
+                evidence = max(evidence, valley_evidence(graph, first, second, inner, enough))
+            self.known[key] = evidence
+        return self.known[key]
+
+    def _untested_gaps(self, borders: list[Border]) -> list[Border]:
+        """Each cluster's shortest link to another, if K was too small to cross it: a gap can be chance too."""
+        graph, cluster = self.graph, self.cluster
+        outside = cluster[graph.neighbours] != cluster[:, None]
+        here = np.flatnonzero(outside.any(axis=1))
+        rank = outside[here].argmax(axis=1)
+        order = np.argsort(graph.squared[here, rank])
+        shortest = order[np.sort(np.unique(cluster[here[order]], return_index=True)[1])]
+        links = zip(here[shortest].tolist(), graph.neighbours[here, rank][shortest].tolist(), strict=True)
+        tested = {frozenset((cluster.item(a), cluster.item(b))) for a, b in borders}
+        return [(a, b) for a, b in links if frozenset((cluster.item(a), cluster.item(b))) not in tested]

@@ -1,0 +1,72 @@
+"""The nearest neighbours of each of a few thousand points."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..numerics import squared_lengths
+from ..progress import Progress, ignore_progress
+from ..types import Floats, Ints
+
+_BLOCK_VALUES = 200_000
+
+
+@dataclass(frozen=True)
+class Graph:
+    points: Floats
+    neighbours: Ints
+    """For each point the others, nearest first."""
+    squared: Floats
+    """The squared distance to each of them."""
+
+    def reach(self, k: int) -> Floats:
+        """The squared radius that holds `k` neighbours, with room for the rounding of a distance measured twice."""
+        return self.squared[:, k - 1] * (1 + 1e-12)
+
+    def facing(self, first: Ints, second: Ints) -> tuple[int, int]:
+        """A point of each of two groups, where the second comes nearest to the densest part of the first."""
+        core = first[self.spacing[first].argmin()]
+        there = second[squared_lengths(self.points[second] - self.points[core]).argmin()]
+        return int(first[squared_lengths(self.points[first] - self.points[there]).argmin()]), int(there)
+
+    @cached_property
+    def spacing(self) -> Floats:
+        """The squared radius of a ball that holds six neighbours."""
+        return self.reach(min(6, self.squared.shape[1]))
+
+    @cached_property
+    def dispersion(self) -> float:
+        """How much counts vary, as a share of what they would for independent points: from ½ to 1.
+
+        Points on a lattice or placed by eye are more even than chance, so a shallower dip in them is real. It shows in
+        their mean shift: the mean of K independent neighbours misses the point by 1/K of their mean squared distance.
+        """
+        near, squared = self.neighbours[:, :4], self.squared[:, :4]
+        shifts = squared_lengths(self.points[near].mean(axis=1) - self.points)
+        ratios = near.shape[1] * shifts / squared.mean(axis=1)
+        # Slopes and edges raise the ratios. The mean decides, being 1 in any dimension; the median is moved less by
+        # edges, and is about 0.8 for independent points in a plane.
+        if ratios.mean() + 4.5 / np.sqrt(len(ratios)) >= 1:
+            return 1.0
+        return float(np.clip(np.median(ratios) / 0.8, 0.5, 1))
+
+
+def neighbour_graph(points: Floats, k: int, progress: Progress = ignore_progress) -> Graph:
+    """Link each of two or more distinct points to its `k` nearest others, or to all if there are fewer."""
+    n, k = len(points), min(k, len(points) - 1)
+    centred = points - np.median(points, axis=0)
+    half_norms = squared_lengths(centred) / 2
+    neighbours, squared = np.empty((n, k), dtype=np.intp), np.empty((n, k))
+    size = max(1, _BLOCK_VALUES // n)
+    for start in range(0, n, size):
+        progress(start / n)
+        rows = np.arange(start, min(start + size, n))
+        ranks = half_norms - centred[rows] @ centred.T
+        ranks[rows - start, rows] = np.inf
+        found = np.argpartition(ranks, k - 1, axis=1)[:, :k]
+        # The product loses digits between close points far from the centre, so the chosen are measured again.
+        exact = squared_lengths(points.take(found, axis=0) - points[rows, None])
+        order = np.argsort(exact, axis=1)
+        neighbours[rows], squared[rows] = np.take_along_axis(found, order, 1), np.take_along_axis(exact, order, 1)
+    return Graph(points, neighbours, squared)

@@ -1,0 +1,66 @@
+"""From where the paths end to the clusters."""
+
+import numpy as np
+
+from ..numerics import TIE, Distances, cell_codes, nearby_distances, pair_work
+from ..progress import Meter
+from ..types import Floats, Ints
+
+MET = 0.01
+"""Points this many bandwidths apart have met."""
+_MOST_JOINED = 30_000
+_CHUNK = 128
+
+
+def has_collapsed(places: Floats, bandwidth: float, meter: Meter) -> bool:
+    """Whether blurring's first phase is over: all points within a bandwidth of each other have met."""
+    # Until the end is near, a few probes are enough to say no.
+    for probes in (places[:: 1 + len(places) // 3], places):
+        for _, _, squared in nearby_distances(probes, places, bandwidth, meter):
+            if ((squared > MET**2) & (squared <= 1)).any():
+                return False
+    return True
+
+
+def find_leaders(places: Floats, radii: Floats, support: Floats, origin: Floats, meter: Meter) -> Ints:
+    """The place that each place joins: the best supported one that has it within its radius and joins no other."""
+    # Rounding error must not decide between equal supports: position does.
+    level = np.round((places - origin) / (radii.max() or 1.0), 6)
+    rank = np.round(support / (np.abs(support).max() or 1.0), 9)
+    leaders = np.arange(len(places))
+    if not radii.any():
+        return leaders
+    if len(places) > _MOST_JOINED:
+        # So many end points are dust, or far from settled. Cells of the same size serve as well, and cost far less.
+        codes, order = cell_codes(places, float(np.median(radii)) or radii.max(), origin=origin), rank.argsort()
+        leaders[codes[order]] = order
+        return leaders[codes]
+    order = np.lexsort((*level.T[::-1], -rank))
+    waiting = order[_has_company(places, radii.max(), meter)[order]] if len(places) > _CHUNK else order
+    while len(waiting):
+        best = waiting[:_CHUNK]
+        claims = _claims(places, best, best, radii)
+        is_free = np.ones(len(best), dtype=bool)
+        for index in np.flatnonzero(claims.sum(axis=1) > 1):
+            if is_free[index]:
+                is_free[index + 1 :] &= ~claims[index, index + 1 :]
+        best = best[is_free]
+        claims = _claims(places, best, waiting, radii)
+        is_claimed = claims.any(axis=0)
+        leaders[waiting[is_claimed]] = best[claims[:, is_claimed].argmax(axis=0)]
+        leaders[best] = best
+        waiting = waiting[~is_claimed]
+        meter.spend(claims.size * (pair_work(places.shape[1]) + 1))
+    return leaders
+
+
+def _claims(places: Floats, leaders: Ints, others: Ints, radii: Floats) -> np.ndarray:
+    squared = Distances(places[others], places[leaders[0]]).to(places[leaders])
+    return squared <= (radii[leaders, None] * (1 + TIE)) ** 2
+
+
+def _has_company(places: Floats, reach: float, meter: Meter) -> np.ndarray:
+    found = np.empty(len(places), dtype=bool)
+    for rows, _, squared in nearby_distances(places, places, reach, meter):
+        found[rows] = np.count_nonzero(squared <= 1 + 4 * TIE, axis=1) > 1
+    return found

@@ -1,0 +1,171 @@
+"""The step rules: where points go next, when two are one, when they have settled, and which ends are one mode."""
+
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from ..kde import Profile
+from ..numerics import FEW_COLUMNS, float_slack, middle
+from ..progress import Meter
+from ..run import Swarm, Window, gather, merge_cells
+from ..types import Bools, Floats
+from .kernel_direct import DirectSums
+from .kernel_fft import lattice_for
+from .knn_step import neighbour_centres
+from .merge_modes import MET
+
+SETTLED = 1e-4
+"""A move of this many bandwidths is none. Ten times as much would stop a run on a flat stretch."""
+EARLY_STEPS = 5
+"""The steps that are computed with the most care, since they are the ones that people study."""
+_COARSE = 0.03
+"""The side of the cells in which 100,000 places or more are merged, in bandwidths."""
+_MANY_PLACES = 20_000
+
+
+class Rule(Protocol):
+    window: Window
+    origin: Floats
+    scale: float
+    """The length that tolerances are relative to."""
+    is_exact: bool
+
+    def attract_to(self, sources: Floats, masses: Floats) -> None:
+        """Set what attracts the points from now on."""
+
+    def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
+        """Where each place goes, and its window's total weight (or, for K neighbours, radius)."""
+
+    def merge(self, places: Floats, masses: Floats, step: int) -> Swarm:
+        """Make one place of those that are as good as equal."""
+
+    def has_settled(self, moves: Floats, windows: Floats) -> Bools:
+        """Which of these moves are too small to go on for."""
+
+    def is_at_rest(self, moves: Floats, windows: Floats, step: int) -> Bools:
+        """Which places need no more steps, as long as the sources stay as they are."""
+
+    def joining(self, masses: Floats, windows: Floats) -> tuple[Floats, Floats]:
+        """The radius within which each end point takes in others, and its precedence."""
+
+
+class KernelRule:
+    def __init__(self, window: Window, places: Floats, masses: Floats, exact: bool, meter: Meter) -> None:
+        self.window, self.is_exact, self._meter = window, exact, meter
+        self.origin = middle(places, masses)
+        self._profile = Profile.of(window)
+        self.scale = self._profile.bandwidth * min(1.0, self._profile.cut or 1.0)
+        if self._profile.has_edge:
+            # Far from 0, rounding blurs a distance by more than the usual allowance for ties.
+            self._profile = replace(self._profile, bandwidth=self._profile.bandwidth + float_slack(places))
+        self._coarsening = 1.0
+
+    def attract_to(self, sources: Floats, masses: Floats) -> None:
+        self._direct = DirectSums(sources, masses, self._profile, self._meter)
+        self._lattice = None
+        if not self.is_exact:
+            self._lattice = lattice_for(sources, masses, self._profile, self.origin, self.window.blurring, self._meter)
+
+    def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
+        n_sources = len(self._direct.sources)
+        # Stragglers can swing for ever between the lattice's answer and the direct one, so they get the latter alone.
+        if self._lattice is None or (self._lattice.fewest and step >= 30 and len(places) * n_sources < 2e7):
+            return self._pull_directly(places, step)
+        targets, support, is_read, trusted = self._lattice.means(places, self._meter)
+        rest = np.flatnonzero(~trusted)
+        affordable = max(4_000, 400_000_000 // n_sources)
+        if len(rest) > affordable:
+            # Only the emptiest windows are summed directly: a blurred edge is a smaller loss than a sample would be.
+            is_emptiest = support[rest] < np.partition(support[rest], affordable)[affordable]
+            rest = rest[is_emptiest | ~is_read[rest]]
+        if len(rest):
+            targets[rest], support[rest] = self._pull_directly(places[rest], step)
+        return targets, support
+
+    def _pull_directly(self, places: Floats, step: int) -> tuple[Floats, Floats]:
+        # Single precision is within a hundredth of the stopping tolerance, but it cannot judge ties at an edge.
+        precise = self._profile.has_edge and places.shape[1] <= FEW_COLUMNS
+        if self.is_exact:
+            precise = step < EARLY_STEPS or self._profile.has_edge
+        return self._direct.means(places, precise)
+
+    def merge(self, places: Floats, masses: Floats, step: int) -> Swarm:
+        count, n_columns = places.shape
+        self._meter.spend(count * 12 * (2 + n_columns) + 150_000)
+        if self.is_exact:
+            return merge_cells(
+                places, masses, self.scale * (SETTLED if step > EARLY_STEPS else 1e-10), self.origin, step
+            )
+        if step > EARLY_STEPS and count > _MANY_PLACES:
+            # Larger cells only mislead rows at the very edge of a basin.
+            self._coarsening = min(1.25 * self._coarsening, 16)
+        # Merging is a loss, so the fewer places there are to pay for, the smaller the cells.
+        side = _COARSE * min(1.0, count / 100_000) ** 0.6 * min(1.0, 2 / n_columns) ** 0.5 * self._coarsening
+        if self.window.blurring:
+            # The places are the next step's sources, so merging must not eat into their spread.
+            side = min(side, 0.05 * places[:: 1 + count // 256].std(axis=0).max() / self.scale)
+        return merge_cells(places, masses, self.scale * max(side, SETTLED), self.origin, step)
+
+    def has_settled(self, moves: Floats, windows: Floats) -> Bools:
+        return moves <= SETTLED * self.scale
+
+    def is_at_rest(self, moves: Floats, windows: Floats, step: int) -> Bools:
+        return moves <= self.scale * (1e-11 if self.is_exact and step < EARLY_STEPS else SETTLED / 10)
+
+    def joining(self, masses: Floats, windows: Floats) -> tuple[Floats, Floats]:
+        # A bounded window comes to rest at any of many small bumps of the same hill.
+        is_bumpy = self._profile.kernel.bounded or (self._profile.cut or np.inf) < 2
+        return np.full(len(masses), self.scale * (1.0 if is_bumpy else 10 * MET)), windows
+
+
+class NeighbourRule:
+    is_exact = True
+
+    def __init__(self, window: Window, places: Floats, meter: Meter) -> None:
+        assert window.k is not None
+        self.window, self._k, self._meter = window, window.k, meter
+        self.origin = places[len(places) // 2]
+        self.scale = 0.0
+        self._rounding = float_slack(places)
+
+    def attract_to(self, sources: Floats, masses: Floats) -> None:
+        self._sources, self._masses = sources[masses > 0], masses[masses > 0]
+        if len(self._sources) > 1 and not (self._sources[1:, 0] > self._sources[:-1, 0]).all():
+            swarm = gather(self._sources, self._masses)
+            self._sources, self._masses = swarm.places, swarm.masses
+
+    def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
+        window = self.window
+        targets, reaches = neighbour_centres(
+            places, self._sources, self._masses, self._k, window.statistic, window.blurring, self._meter
+        )
+        if not self.scale and reaches.any():
+            positive = np.sort(reaches[reaches > 0])
+            self.scale = float(positive[len(positive) // 2])
+        return targets, reaches
+
+    def merge(self, places: Floats, masses: Floats, step: int) -> Swarm:
+        self._meter.spend(len(places) * 60 * places.shape[1] + 200_000)
+        # Coordinates that differ only by rounding are made equal, since they decide ties and what has met.
+        tolerance = 1e-11 * self.scale + self._rounding
+        levelled = np.empty(places.shape)
+        for out, column in zip(levelled.T, places.T, strict=True):
+            order = column.argsort()
+            values = column[order]
+            is_new = np.ones(len(values), dtype=bool)
+            is_new[1:] = values[1:] - values[:-1] > tolerance
+            out[order] = values[is_new][is_new.cumsum() - 1]
+        return gather(levelled, masses)
+
+    def has_settled(self, moves: Floats, windows: Floats) -> Bools:
+        return moves <= SETTLED * (self.scale if self.window.blurring else windows) + self._rounding
+
+    def is_at_rest(self, moves: Floats, windows: Floats, step: int) -> Bools:
+        return moves <= 1e-10 * windows
+
+    def joining(self, masses: Floats, windows: Floats) -> tuple[Floats, Floats]:
+        if not self.window.blurring:
+            return windows, -windows
+        # Medians come to coincide. Means only draw ever nearer.
+        return np.full(len(masses), 0.0 if self.window.statistic == "median" else MET * self.scale), masses

@@ -1,0 +1,88 @@
+"""Numerical building blocks that know nothing of mean shift.
+
+Distances as blocked matrix products, neighbour search, sums by integer label, weighted moments and quantiles, seeded
+sampling, the truncated normal distribution and principal axes. Each has its one home here. The functions expect input
+that `core.checks` has already checked.
+"""
+
+from .codes import cell_codes, centroids, common_cells, compact, members, totals
+from .distances import (
+    TIE,
+    TILE,
+    Distances,
+    Tile,
+    anchor,
+    float_slack,
+    near_one,
+    pair_work,
+    slices,
+    squared_distance_blocks,
+    squared_distances,
+    squared_lengths,
+)
+from .moments import Scatter, cluster_moments, column_moments, count_observations, middle, quantiles
+from .neighbour_search import nearest
+from .normal import (
+    Z,
+    information,
+    kurtosis_kept,
+    lognormal_deviation,
+    mass_inside,
+    normal_density,
+    untruncate,
+    variance_kept,
+)
+from .pca import principal_axes
+from .pruning import FEW_COLUMNS, Block, Sieve, nearby_distances, plan_blocks
+from .rounding import recording_step
+from .sampling import Sample, Sampler, sample_rows, stratified_sample
+from .summaries import box_of, standard_scores
+
+__all__ = [
+    "FEW_COLUMNS",
+    "TIE",
+    "TILE",
+    "Block",
+    "Distances",
+    "Sample",
+    "Sampler",
+    "Scatter",
+    "Sieve",
+    "Tile",
+    "Z",
+    "anchor",
+    "box_of",
+    "cell_codes",
+    "centroids",
+    "cluster_moments",
+    "column_moments",
+    "common_cells",
+    "compact",
+    "count_observations",
+    "float_slack",
+    "information",
+    "kurtosis_kept",
+    "lognormal_deviation",
+    "mass_inside",
+    "members",
+    "middle",
+    "near_one",
+    "nearby_distances",
+    "nearest",
+    "normal_density",
+    "pair_work",
+    "plan_blocks",
+    "principal_axes",
+    "quantiles",
+    "recording_step",
+    "sample_rows",
+    "slices",
+    "squared_distance_blocks",
+    "squared_distances",
+    "squared_lengths",
+    "standard_scores",
+    "stratified_sample",
+    "totals",
+    "untruncate",
+    "variance_kept",
+]

@@ -1,0 +1,88 @@
+"""Group-by on codes, which are integer labels from 0: sums, centroids, renumbering and the cells of a grid."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..types import Floats, Ints
+
+GOLDEN = 0.6180339887498949
+"""Its multiples, less their whole parts, spread evenly between 0 and 1."""
+_SPARSEST = 40
+"""A table with up to this many slots for each code is quicker than sorting."""
+_MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=256, dtype=np.uint64) | np.uint64(1)
+
+
+def totals(codes: Ints, values: Floats | None, size: int = 0) -> Floats:
+    """The sum of `values` for each code."""
+    return np.bincount(codes, values, size).astype(np.float64, copy=False)
+
+
+def compact(codes: Ints) -> Ints:
+    """Non-negative codes renumbered from 0, in order and with none skipped."""
+    size = codes.max() + 1
+    if size > _SPARSEST * len(codes):
+        return np.unique(codes, return_inverse=True)[1]
+    is_used = np.zeros(size, dtype=bool)
+    is_used[codes] = True
+    used = np.flatnonzero(is_used)
+    if len(used) == size:
+        return codes
+    ranks = np.empty(size, dtype=np.int32)
+    ranks[used] = np.arange(len(used))
+    return ranks.take(codes).astype(np.intp)
+
+
+def centroids(positions: Floats, masses: Floats, codes: Ints) -> Floats:
+    """The weighted mean position of each code. Where all the masses are 0, the plain mean."""
+    shares = masses if masses.all() else np.where(totals(codes, masses)[codes] > 0, masses, 1.0)
+    shares = shares / totals(codes, shares).take(codes)
+    return np.array([totals(codes, shares * column) for column in positions.T]).T
+
+
+def cell_codes(
+    positions: Floats, side: float, *, origin: Floats | None = None, turn: int = 0, within: Ints | None = None
+) -> Ints:
+    """Codes from 0 that are equal for positions in the same cell of a grid, and with the same `within`.
+
+    The grid moves with `origin`. Each `turn` shifts it, so that no cell wall keeps close points apart for long. The
+    shift is irrational, so that rounded data do not lie on the walls.
+    """
+    cells = np.divide(positions.T, side, order="C")
+    # Subtracting a far origin itself would round away the digits of points near 0.
+    cells += (turn + 1) * GOLDEN % 1 - (0 if origin is None else origin[:, None] / side % 1)
+    np.floor(cells, out=cells)
+    if within is not None:
+        cells = np.vstack([cells, within])
+    if len(cells) <= 3 and len(positions) > 500:
+        low = cells.min(axis=1, keepdims=True)
+        shape = cells.max(axis=1) - low[:, 0] + 1
+        if np.log(shape).sum() <= np.log(_SPARSEST * len(positions)):
+            cells -= low
+            return compact((np.cumprod([1, *shape[:-1]]) @ cells).astype(np.intp))
+    # A hash of the coordinates' bits numbers the cells, however far apart they are.
+    bits = cells.view(np.uint64)
+    bits ^= bits >> np.uint64(32)
+    bits *= _MULTIPLIERS.take(np.arange(len(bits)), mode="wrap")[:, None]
+    bits ^= bits >> np.uint64(29)
+    return _rank_by_sorting(bits.sum(axis=0))
+
+
+def _rank_by_sorting(keys: NDArray[np.uint64]) -> Ints:
+    """As `np.unique` ranks them, without the overhead that would dominate a step of few places."""
+    order = keys.argsort()
+    ordered = keys[order]
+    ranks = np.zeros(len(keys), dtype=np.intp)
+    ranks[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
+    return ranks
+
+
+def common_cells(first: Ints, second: Ints) -> Ints:
+    """Codes from 0 that are equal where both `first` and `second` are."""
+    return compact(first * (second.max() + 1) + second)
+
+
+def members(codes: Ints) -> Ints:
+    """One row for each code."""
+    rows = np.empty(codes.max() + 1, dtype=np.intp)
+    rows[codes] = np.arange(len(codes))
+    return rows

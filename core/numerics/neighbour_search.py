@@ -1,0 +1,37 @@
+"""Nearest-neighbour search."""
+
+import numpy as np
+
+from ..progress import Meter, Progress, ignore_progress
+from ..types import Floats, Ints
+from .distances import Distances, slices
+from .pruning import plan_blocks
+
+
+def nearest(points: Floats, places: Floats, *, progress: Progress = ignore_progress) -> Ints:
+    """For each point, the index of the nearest place."""
+    blocks = plan_blocks(
+        points,
+        places,
+        lambda squared, radius: np.sqrt(squared.min()) + 2 * radius,
+        Meter(lambda _: progress(0.0)),
+        0.0,
+        n_blocks=max(1, min(len(points) // 512, len(places) // 16, 256)),
+    )
+    found = np.empty(len(points), dtype=np.intp)
+    done = 0
+    for block in blocks:
+        # Single precision is enough while the block's places are not much closer together than the block is wide.
+        near = places[block.candidates]
+        some = near[:: 1 + len(near) // 32]
+        is_even = block.radius < 30 * np.median(np.abs(some - np.median(some, axis=0)).max(axis=1))
+        distances = Distances(near, block.centre, block.radius or 1.0, np.float32 if is_even else np.float64)
+        for start in range(0, len(block.rows), 4096):
+            progress(done / len(points))
+            rows = block.rows[start : start + 4096]
+            prepared = distances.prepare(points[rows]) if is_even else points[rows]
+            measure = distances.rough if is_even else distances.to
+            best = [measure(prepared[tile]).argmin(axis=1) for tile in slices(len(rows), len(near) // 4)]
+            found[rows] = block.candidates[np.concatenate(best)]
+            done += len(rows)
+    return found

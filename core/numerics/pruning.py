@@ -1,0 +1,118 @@
+"""Skipping distant pairs: queries are grouped into compact blocks, each compared only with the sources near it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from ..progress import Meter
+from ..types import Floats, Ints
+from .codes import GOLDEN
+from .distances import TILE, Distances, pair_work, slices
+
+FEW_COLUMNS = 3
+"""Grids pay off in up to this many columns."""
+_BLOCK_ROWS = 128
+_BLOCK_OVERHEAD = 80_000
+
+
+@dataclass(frozen=True)
+class Block:
+    rows: Ints
+    """Which queries."""
+    centre: Floats
+    radius: float
+    """No query is farther from the centre."""
+    candidates: Ints
+    """The sources that may be in reach, in rising order."""
+
+
+def plan_blocks(
+    queries: Floats,
+    sources: Floats,
+    bound: Callable[[Floats, float], float],
+    meter: Meter,
+    work_a_pair: float,
+    n_blocks: int | None = None,
+) -> list[Block]:
+    """Deal out the queries, each to its nearest pivot.
+
+    `bound` is given the squared distances from a block's centre to every source, and the block's radius. It answers
+    how far from the centre a source can matter.
+    """
+    (count, n_columns), n_sources = queries.shape, len(sources)
+    if n_blocks is None:
+        n_blocks = min(count, max(1, count // _BLOCK_ROWS, min(16, count * n_sources // 200_000)))
+    work = n_blocks * ((count + 3 * n_sources) * pair_work(n_columns) + _BLOCK_OVERHEAD)
+    meter.announce(work)
+    # Multiples of the golden ratio spread the pivots evenly, whatever the order of the queries.
+    pivots = queries[(np.arange(1, n_blocks + 1) * GOLDEN % 1 * count).astype(np.intp)]
+    origin = np.sort(pivots, axis=0)[n_blocks // 2]
+    to_sources = Distances(sources, origin)
+    blocks: list[Block] = []
+    for rows in _deal(queries, pivots, origin, meter):
+        members = np.ascontiguousarray(queries[rows].T)
+        centre = members.sum(axis=1) / len(rows)
+        members -= centre[:, None]
+        radius = float(np.sqrt(np.einsum("ij,ij->j", members, members).max()))
+        squared = to_sources.to(centre[None])[0]
+        candidates = np.flatnonzero(squared <= (bound(squared, radius) * (1 + 1e-6)) ** 2)
+        blocks.append(Block(rows, centre, radius, candidates))
+        meter.spend(3 * n_sources * pair_work(n_columns) + _BLOCK_OVERHEAD)
+        work += len(rows) * len(candidates) * work_a_pair
+    meter.announce(work)
+    return blocks
+
+
+def _deal(queries: Floats, pivots: Floats, origin: Floats, meter: Meter) -> list[Ints]:
+    if len(pivots) == 1:
+        return [np.arange(len(queries))]
+    distances = Distances(pivots, origin)
+    owner = np.empty(len(queries), dtype=np.uint16)
+    for start in range(0, len(queries), 4096):
+        prepared, owners = distances.prepare(queries[start : start + 4096]), owner[start : start + 4096]
+        for tile in slices(len(prepared), len(pivots)):
+            owners[tile] = distances.rough(prepared[tile]).argmin(axis=1)
+        meter.spend(len(prepared) * len(pivots) * pair_work(queries.shape[1]))
+    order = np.argsort(owner, kind="stable")
+    ends = np.bincount(owner).cumsum().tolist()
+    return [order[start:end] for start, end in zip([0, *ends], ends, strict=False) if end > start]
+
+
+class Sieve:
+    """In few columns, a quick way to leave out most of the sources that are out of reach of every query."""
+
+    _SLOTS = 2**21
+    _STRIDES = np.array([1, 1_237, 1_237**2])
+
+    def __init__(self, sources: Floats, reach: float) -> None:
+        self._side = reach * 1.001
+        self._slots = self._slots_of(sources)
+        self._around = np.array(list(product((-1, 0, 1), repeat=sources.shape[1]))) @ self._STRIDES[: sources.shape[1]]
+
+    def _slots_of(self, points: Floats) -> Ints:
+        """Cells as wide as the reach, wrapped around a table. Cells that share a slot only let more sources through."""
+        cells = np.floor(np.divide(points.T, self._side, order="C").clip(-1e12, 1e12)).astype(np.intp)
+        return (cells * self._STRIDES[: len(cells), None]).sum(axis=0) % self._SLOTS
+
+    def near(self, queries: Floats) -> Ints:
+        is_near = np.zeros(self._SLOTS, dtype=bool)
+        is_near[(self._slots_of(queries)[:, None] + self._around) % self._SLOTS] = True
+        return np.flatnonzero(is_near.take(self._slots))
+
+
+def nearby_distances(
+    queries: Floats, places: Floats, reach: float, meter: Meter
+) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """Some queries, the places that may be within `reach` of them, and their squared distances in units of `reach`."""
+    work = pair_work(places.shape[1]) + 1.5
+    if len(queries) * len(places) <= TILE:
+        yield np.arange(len(queries)), np.arange(len(places)), Distances(places, queries[0], reach).to(queries)
+        return
+    for block in plan_blocks(queries, places, lambda _, radius: radius + reach, meter, work):
+        distances = Distances(places[block.candidates], block.centre, reach)
+        for tile in slices(len(block.rows), len(block.candidates)):
+            squared = distances.to(queries[block.rows[tile]])
+            meter.spend(squared.size * work)
+            yield block.rows[tile], block.candidates, squared

@@ -1,0 +1,96 @@
+"""Seeded samples of rows: uniform, systematic by weight, and stratified by cluster."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..types import Floats, Ints
+from .codes import totals
+
+_SURPLUS = 4
+_ALL = 1e150  # The rate of a code that is taken whole.
+
+_DIRECTION = np.random.default_rng(0).uniform(0.5, 1.5, 256)
+
+
+def sample_rows(n_rows: int, size: int, seed: int = 0) -> Ints:
+    """A seeded, sorted sample of row numbers: all of them when there are at most `size`."""
+    if n_rows <= size:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(seed).choice(n_rows, size, replace=False))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some rows, their own weights, and the weight that each stands for among all rows."""
+
+    rows: Ints
+    weights: Floats
+    stands_for: Floats
+
+
+def stratified_sample(codes: Ints, weights: Floats, size: int, at_least: float) -> Sample:
+    """A seeded sample of about `size` rows, topped up to about `at_least` rows (or all) of each code.
+
+    Up to `size` rows it is all of them. Rows of weight 0 are never in it.
+    """
+    if len(codes) <= size:
+        rows = np.flatnonzero(weights)
+        return Sample(rows, weights[rows], weights[rows])
+    masses = totals(codes, weights)
+    rates = _rates(codes, weights, masses, np.maximum(size * masses / masses.sum(), at_least))
+    generator = np.random.default_rng(0)
+    # Thinning at random leaves few enough rows to sort; systematic sampling of those gives each code its due count.
+    rows = np.flatnonzero(generator.random(len(codes)) < (_SURPLUS * rates).take(codes) * weights)
+    chances = rates[codes[rows]] * weights[rows]
+    certain, rows = rows[chances >= 1], rows[chances < 1]
+    rows = rows[np.argsort(codes[rows] + generator.random(len(rows)) / 2)]
+    rest = np.where(rates < _ALL, np.maximum(masses - totals(codes[certain], weights[certain], len(masses)), 0), 0)
+
+    def scaled(values: Floats, sums: Floats) -> Floats:
+        """`values`, one for each of `rows`, made to add up to `sums`: code by code if each is sure to be present."""
+        if at_least < 2:
+            return values * (sums.sum() / max(values.sum(), 1 / _ALL))
+        return values * sums[codes[rows]] / totals(codes[rows], values)[codes[rows]]
+
+    strides = scaled(np.maximum(rates[codes[rows]] * weights[rows], 1 / _SURPLUS), rates * rest)
+    rows = rows[np.diff(np.floor(np.cumsum(strides) + 0.5), prepend=0) > 0]
+    stands_for = np.r_[weights[certain], scaled(1 / rates[codes[rows]], rest)]
+    rows, order = np.unique(np.r_[certain, rows], return_index=True)
+    return Sample(rows, weights[rows], stands_for[order])
+
+
+def _rates(codes: Ints, weights: Floats, masses: Floats, wanted: Floats) -> Floats:
+    """A row's chance is its weight times its code's rate. A row so heavy that it is certain takes one place."""
+    is_whole = np.bincount(codes) <= wanted
+    rates = np.where(is_whole, _ALL, wanted / np.maximum(masses, 1 / _ALL))
+    for _ in range(0 if weights.min() == weights.max() else 4):
+        is_light = rates.take(codes) * weights < 1
+        places = wanted - np.bincount(codes[~is_light], minlength=len(rates))
+        rest = totals(codes, weights * is_light)
+        rates = np.maximum(rates, np.where(rest > 0, places / np.maximum(rest, 1 / _ALL), _ALL))
+    return rates
+
+
+class Sampler:
+    """Distinct rows are lined up along one oblique direction, and drawn at even steps of their total weight."""
+
+    def __init__(self, points: Floats, masses: Floats) -> None:
+        # Unlike a matrix product, einsum rounds equal rows alike wherever they are in the array.
+        along = np.einsum("ij,j->i", points, _DIRECTION.take(np.arange(points.shape[1]), mode="wrap"))
+        order = along.argsort()
+        if not masses.all():
+            order = order[masses[order] > 0]
+        along = along[order]
+        is_new = np.concatenate([[True], along[1:] != along[:-1]])
+        self.rows = order[is_new]
+        """One row for each distinct point that has any weight."""
+        self.masses = totals(is_new.cumsum() - 1, masses[order])
+
+    def draw(self, size: int) -> tuple[Ints, Floats]:
+        """Rows, and how many of the `size` draws fell on each."""
+        below = self.masses.cumsum()
+        drawn, counts = np.unique(
+            below.searchsorted((np.arange(size) + 0.382) * (below[-1] / size)), return_counts=True
+        )
+        return self.rows[drawn], counts.astype(np.float64)

@@ -1,0 +1,12 @@
+"""The result that every method gives: a `Run`.
+
+A method lists its steps, each a set of weighted places with a map from the step before. `assemble` stores them within a
+budget of bytes, and gives the run that the timeline, the scores and the exports all read.
+"""
+
+from .history import History, assemble, extend
+from .merged_paths import with_groups
+from .result import Run, Stop
+from .state import Swarm, Window, gather, merge_cells
+
+__all__ = ["History", "Run", "Stop", "Swarm", "Window", "assemble", "extend", "gather", "merge_cells", "with_groups"]

@@ -1,0 +1,145 @@
+"""From steps to a `Run`. Any method that can list its steps gets the timeline, the scores and the exports.
+
+swarms = [gather(points, masses)]                                   # step 0
+swarms += shrink(swarms[-1], k=40, tolerance=1e-4, limit=20)        # steps by the engine's rule, or
+swarms.append(gather(moved, swarms[-1].masses, window))             # your own: a new position for each place
+run = assemble(points, weights, swarms)                             # places that end together are a cluster
+run = extend(run, all_points, all_weights, approximation="...")     # if `points` was a sample
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ..numerics import centroids, nearest
+from ..progress import Progress, ignore_progress
+from ..types import Floats, Ints
+from .result import Frame, Run, Stop, distinct_bytes
+from .state import Swarm, Window
+
+BUDGET_BYTES = 300_000_000
+THINNED = "To save memory, some later steps are interpolated between their neighbours."
+_ALWAYS_KEPT = 5
+
+
+class History:
+    """The steps so far, within a budget of bytes. Past it, only every second step is kept, then every fourth."""
+
+    def __init__(self, swarms: Iterable[Swarm] = ()) -> None:
+        self.frames: list[Frame] = []
+        self.windows: list[Window] = []
+        self.stride = 1
+        self._at_most = 0
+        """Bytes, counted cheaply: steps that share their arrays take less."""
+        self._latest: Swarm | None = None
+        for swarm in swarms:
+            self.add(swarm)
+
+    def add(self, swarm: Swarm) -> None:
+        if swarm.window is not None:
+            self.windows.append(swarm.window)
+        if not self.frames:
+            self.frames.append(
+                Frame(0, swarm.places, swarm.masses, (swarm.parent,), None, swarm.frozen, swarm.absorbed)
+            )
+            return
+        last = self.frames[-1]
+        if not self._keeps(last):
+            self.frames.pop()
+        if swarm is self._latest:
+            # A swarm that has stopped shares all its arrays with the step before.
+            self.frames.append(replace(last, step=last.step + 1))
+            return
+        self._latest = swarm
+        maps = (*last.maps, swarm.parent)
+        # Composing maps of like length keeps the chain short; leaving the long ones alone keeps each step small.
+        if len(maps) > 2 and len(maps[-2]) <= 2 * len(maps[-1]):
+            maps = (*maps[:-2], maps[-1][maps[-2]])
+        self.frames.append(Frame(last.step + 1, swarm.places, swarm.masses, maps, None, swarm.frozen, swarm.absorbed))
+        self._at_most += swarm.places.nbytes + swarm.masses.nbytes + maps[-1].nbytes
+        while self._at_most > BUDGET_BYTES and last.step > max(self.stride, _ALWAYS_KEPT):
+            self._at_most = distinct_bytes(array for frame in self.frames[1:] for array in frame.arrays())
+            if self._at_most > 0.9 * BUDGET_BYTES:
+                self.stride *= 2
+                self.frames[:-1] = filter(self._keeps, self.frames[:-1])
+
+    def _keeps(self, frame: Frame) -> bool:
+        return frame.step <= _ALWAYS_KEPT or frame.step % self.stride == 0
+
+
+def assemble(
+    points: Floats,
+    weights: Floats | None,
+    swarms: Iterable[Swarm] | History,
+    *,
+    labels: Ints | None = None,
+    modes: Floats | None = None,
+    stop: Stop = "converged",
+    answer_step: int | None = None,
+    approximation: str | None = None,
+) -> Run:
+    """The run whose steps are `swarms`, step 0 first.
+
+    `labels` has a code from 0 for each row, with none skipped, and `modes` a position for each code; both are
+    renumbered by size. By default the clusters are the places of `answer_step` (the last step), and a mode is the mean
+    position of its rows at that step.
+    """
+    history = swarms if isinstance(swarms, History) else History(swarms)
+    frames = tuple(history.frames)
+    answer = next(frame for frame in reversed(frames) if answer_step is None or frame.step <= answer_step)
+    masses = np.ones(len(points)) if weights is None else weights
+    if labels is None:
+        labels, modes = answer.place_of(), answer.places
+    if modes is None:
+        modes = centroids(answer.places[answer.place_of()], masses, labels)
+    if len(frames) <= frames[-1].step:
+        approximation = f"{approximation or ''} {THINNED}".strip()
+    return Run(
+        points,
+        weights,
+        *_by_size(labels, modes, weights),
+        stop=stop,
+        converged=stop in ("converged", "collapsed"),
+        answer_step=answer.step,
+        collapse_step=None,
+        approximation=approximation,
+        frames=frames,
+        windows=tuple(history.windows) or (Window(),),
+    )
+
+
+def extend(
+    run: Run, points: Floats, weights: Floats | None, *, approximation: str, progress: Progress = ignore_progress
+) -> Run:
+    """A run on a sample, for all of `points`: from step 1 on, each row shares the path of its nearest sampled row."""
+    guide = nearest(points, run.points, progress=progress)
+    start = run.frames[0]
+    frames = [replace(frame, maps=(guide, *frame.maps)) for frame in run.frames]
+    if run.n_steps:
+        frozen = None if start.frozen is None else run.frozen(0, guide)
+        masses = np.ones(len(points)) if weights is None else weights
+        frames[0] = Frame(0, points, masses, (np.arange(len(points)),), frozen=frozen)
+    labels, modes, sizes = _by_size(run.labels[guide], run.modes, weights)
+    return replace(
+        run,
+        points=points,
+        weights=weights,
+        labels=labels,
+        modes=modes,
+        sizes=sizes,
+        approximation=approximation,
+        frames=tuple(frames),
+        sample=run,
+    )
+
+
+def _by_size(labels: Ints, modes: Floats, weights: Floats | None) -> tuple[Ints, Floats, Floats]:
+    """Labels, modes and sizes, numbered by falling size and then by position."""
+    sizes = np.bincount(labels, weights, len(modes)).astype(np.float64)
+    # Rounding error must not decide between clusters of equal size, or between modes level in their first column.
+    level = np.round((modes - modes.min(axis=0)) / np.maximum(np.ptp(modes, axis=0).max(), 1e-300), 9)
+    order = np.lexsort((*modes.T[::-1], *level.T[::-1], -np.round(sizes / sizes.max(), 12)))
+    number = np.empty(len(order), dtype=np.intp)
+    number[order] = np.arange(len(order))
+    return number[labels], modes[order], sizes[order]

@@ -1,0 +1,61 @@
+"""The points at one step. Points that coincide are merged into one weighted place, which saves most of the work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..numerics import cell_codes, centroids, totals
+from ..types import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Window:
+    """The neighbourhood that moves the points by one step."""
+
+    kernel: str | None = None
+    bandwidth: float | None = None
+    radius: float | None = None
+    """Where the Gaussian is cut off."""
+    k: int | None = None
+    statistic: str = "mean"
+    """The centre: "mean" or "median", or for Auto "hop" or "join"."""
+    blurring: bool = False
+
+
+@dataclass(frozen=True)
+class Swarm:
+    places: Floats
+    masses: Floats
+    """The total weight at each place."""
+    parent: Ints
+    """Where each place of the step before went, as an index into `places`. At step 0, the place of each row."""
+    window: Window | None = None
+    """What moved the points here; None at step 0."""
+    frozen: Bools | None = None
+    absorbed: Bools | None = None
+    """The frozen places that a sink holds."""
+
+
+def gather(positions: Floats, masses: Floats, window: Window | None = None) -> Swarm:
+    """Merge equal positions. The places are in lexicographic order, so the order of the rows leaves no trace."""
+    order = np.argsort(positions[:, 0])
+    first = positions[order, 0]
+    if positions.shape[1] > 1 and (repeats := first[1:] == first[:-1]).any():
+        # Only rows that tie in the first column need the others.
+        tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
+        rows = np.sort(order[tied])
+        order[tied] = rows[np.lexsort(positions.take(rows, axis=0).T[::-1])]
+    ordered = positions.take(order, axis=0)
+    is_new = np.ones(len(order), dtype=bool)
+    is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+    parent = np.empty(len(order), dtype=np.intp)
+    parent[order] = is_new.cumsum() - 1
+    return Swarm(ordered[is_new], totals(parent, masses), parent, window)
+
+
+def merge_cells(positions: Floats, masses: Floats, side: float, origin: Floats, turn: int = 0) -> Swarm:
+    """Merge the positions in each cell of a grid through `origin` into their centroid."""
+    codes = cell_codes(positions, side, origin=origin, turn=turn)
+    if codes.max() + 1 == len(codes):
+        return Swarm(positions, masses, np.arange(len(codes)))
+    return Swarm(centroids(positions, masses, codes), totals(codes, masses), codes)

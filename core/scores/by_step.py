@@ -1,0 +1,131 @@
+"""The scores along a run's timeline."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..checks import as_weights
+from ..kde import choose_bandwidth
+from ..numerics import Scatter, cell_codes, centroids, count_observations, members, stratified_sample, totals
+from ..progress import Progress, ignore_progress
+from ..run import Run
+from ..types import Floats, Ints
+from .kde_entropy import entropy_at_unit_bandwidth
+from .silhouette_sampled import EXACT_ROWS, SAMPLE_ROWS, plan_survey
+from .silhouette_table import MeanDistances
+from .step_groups import StepGroups
+
+_PAIRS_A_STEP = 1_000_000
+_COINCIDENT = 1e-3  # As a share of the entropy's bandwidth, or of the least gap between modes if that is smaller.
+
+
+@dataclass(frozen=True)
+class StepScores:
+    steps: Ints
+    values: dict[str, Floats]
+    """For each score, a value for each of `steps`."""
+    estimated_from: int | None
+    """About how many rows Silhouette, entropy and CH of the moved points rest on; None when they use every row."""
+    entropy_bandwidth: float
+
+
+class _MovedPoints:
+    """The positions at one step, under the run's labels. Points that coincide are measured once."""
+
+    def __init__(self, run: Run, weights: Floats) -> None:
+        self._run = run
+        self._n_observations = count_observations(weights)
+        self._survey = plan_survey(run.labels, weights, pairs=_PAIRS_A_STEP)
+        if self._survey is not None and len(self._survey.pool.rows) <= max(EXACT_ROWS, 2 * SAMPLE_ROWS):
+            self.sample = self._survey.pool
+        else:
+            self.sample = stratified_sample(run.labels, weights, SAMPLE_ROWS, 0)
+        self.bandwidth = choose_bandwidth(run.points[self.sample.rows], weights=self.sample.weights)
+        self._origin = np.median(run.points[self.sample.rows], axis=0)
+        modes = run.modes[:64] / self.bandwidth
+        gaps = np.linalg.norm(modes[:, None] - modes, axis=2)
+        self._cell = _COINCIDENT * gaps.min(initial=1, where=gaps > 0) / np.sqrt(run.points.shape[1])
+
+    def advance(self, step: int) -> None:
+        self._step = step
+        if self._survey is not None:
+            pool = self._survey.pool
+            self._positions = self._run.positions(step, pool.rows)
+            self._places = self._merge(self._positions, pool.stands_for, self._survey.groups)
+
+    def entropy(self) -> float:
+        if self._survey is not None and self.sample is self._survey.pool:
+            places, masses, _ = self._places
+        else:
+            places, masses, _ = self._merge(self._run.positions(self._step, self.sample.rows), self.sample.stands_for)
+        return entropy_at_unit_bandwidth(places, masses, resolution=1e-3) + places.shape[1] * np.log(self.bandwidth)
+
+    def calinski_harabasz(self) -> float:
+        if self._survey is None:
+            return np.nan
+        pool, groups = self._survey.pool, self._survey.groups
+        masses = totals(groups, pool.stands_for)
+        # A few members understate their cluster's spread, by the share of pairs that are a member with itself.
+        pairs = masses**2 - np.bincount(groups, pool.stands_for * pool.weights)
+        sampled_pairs = masses**2 - np.bincount(groups, pool.stands_for**2)
+        widening = np.divide(pairs, sampled_pairs, out=np.ones(len(pairs)), where=(pairs > 0) & (sampled_pairs > 0))
+        scatter = Scatter(self._positions, pool.stands_for * widening[groups]).merged(groups)
+        return replace(scatter, masses=masses).calinski_harabasz(self._n_observations)
+
+    def silhouette(self) -> float:
+        survey = self._survey
+        if survey is None or not 2 <= survey.groups.max() + 1 < self._n_observations:
+            return np.nan
+        places, masses, place_of = self._places
+        groups = survey.groups[members(place_of)]
+        probed, probe_of = np.unique(place_of[survey.probes.rows], return_inverse=True)
+        table = MeanDistances(places, masses, groups, places[probed], resolution=self._cell)
+        to_own, to_nearest = table.own_and_nearest(groups[probed])
+        own_masses = table.masses[survey.groups[survey.probes.rows]]
+        return float(survey.shares @ survey.values(to_own[probe_of], to_nearest[probe_of], own_masses))
+
+    def _merge(self, positions: Floats, weights: Floats, within: Ints | None = None) -> tuple[Floats, Floats, Ints]:
+        scaled = (positions - self._origin) / self.bandwidth
+        codes = cell_codes(scaled, self._cell, within=within)
+        return centroids(scaled, weights, codes), totals(codes, weights), codes
+
+
+SCORES: dict[str, Callable[[StepGroups, _MovedPoints], float]] = {
+    "entropy": lambda groups, moved: moved.entropy(),
+    "ch": lambda groups, moved: groups.calinski_harabasz(),
+    "ch_moved": lambda groups, moved: moved.calinski_harabasz(),
+    "silhouette": lambda groups, moved: groups.silhouette(),
+    "silhouette_moved": lambda groups, moved: moved.silhouette(),
+    "groups": lambda groups, moved: groups.count(),
+    "ari": lambda groups, moved: groups.adjusted_rand(),
+}
+
+
+def score_steps(
+    run: Run, *, steps: ArrayLike | None = None, known: ArrayLike | None = None, progress: Progress = ignore_progress
+) -> StepScores:
+    """Every score at each of `steps`, which are put in order; by default, at all of them.
+
+    "silhouette", "ch" and "ari" judge the step's groups on the original data. "silhouette_moved" and "ch_moved" judge
+    the run's clusters on the moved points. "ari" needs `known`: a code from 0 for each row, or -1 where there is none.
+
+    Besides where it is undefined, a Silhouette is NaN when tens of thousands of groups are too many to estimate it.
+    """
+    chosen = np.arange(run.n_steps + 1) if steps is None else np.unique(np.asarray(steps))
+    weights = as_weights(run.weights, len(run.points))
+    codes = None if known is None else np.asarray(known)
+    if codes is not None and (codes.shape != weights.shape or codes.dtype.kind not in "iu"):
+        raise ValueError(f"Give a whole number as the known label of each of the {len(weights)} rows, or -1 for none.")
+    groups = StepGroups(run, weights, None if codes is None else codes.astype(np.intp))
+    moved = _MovedPoints(run, weights)
+    values = {name: np.empty(len(chosen)) for name in SCORES if name != "ari" or known is not None}
+    for index, step in enumerate(chosen.tolist()):
+        groups.advance(step)
+        moved.advance(step)
+        for name, series in values.items():
+            progress(index / len(chosen))
+            series[index] = SCORES[name](groups, moved)
+    n_sampled = len(moved.sample.rows)
+    return StepScores(chosen, values, n_sampled if n_sampled < np.count_nonzero(weights) else None, moved.bandwidth)

@@ -1,0 +1,38 @@
+"""Entropy, from a Gaussian kernel density estimate."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..checks import as_points, as_weights
+from ..numerics import squared_distance_blocks
+from ..progress import Progress, ignore_progress
+from ..types import Floats
+
+
+def entropy(
+    points: ArrayLike, bandwidth: float, *, weights: ArrayLike | None = None, progress: Progress = ignore_progress
+) -> float:
+    """−mean log f at the points, in nats, where f is their Gaussian density estimate. Its time grows as n²."""
+    data = as_points(points)
+    masses = as_weights(weights, len(data))
+    if not 0 < bandwidth < np.inf:
+        raise ValueError(f"The bandwidth must be a positive number, not {bandwidth}.")
+    kept = data[masses > 0]
+    unit_entropy = entropy_at_unit_bandwidth((kept - kept[0]) / bandwidth, masses[masses > 0], progress=progress)
+    return unit_entropy + data.shape[1] * float(np.log(bandwidth))
+
+
+def entropy_at_unit_bandwidth(
+    points: Floats, weights: Floats, *, resolution: float = 0.0, progress: Progress = ignore_progress
+) -> float:
+    """`entropy` with a bandwidth of 1, for checked points of positive weight."""
+    shares = weights / weights.sum()
+    sums = np.zeros(len(points))
+    for block, squared in squared_distance_blocks(points * np.sqrt(0.5), resolution=resolution):
+        progress(1 - (1 - block.start / len(points)) ** 2)
+        # The cap keeps the exponentials out of the subnormal range, where arithmetic is many times slower.
+        kernel = np.exp(np.negative(squared.clip(0, 60, out=squared), out=squared), out=squared)
+        later = shares[block.start :].astype(kernel.dtype)
+        sums[block] += kernel @ later
+        sums[block.stop :] += (later[: len(kernel)] @ kernel)[len(kernel) :]
+    return float(points.shape[1] * np.log(2 * np.pi) / 2 - shares @ np.log(sums))

@@ -1,0 +1,84 @@
+"""How far two labellings of the same rows agree, counted over pairs of rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..checks import as_labels, as_weights
+from ..numerics import common_cells
+from ..types import Floats, Ints
+
+LARGEST_TABLE = 25_000_000
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """`table[i, j]` counts the rows with the i-th known label and the j-th cluster, both in sorted order."""
+
+    table: Floats
+    adjusted_rand: float
+    rand: float
+    fowlkes_mallows: float
+    jaccard: float
+
+
+def adjusted_rand(a: ArrayLike, b: ArrayLike, *, weights: ArrayLike | None = None) -> float:
+    """The adjusted Rand index: 1 for the same partition, about 0 for unrelated ones."""
+    return adjusted_rand_of_codes(*_checked(a, b, weights))
+
+
+def adjusted_rand_of_codes(first: Ints, second: Ints, weights: Floats, cells: Ints | None = None) -> float:
+    """`adjusted_rand` for labels that are already small codes from 0. `cells` saves time if they are at hand."""
+    return _adjusted_rand(*_count_pairs(first, second, weights, cells))
+
+
+def agreement(known: ArrayLike, labels: ArrayLike, *, weights: ArrayLike | None = None) -> Agreement:
+    """The confusion table and four indices of agreement."""
+    first, second, frequencies = _checked(known, labels, weights)
+    height, width = int(first.max()) + 1, int(second.max()) + 1
+    if height * width > LARGEST_TABLE:
+        raise ValueError(
+            f"A table of {height:,} known labels by {width:,} clusters is too large. Choose a column with fewer values."
+        )
+    both, in_first, in_second, total = _count_pairs(first, second, frequencies)
+    either = in_first + in_second - both
+    return Agreement(
+        table=np.bincount(first * width + second, frequencies, height * width).reshape(height, width).astype(float),
+        adjusted_rand=_adjusted_rand(both, in_first, in_second, total),
+        rand=1 - _ratio(either - both, total),
+        fowlkes_mallows=_ratio(both, np.sqrt(in_first * in_second)),
+        jaccard=_ratio(both, either),
+    )
+
+
+def _checked(a: ArrayLike, b: ArrayLike, weights: ArrayLike | None) -> tuple[Ints, Ints, Floats]:
+    n_rows = np.size(a)
+    if n_rows == 0:
+        raise ValueError("There are no labels to compare. Give at least one labelled row.")
+    return as_labels(a, n_rows), as_labels(b, n_rows), as_weights(weights, n_rows)
+
+
+def _count_pairs(
+    first: Ints, second: Ints, weights: Floats, cells: Ints | None = None
+) -> tuple[float, float, float, float]:
+    """The pairs of rows that are together in both labellings, in the first, in the second, and all pairs."""
+    # A row lighter than 1 still is one observation, which makes no pair with itself.
+    with_itself = weights * np.minimum(weights, 1)
+
+    def pairs(codes: Ints) -> float:
+        return float((np.bincount(codes, weights) ** 2 - np.bincount(codes, with_itself)).sum() / 2)
+
+    cells = common_cells(first, second) if cells is None else cells
+    return pairs(cells), pairs(first), pairs(second), pairs(np.zeros_like(first))
+
+
+def _adjusted_rand(both: float, in_first: float, in_second: float, total: float) -> float:
+    if both == in_first == in_second:
+        return 1.0
+    expected = in_first * in_second / total
+    return (both - expected) / ((in_first + in_second) / 2 - expected)
+
+
+def _ratio(numerator: float, denominator: float) -> float:
+    return float(numerator / denominator) if denominator > 0 else np.nan

@@ -1,0 +1,23 @@
+"""Choosing h or K, and checking the choice.
+
+Each method here runs the engine many times: `sweep` over a range of values, `clues` with ever more neighbours, and
+`stability` on random parts of the data.
+"""
+
+from .clues_ladder import Clues, clues
+from .parameter_sweep import MAIN_SHARE, StableRange, Sweep, sweep
+from .resampling import KEPT_SHARE, SURVIVING_OVERLAP, Stability, mean_shift_stability, stability
+
+__all__ = [
+    "KEPT_SHARE",
+    "MAIN_SHARE",
+    "SURVIVING_OVERLAP",
+    "Clues",
+    "Stability",
+    "StableRange",
+    "Sweep",
+    "clues",
+    "mean_shift_stability",
+    "stability",
+    "sweep",
+]

@@ -1,0 +1,191 @@
+"""CLUES (Wang, Qiu and Zamar 2007): shrink with ever more neighbours, and keep the partition that scores best."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..checks import as_points, as_weights
+from ..engine import shrink
+from ..numerics import count_observations
+from ..progress import Progress, ignore_progress, part_of
+from ..run import Run, Stop, Swarm, assemble, extend, gather
+from ..types import Ints
+from .reduced_data import StandIn, sampled
+
+INDICES = ("silhouette", "ch")
+INTERACTIVE_ROWS = 2000
+_ALPHA = 0.05
+_STEPS_A_RUNG = 20
+_TOLERANCE = 1e-4  # Of the root mean square column deviation.
+_TIE = 1e-10  # Scores this close, relatively, differ only by rounding.
+
+
+@dataclass(frozen=True)
+class Rung:
+    k: int
+    clusters: int
+    silhouette: float
+    ch: float
+    pass_number: int
+    """1 for the coarse pass, 2 for the fine one."""
+    won: bool
+
+
+@dataclass(frozen=True)
+class Clues:
+    labels: Ints
+    k: int
+    score: float
+    run: Run
+    """The steps of every rung that led to this one. No single K need give the same clusters."""
+    rungs: tuple[Rung, ...]
+    """Every rung, in the order in which they were tried."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Shrunk:
+    """The points after a rung, with every step that led there."""
+
+    k: int
+    swarms: tuple[Swarm, ...]
+    labels: Ints
+    has_settled: bool = True
+
+    @property
+    def clusters(self) -> int:
+        return len(self.swarms[-1].places)
+
+
+def clues(
+    points: ArrayLike,
+    *,
+    index: str = "silhouette",
+    weights: ArrayLike | None = None,
+    rung: int | None = None,
+    progress: Progress = ignore_progress,
+) -> Clues:
+    """The best rung of the ladder by `index`, "silhouette" or "ch"; or the one at position `rung` of `rungs`.
+
+    Both indices prefer round clusters, and neither can vote for a single one. Above 2,000 rows the ladder is climbed
+    and scored on a sample, with K still counted in rows of the whole.
+    """
+    if index not in INDICES:
+        raise ValueError(f'The index must be "silhouette" or "ch", not {index!r}.')
+    data = as_points(points)
+    masses = as_weights(weights, len(data))
+    if count_observations(masses) < 3:
+        raise ValueError("CLUES needs at least 3 rows. Add rows, or choose a bandwidth instead.")
+    stand_in = sampled(data, masses * (count_observations(masses) / masses.sum()), INTERACTIVE_ROWS)
+    fitted = stand_in.points
+    ladder = _Ladder(stand_in, index)
+    ladder.climb(part_of(progress, 0, 0.7))
+    if rung is not None and not 0 <= rung < len(ladder.rungs):
+        raise ValueError(f"This ladder has the rungs 0 to {len(ladder.rungs) - 1}, so there is no rung {rung}.")
+    chosen = ladder.best if rung is None else ladder.rungs[rung]
+    given = None if weights is None else masses
+    stop: Stop = "converged" if chosen.has_settled else "limit"
+    if len(fitted) == len(data):
+        run = assemble(data, given, chosen.swarms, stop=stop)
+    else:
+        note = f"CLUES was run and scored on {len(fitted):,} of the {len(data):,} rows; the others follow the nearest."
+        run = assemble(fitted, stand_in.weights, chosen.swarms, stop=stop)
+        run = extend(run, data, given, approximation=note, progress=part_of(progress, 0.7, 1))
+        if not stand_in.is_sampled:  # Only rows of weight 0 were left out.
+            run = replace(run, approximation=None)
+    return Clues(run.labels, chosen.k, ladder.score(chosen), run, ladder.report())
+
+
+class _Ladder:
+    def __init__(self, stand_in: StandIn, index: str) -> None:
+        self._stand_in, self._index = stand_in, index
+        points, masses = stand_in.points, stand_in.weights
+        self._n = _round(masses.sum())
+        offsets = points - np.average(points, axis=0, weights=masses)
+        self._tolerance = _TOLERANCE * float(np.sqrt(np.average(offsets**2, axis=0, weights=masses).mean()))
+        self._scores: dict[_Shrunk, dict[str, float]] = {}
+        self.rungs: list[_Shrunk] = []
+
+    def climb(self, progress: Progress) -> None:
+        swarm = gather(self._stand_in.points, self._stand_in.weights)
+        ground = _Shrunk(0, (swarm,), swarm.parent)
+        start = _round(_ALPHA * self._n)
+        coarse = self._shrink(ground, range(max(start, 1), self._n - 1, max(start, 5)), part_of(progress, 0, 0.7))
+        self._score(coarse)
+        self._n_coarse = len(coarse)
+        # With no score defined, the first rung left every point alone or the last made one cluster of them.
+        self.best = coarse[-1]
+        leaders: list[_Shrunk] = []
+        for rung in coarse:
+            if not np.isnan(self.score(rung)):
+                if not leaders or self._beats(rung, self.best):
+                    self.best = rung
+                if not self._beats(self.best, rung):
+                    leaders.append(rung)
+        if not leaders:
+            return
+        g, increment = self.best.clusters, max(1, _round(_ALPHA * self._n / 10))
+        first, last = np.flatnonzero([rung.clusters == g for rung in coarse])[[0, -1]]
+        fine = []
+        if first > 0 and coarse[first - 1].clusters > g + 1:
+            source = [ground, *leaders][leaders.index(self.best)]
+            ks = range(coarse[first - 1].k, coarse[first].k, increment)
+            fine += self._shrink(source, ks, part_of(progress, 0.7, 0.9))
+        if last + 1 < len(coarse) and coarse[last + 1].clusters < g - 1:
+            ks = range(coarse[last].k, coarse[last + 1].k, increment)
+            fine += self._shrink(leaders[-1], ks, part_of(progress, 0.9, 1))
+        self._score(fine)
+        for rung in fine:
+            if self._beats(rung, self.best):
+                self.best = rung
+
+    def score(self, rung: _Shrunk) -> float:
+        return self._scores[rung][self._index]
+
+    def report(self) -> tuple[Rung, ...]:
+        return tuple(
+            Rung(
+                rung.k,
+                rung.clusters,
+                **self._scores[rung],
+                pass_number=1 + (i >= self._n_coarse),
+                won=rung is self.best,
+            )
+            for i, rung in enumerate(self.rungs)
+        )
+
+    def _beats(self, rung: _Shrunk, other: _Shrunk) -> bool:
+        return self.score(rung) > self.score(other) + _TIE * abs(self.score(other))
+
+    def _shrink(self, source: _Shrunk, ks: Iterable[int], progress: Progress) -> list[_Shrunk]:
+        """Each rung starts where the one before left the points."""
+        rungs = []
+        for i, k in enumerate(ks):
+            # Later rungs have far fewer places to move.
+            watch = part_of(progress, 1 - 2.0**-i, 1 - 2.0 ** -(i + 1))
+            steps = shrink(source.swarms[-1], k=k, tolerance=self._tolerance, limit=_STEPS_A_RUNG, progress=watch)
+            swarms, labels = (*source.swarms, *steps), source.labels
+            for step in steps:
+                labels = step.parent[labels]
+            move = np.abs(swarms[-1].places[swarms[-1].parent] - swarms[-2].places).max()
+            source = _Shrunk(k, swarms, labels, bool(move <= self._tolerance))
+            rungs.append(source)
+            if source.clusters <= 2:
+                break
+        self.rungs += rungs
+        return rungs
+
+    def _score(self, rungs: list[_Shrunk]) -> None:
+        distinct = {rung.labels.tobytes(): rung.labels for rung in rungs}
+        by_silhouette, by_ch = self._stand_in.scores(list(distinct.values()))
+        scores = {
+            key: {"silhouette": float(silhouette), "ch": float(ch)}
+            for key, silhouette, ch in zip(distinct, by_silhouette, by_ch, strict=True)
+        }
+        self._scores.update({rung: scores[rung.labels.tobytes()] for rung in rungs})
+
+
+def _round(value: float) -> int:
+    """Half up, as the authors round, and not misled by a product such as 0.05 x 70 falling just short of a half."""
+    return int(value + 0.5 + 1e-9)

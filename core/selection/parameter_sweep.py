@@ -1,0 +1,175 @@
+"""Mean shift across a range of bandwidths or K, to show which answers last and which scores best."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..checks import as_points, as_weights
+from ..engine import mean_shift
+from ..kde import choose_bandwidth
+from ..numerics import count_observations, sample_rows
+from ..progress import Progress, ignore_progress, part_of
+from ..run import Run
+from ..scores import EXACT_ROWS, adjusted_rand_of_codes
+from ..types import Floats, Ints
+from .reduced_data import MOST_CELLS, StandIn, pooled, sampled
+
+_DECADE = (1, 1.25, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8)  # Round numbers, evenly spaced on a log scale.
+MAIN_SHARE = 0.01
+_SAME = 0.9  # The adjusted Rand index at which neighbouring candidates give the same answer.
+
+
+@dataclass(frozen=True)
+class Candidate:
+    value: float
+    """The bandwidth or K (then an int), ready to pass to `mean_shift` on all rows."""
+    clusters: int
+    main_clusters: int
+    """Those with more than one row and at least 1% of them all."""
+    silhouette: float
+    ch: float
+    converged: bool
+
+
+@dataclass(frozen=True)
+class StableRange:
+    """Every candidate from `low` to `high` gives much the same main clusters."""
+
+    low: float
+    high: float
+    main_clusters: int
+
+
+@dataclass(frozen=True)
+class Sweep:
+    over: str
+    candidates: tuple[Candidate, ...]
+    """By rising value."""
+    stable: tuple[StableRange, ...]
+    best: Candidate | None
+    """The highest Silhouette among those with two main clusters or more: splitting off outliers does not count."""
+    approximation: str | None
+
+
+def sweep(
+    points: ArrayLike,
+    *,
+    over: str = "bandwidth",
+    kernel: str = "gaussian",
+    statistic: str = "mean",
+    blurring: bool = False,
+    radius: float | None = None,
+    weights: ArrayLike | None = None,
+    progress: Progress = ignore_progress,
+) -> Sweep:
+    """Try values of "bandwidth" or "k", from one that shatters the data to one that makes them a single cluster."""
+    if over not in ("bandwidth", "k"):
+        raise ValueError(f'A sweep is over "bandwidth" or "k", not {over!r}.')
+    data = as_points(points)
+    masses = as_weights(weights, len(data))
+    if over == "k":
+        values, start = _k_values(masses.sum())
+        stand_in = sampled(data, masses, EXACT_ROWS)
+    else:
+        present = np.flatnonzero(masses)
+        rows = present[sample_rows(len(present), EXACT_ROWS)]
+        start = choose_bandwidth(data[rows], kernel, masses[rows])
+        size = MOST_CELLS if data.shape[1] <= 2 else EXACT_ROWS
+        stand_in = pooled(data, masses, start) or sampled(data, masses, size)
+        is_few = len(stand_in.points) <= EXACT_ROWS and not stand_in.is_pooled
+        # On many points, narrow windows are the slowest by far; pooled points could not resolve them either.
+        values = _round_numbers(start / (30 if is_few else 5), start * 10)
+
+    def run_at(value: float, watch: Progress) -> Run:
+        return mean_shift(
+            stand_in.points,
+            bandwidth=value if over == "bandwidth" else None,
+            k=int(value) if over == "k" else None,
+            kernel=kernel,
+            statistic=statistic,
+            blurring=blurring,
+            radius=radius,
+            weights=stand_in.weights,
+            progress=watch,
+        )
+
+    outcomes = _walk(values, start, run_at, count_observations(masses), part_of(progress, 0, 0.9))
+    scores = stand_in.scores([outcome.labels for outcome in outcomes], part_of(progress, 0.9, 1))
+    candidates = tuple(
+        Candidate(o.value, int(o.labels.max()) + 1, o.main_clusters, float(silhouette), float(ch), o.converged)
+        for o, silhouette, ch in zip(outcomes, *scores, strict=True)
+    )
+    note = _describe(stand_in, len(data))
+    return Sweep(over, candidates, _stable(outcomes, stand_in.weights), _best(candidates, 0.01 if note else 1e-3), note)
+
+
+def _describe(stand_in: StandIn, n_rows: int) -> str | None:
+    if stand_in.is_sampled:
+        return f"This sweep used {len(stand_in.points):,} of the {n_rows:,} rows; small clusters may differ on all."
+    if stand_in.is_pooled:
+        return "For this sweep, rows much closer together than its bandwidths were pooled."
+    return "Silhouette is estimated from a sample." if len(stand_in.points) > EXACT_ROWS else None
+
+
+def _round_numbers(low: float, high: float) -> list[float]:
+    exponents = range(int(np.floor(np.log10(low))), int(np.floor(np.log10(high))) + 1)
+    values = (float(f"{digits}e{exponent}") for exponent in exponents for digits in _DECADE)
+    return [value for value in values if low <= value <= high]
+
+
+def _k_values(total: float) -> tuple[list[float], float]:
+    if total < 3:
+        raise ValueError("Choosing K needs at least 3 rows, or weights that add up to 3. Choose a bandwidth instead.")
+    # Fewer than 1% of the rows would be only a handful of a sample.
+    least = max(2 if total > 5 else 1, total / 100)
+    return sorted({int(value) for value in _round_numbers(least, total / 2)}), total / 10
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    value: float
+    labels: Ints
+    main_clusters: int
+    converged: bool
+
+
+def _walk(
+    values: list[float], start: float, run_at: Callable[[float, Progress], Run], n: float, progress: Progress
+) -> list[_Outcome]:
+    """Up from `start` until one cluster is left, then down until the data shatter: nothing of use lies beyond."""
+    rising, falling = [v for v in values if v >= start], [v for v in reversed(values) if v < start]
+    outcomes: list[_Outcome] = []
+    for leg in (rising, falling):
+        for value in leg:
+            run = run_at(value, part_of(progress, len(outcomes) / len(values), (len(outcomes) + 1) / len(values)))
+            shares = run.sizes / run.sizes.sum()
+            main = np.count_nonzero(shares >= max(MAIN_SHARE, 1.5 / n))
+            outcomes.append(_Outcome(value, run.labels, int(main), run.converged))
+            is_shattered = shares[:20].sum() < 0.5 or len(shares) >= len(run.points)
+            # Kernels only slow down as they narrow, so below a run that hit the step limit every run would.
+            is_shattered |= not run.converged and run.window(0).k is None and len(shares) > 20
+            if len(shares) == 1 if leg is rising else is_shattered:
+                break
+    return sorted(outcomes, key=lambda outcome: outcome.value)
+
+
+def _stable(outcomes: list[_Outcome], weights: Floats) -> tuple[StableRange, ...]:
+    def is_same(pair: tuple[_Outcome, _Outcome]) -> bool:
+        a, b = pair
+        return a.main_clusters == b.main_clusters >= 2 and adjusted_rand_of_codes(a.labels, b.labels, weights) >= _SAME
+
+    stretches = [list(pairs) for same, pairs in groupby(pairwise(outcomes), is_same) if same]
+    return tuple(StableRange(pairs[0][0].value, pairs[-1][1].value, pairs[0][0].main_clusters) for pairs in stretches)
+
+
+def _best(candidates: tuple[Candidate, ...], tolerance: float) -> Candidate | None:
+    scored = [c for c in candidates if c.main_clusters >= 2 and not np.isnan(c.silhouette)]
+    if not scored:
+        return None
+    # Of several that tie, the middle one is the furthest from another answer.
+    top = max(scored, key=lambda c: c.silhouette)
+    tied = [c for c in scored if c.main_clusters == top.main_clusters and c.silhouette >= top.silhouette - tolerance]
+    return tied[len(tied) // 2]

@@ -1,0 +1,143 @@
+"""The variance of each of the largest clusters, three ways."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..checks import as_labels, as_points, as_weights
+from ..numerics import sample_rows, squared_distances
+from ..progress import Progress, ignore_progress, part_of
+from ..types import Bools, Floats, Ints
+from .ellipsoid_fit import FLAT
+from .growing_window import FULL_DEPTH
+from .pooled_centres import Spread, group_centers, spread_of
+from .trail import Trail, trail_from
+
+OTHER_POINTS = (
+    "The cluster that the window found differs from this one in size or place, so its σ describes other points."
+)
+_MOST_FOREIGN = 0.1  # The tails of a neighbour that is far enough away to measure beside bring in much less.
+
+
+@dataclass(frozen=True)
+class ClusterVariance:
+    """One cluster. `trail`, `grouped` and `plain` each have center, covariance, variance, sigma, column_sigmas, count.
+
+    label: its position among the sorted labels, which for a run's labels is the label itself.
+    start: the row near its middle from which the window grew.
+    trail: the growing window, which ignores the labels.
+    grouped: by grouping cluster centres; NaN when the cluster has no spread.
+    plain: of the rows with this label. It is too small where a boundary cuts the tails, too large with outliers.
+    """
+
+    label: int
+    start: int
+    trail: Trail
+    grouped: Spread
+    plain: Spread
+
+
+@dataclass(frozen=True)
+class Variances:
+    """The largest clusters, largest first, of `n_clusters`. `grouped_from`: rows sampled for `grouped`, or None."""
+
+    clusters: tuple[ClusterVariance, ...]
+    n_clusters: int
+    grouped_from: int | None
+
+
+def cluster_variances(
+    points: ArrayLike,
+    labels: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    most: int = 20,
+    progress: Progress = ignore_progress,
+) -> Variances:
+    """Measure the `most` largest clusters by the displacement trail, by grouping centres, and plainly."""
+    data = as_points(points)
+    masses = as_weights(weights, len(data))
+    codes = as_labels(labels, len(data))
+    if most < 1:
+        raise ValueError(f"Ask for at least one cluster, not {most}.")
+    sizes = np.bincount(codes, masses)
+    largest = [int(label) for label in np.argsort(-sizes, kind="stable")[:most] if sizes[label] > 0]
+    members, plain, starts, trails = [], [], [], []
+    for done, label in enumerate(largest):
+        rows = np.flatnonzero((codes == label) & (masses > 0))
+        members.append(rows)
+        progress(0.7 * done / len(largest))
+        plain.append(spread_of(data[rows], masses[rows]))
+        starts.append(_middle_row(data, masses, rows))
+        watch = part_of(progress, 0.7 * done / len(largest), 0.7 * (done + 1) / len(largest))
+        trails.append(trail_from(data, masses, data[starts[-1]], watch))
+
+    rest = np.flatnonzero(~np.isin(codes, largest) & (masses > 0))
+    rows, stands_for = _sample_each([*members, rest], masses, 12_000 if data.shape[1] <= 2 else 4000)
+    sample, owned = data[rows], [codes[rows] == label for label in largest]
+    trails = [
+        _compared(trail, spread, _foreign_share(trail, sample, stands_for, is_own))
+        for trail, spread, is_own in zip(trails, plain, owned, strict=True)
+    ]
+    grouped = group_centers(sample, stands_for, owned, plain, part_of(progress, 0.7, 1))
+    d = data.shape[1]
+    undefined = Spread(np.full(d, math.nan), np.full((d, d), math.nan), math.nan)
+    progress(1.0)
+    return Variances(
+        tuple(map(ClusterVariance, largest, starts, trails, [spread or undefined for spread in grouped], plain)),
+        n_clusters=int(np.count_nonzero(sizes)),
+        grouped_from=len(rows) if len(rows) < np.count_nonzero(masses) else None,
+    )
+
+
+def ellipse_outline(center: Floats, covariance: Floats, basis: Floats, *, sigmas: float = 1.0) -> Floats:
+    """A closed curve of 65 x 2, `sigmas` standard deviations around a cluster as seen along `basis` (d x 2).
+
+    For two of the columns, `basis` is those columns of the identity. For a `Projection`, give its basis and the
+    cluster's centre less the projection's. An estimate that is NaN gives a curve of NaN.
+    """
+    angles = np.linspace(0, 2 * np.pi, 65)
+    if not np.isfinite(covariance).all():
+        return np.full((len(angles), 2), math.nan)
+    variances, axes = np.linalg.eigh(basis.T @ covariance @ basis)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    return center @ basis + sigmas * circle * np.sqrt(np.maximum(variances, 0)) @ axes.T
+
+
+def _middle_row(points: Floats, weights: Floats, rows: Ints) -> int:
+    rows = rows[sample_rows(len(rows), 2000)]
+    median = np.quantile(points[rows], 0.5, axis=0, weights=weights[rows], method="inverted_cdf")
+    return int(rows[squared_distances(points[rows], median).argmin()])
+
+
+def _foreign_share(trail: Trail, points: Floats, weights: Floats, is_own: Bools) -> float:
+    """The share of the weight in the body of the window's cluster that has another label."""
+    if trail.reason is not None:
+        return 0.0
+    variances, axes = np.linalg.eigh(trail.covariance)
+    least = FLAT * variances.sum()
+    whitened = (points - trail.center) @ (axes / np.sqrt(np.maximum(variances, least)))
+    inside = np.linalg.norm(whitened, axis=1) <= math.sqrt(np.count_nonzero(variances > least)) + FULL_DEPTH
+    return float(weights @ (inside & ~is_own) / (weights @ inside)) if inside.any() else 0.0
+
+
+def _compared(trail: Trail, plain: Spread, foreign_share: float) -> Trail:
+    """The window knows no labels, so it may have found something other than the cluster in the table's row."""
+    elsewhere = math.dist(trail.center, plain.center) ** 2 > plain.covariance.trace()
+    if elsewhere or foreign_share > _MOST_FOREIGN or abs(math.log(trail.count / plain.count)) > math.log(1.35):
+        return replace(trail, cautions=(*trail.cautions, OTHER_POINTS))
+    return trail
+
+
+def _sample_each(parts: list[Ints], weights: Floats, budget: int) -> tuple[Ints, Floats]:
+    """About `budget` rows, shared equally among the parts too large to keep whole, and what each stands for."""
+    parts = [part for part in parts if len(part)]
+    lengths = np.sort([len(part) for part in parts])
+    each = int(((budget - np.cumsum(lengths) + lengths) / np.arange(len(parts), 0, -1)).max())
+    drawn = [part[sample_rows(len(part), max(each, 1))] for part in parts]
+    scaled = [
+        weights[rows] * weights[part].sum() / weights[rows].sum() for rows, part in zip(drawn, parts, strict=True)
+    ]
+    return np.concatenate(drawn), np.concatenate(scaled)

@@ -1,0 +1,94 @@
+"""A cluster's variance by grouping cluster centres: many small clusters, joined by mean shift and then pooled."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine import mean_shift
+from ..numerics import squared_distances
+from ..progress import Progress, part_of
+from ..types import Bools, Floats
+
+_BLOCK_ROWS = 4096
+_SMALL_BANDWIDTH = 0.25
+_SMALL_STEPS = 3  # enough to gather neighbours; the small clusters need not have settled
+_SURROUNDINGS = 8  # in bandwidths; centres further off cannot join the cluster's group or sway it
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The centre and covariance of `count` points. The covariance is NaN for a count of 1 or less."""
+
+    center: Floats
+    covariance: Floats
+    count: float
+
+    @property
+    def variance(self) -> float:
+        """Per column, averaged over the columns."""
+        return float(self.covariance.diagonal().mean())
+
+    @property
+    def sigma(self) -> float:
+        return math.sqrt(self.variance)
+
+    @property
+    def column_sigmas(self) -> Floats:
+        return np.sqrt(self.covariance.diagonal())
+
+
+def spread_of(points: Floats, weights: Floats) -> Spread:
+    count = float(weights.sum())
+    # Block by block, a large cluster is never copied whole.
+    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(points), _BLOCK_ROWS)]
+    shift = np.sum([weights[block] @ (points[block] - points[0]) for block in blocks], axis=0) / count
+    scatter = np.zeros((len(shift), len(shift)))
+    for block in blocks:
+        offsets = (points[block] - points[0] - shift) * np.sqrt(weights[block])[:, None]
+        scatter += offsets.T @ offsets
+    return Spread(points[0] + shift, scatter / (count - 1 if count > 1 else math.nan), count)
+
+
+def group_centers(
+    points: Floats, weights: Floats, clusters: Sequence[Bools], rough: Sequence[Spread], progress: Progress
+) -> list[Spread | None]:
+    """For each cluster, given as its rows and its rough spread, the group of small clusters that holds most of it.
+
+    The centres are grouped at the cluster's own scale, as one bandwidth would split the wide or merge the narrow.
+    A cluster with no spread has no scale, and gets None.
+    """
+    scales = np.array([_scale_of(spread) for spread in rough])
+    found: list[Spread | None] = [None] * len(clusters)
+    pending = [int(i) for i in np.argsort(scales) if scales[i] > 0 and clusters[i].any()]
+    if not pending:
+        return found
+    small = mean_shift(
+        points,
+        bandwidth=_SMALL_BANDWIDTH * scales[pending[0]],
+        blurring=True,
+        steps=_SMALL_STEPS,
+        weights=weights,
+        progress=part_of(progress, 0, 0.2),
+    )
+    for done, i in enumerate(pending):
+        distances = squared_distances(small.modes, rough[i].center)
+        near = np.flatnonzero(distances <= max((_SURROUNDINGS * scales[i]) ** 2, distances.min()))
+        watch = part_of(progress, 0.2 + 0.8 * done / len(pending), 0.2 + 0.8 * (done + 1) / len(pending))
+        grouping = mean_shift(small.modes[near], bandwidth=scales[i], weights=small.sizes[near], progress=watch)
+        groups = np.full(len(small.modes), -1)
+        groups[near] = grouping.labels
+        groups = groups[small.labels]
+        shared = np.bincount(groups[groups >= 0], (weights * clusters[i])[groups >= 0])
+        members = groups == shared.argmax()
+        # The variance of the group's rows is that within its small clusters plus that between their centres.
+        found[i] = spread_of(points[members], weights[members])
+    return found
+
+
+def _scale_of(spread: Spread) -> float:
+    """A bandwidth for one mode: it spans the longest axis, and the gaps between points in many columns."""
+    if not spread.variance > 0:
+        return 0.0
+    return max(0.8 * math.sqrt(np.linalg.eigvalsh(spread.covariance)[-1]), 0.6 * math.sqrt(spread.covariance.trace()))

@@ -1,0 +1,247 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets
+from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import scale
+
+from meanshift_lab.core import auto
+from meanshift_lab.core.automatic import api as automatic
+from meanshift_lab.data import SAMPLES, load_sample
+
+
+def blobs(sizes, columns=2, apart=8.0, seed=0):
+    known = np.repeat(np.arange(len(sizes)), sizes)
+    points = np.random.default_rng(seed).normal(size=(len(known), columns))
+    return points + apart * known[:, None] / np.sqrt(columns), known
+
+
+def sample(name, **options):
+    spec = SAMPLES[name]
+    frame = load_sample(name, **options).frame.dropna(subset=list(spec.columns))
+    return frame[list(spec.columns)].to_numpy(dtype=float), frame[spec.labels]
+
+
+def assert_finds(known, labels, at_least=0.95):
+    assert len(set(labels)) == len(set(known))
+    assert adjusted_rand_score(known, labels) >= at_least
+
+
+@pytest.fixture
+def small_sample(monkeypatch):
+    monkeypatch.setattr(automatic, "SAMPLE_SIZE", 600)
+
+
+@pytest.mark.parametrize(
+    ("points", "labels"),
+    [
+        ([5], [0]),
+        ([1, 2], [0, 0]),
+        ([7, 7, 7, 7], [0] * 4),
+        (range(7), [0] * 7),
+        ([0, 1, 10, 11], [0, 0, 1, 1]),
+        ([1, 1.2, 1.4, 8, 8.2, 8.4], [0, 0, 0, 1, 1, 1]),
+        ([1, 1.2, 1.4, 8, 8.2, 8.4, 1000], [1, 1, 1, 0, 0, 0, 0]),
+        ([4] * 5 + [9] * 5, [0] * 5 + [1] * 5),
+        (np.repeat([0.4, 0.45, 5.4, 5.45], 9).reshape(4, 9), [0, 0, 1, 1]),
+        (np.repeat([1, 5, 20], 30), np.repeat([0, 1, 2], 30)),
+        (np.repeat([[0, 0], [5, 5], [10, 10]], 30, axis=0), np.repeat([0, 1, 2], 30)),
+    ],
+)
+def test_a_handful_of_values(points, labels):
+    assert auto(points).labels.tolist() == list(labels)
+
+
+@pytest.mark.parametrize("columns", [1, 2, 10, 200])
+def test_any_number_of_columns(columns):
+    points, known = blobs([90, 60, 40], columns, apart=12)
+    assert_finds(known, auto(points).labels)
+    assert not auto(points[known == 0]).labels.any()
+
+
+def test_nine_in_ten_broken_rings_are_solved():
+    solved = 0
+    for seed in range(20):
+        points, known = sample("broken_ring", seed=seed)
+        labels = auto(points).labels
+        solved += len(set(labels)) == 5 and adjusted_rand_score(known, labels) > 0.95
+    assert solved >= 18
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        datasets.make_moons(400, noise=0.08, random_state=0),
+        datasets.make_circles(400, noise=0.05, factor=0.5, random_state=0),
+        datasets.make_circles(1000, noise=0.07, factor=0.5, random_state=0),
+    ],
+    ids=["moons", "rings", "thick rings"],
+)
+def test_curved_shapes_stay_whole(made):
+    assert_finds(made[1], auto(made[0]).labels)
+
+
+def test_spiral_arms_stay_apart_at_their_sparse_tips():
+    turn = np.tile(np.linspace(1.5, 8, 100), 3)
+    known = np.repeat(np.arange(3), 100)
+    angle = turn + known * 2 * np.pi / 3
+    assert_finds(known, auto(np.c_[turn * np.cos(angle), turn * np.sin(angle)]).labels)
+
+
+def test_penguins():
+    points, species = sample("penguins")
+    assert_finds(species, auto(scale(points)).labels, at_least=0.9)
+
+
+@pytest.mark.parametrize("standardise", [False, True])
+def test_old_faithful(shared, standardise):
+    lines = [line.split() for line in (shared / "tables" / "faithful.dat").read_text().splitlines()]
+    points = np.array([line[1:] for line in lines if len(line) == 3 and line[0].isdigit()], dtype=float)
+    assert_finds(points[:, 0] > 3, auto(scale(points) if standardise else points).labels, at_least=0.85)
+
+
+@pytest.mark.parametrize("name", ["aggregation", "atom", "flame", "hepta", "lsun", "spiral"])
+def test_public_shapes(shared, name):
+    frame = pd.read_csv(shared / "quality" / f"{name}.csv")
+    assert_finds(frame["label"], auto(frame.drop(columns="label")).labels, at_least=0.9)
+
+
+@pytest.mark.parametrize("columns", [1, 2])
+@pytest.mark.parametrize("kind", ["normal", "uniform", "lognormal"])
+def test_noise_is_one_cluster(kind, columns):
+    generate = getattr(np.random.default_rng(0), kind)
+    assert sum(auto(generate(size=(200, columns))).labels.any() for _ in range(10)) <= 1
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        lambda z: z[:, :1].round(),
+        lambda z: z[:, :2].round(),
+        lambda z: (0.4 * z[:, :1]).round(),
+        lambda z: (2 * z[:, :1] + 0.3 * z[:, 1:3]).round(),
+        lambda z: z[:, :1].round() * [1, 1.8] + [0, 32],
+        lambda z: np.log(np.exp(1.5 + 0.5 * z[:, :2]).round().clip(1)),
+        lambda z: np.where(z[:, 1] > 0, 5 * (2 * z[:, 0]).round(), (10 * z[:, 0]).round()),
+        lambda z: z > 0,
+        lambda z: np.repeat(z[:100, :2], 10, axis=0),
+    ],
+    ids=["one", "two", "coarse", "correlated", "repeated column", "logged", "heaped", "flags", "repeated rows"],
+)
+def test_rounding_is_not_structure(record):
+    assert not auto(record(np.random.default_rng(1).normal(size=(1000, 8)))).labels.any()
+
+
+def test_rounding_hides_no_cluster_and_equal_rows_share_a_label():
+    points, known = blobs([200, 200], apart=6)
+    labels = auto(points.round()).labels
+    assert_finds(known, labels, at_least=0.9)
+    assert len(np.unique(np.c_[points.round(), labels], axis=0)) == len(np.unique(points.round(), axis=0))
+
+
+def test_constant_columns_and_far_outliers_do_no_harm():
+    points, known = blobs([80, 80])
+    assert np.array_equal(auto(np.c_[points, np.full(160, 3.0)]).labels, auto(points).labels)
+    assert_finds(known, auto(np.r_[points, [[1e9, 1e9], [-1e200, 0]]]).labels[:160])
+
+
+@pytest.mark.usefixtures("small_sample")
+@pytest.mark.parametrize(("size", "digits"), [(100, 12), (100, 1), (100, 0), (700, 2)])
+def test_units_and_row_order_do_not_matter(size, digits):
+    points = blobs([size] * 3, apart=4.5)[0].round(digits)
+    labels = auto(points).labels
+    assert labels.any()
+    order = np.random.default_rng(0).permutation(len(points))
+    assert np.array_equal(auto(points[order]).labels, labels[order])
+    for moved in (points * 1e-30, points * 3.7 + [1e6, -50]):
+        assert np.array_equal(auto(moved).labels, labels)
+
+
+def test_weights_are_frequencies():
+    points, known = blobs([100, 100])
+    counts = np.random.default_rng(0).integers(0, 5, 200)
+    weighted, repeated = auto(points, weights=counts), auto(np.repeat(points, counts, axis=0))
+    assert np.array_equal(np.repeat(weighted.labels, counts), repeated.labels)
+    assert np.array_equal(weighted.run.sizes, repeated.run.sizes)
+    assert_finds(known, weighted.labels)
+    assert not auto(points, weights=known).labels.any()
+    assert not auto(points, weights=np.arange(200) == 7).labels.any()
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 1e4])
+def test_survey_weights_make_no_clusters_of_their_own(unit):
+    points, known = blobs([150, 150])
+    assert_finds(known, auto(points, weights=unit * np.random.default_rng(0).uniform(1, 20, 300)).labels)
+
+
+def test_a_few_repeated_rows_cost_no_evidence():
+    points, known = blobs([100, 100])
+    run = auto(np.r_[points, points[[0, 0, 0, 1]]]).run
+    assert run.approximation is None
+    assert_finds(known, run.labels[:200])
+
+
+def test_a_histogram_is_read_from_its_weights():
+    centres = np.arange(-5.75, 6, 0.5)
+    heights = np.round(40 * np.exp(-((np.abs(centres) - 3) ** 2) / 2))
+    assert_finds(centres > 0, auto(centres, weights=heights).labels, at_least=0.8)
+
+
+def test_the_run_hops_between_rows_then_joins():
+    points, _ = datasets.make_moons(300, noise=0.06, random_state=0)
+    result = auto(points)
+    run, last = result.run, result.run.n_steps
+    assert [run.window(step).statistic for step in range(last)] == ["hop"] * (last - 1) + ["join"]
+    assert run.window(0).k == result.k
+    assert run.converged
+    assert run.approximation is None
+    assert np.array_equal(run.positions(0), points)
+    assert np.array_equal(run.positions(last), run.modes[result.labels])
+    for step in range(1, last + 1):
+        assert set(map(tuple, run.positions(step))) <= set(map(tuple, points))
+        assert len(set(zip(run.groups(step - 1), run.groups(step), strict=True))) == len(set(run.groups(step - 1)))
+    n_peaks = len(set(run.groups(last - 1)))
+    assert n_peaks > 2
+    assert result.reason.startswith(f"With K = {result.k} the points climbed to {n_peaks} peaks")
+    assert "found 2 clusters" in result.reason
+
+
+def test_one_cluster_is_explained():
+    assert auto(blobs([100])[0]).reason.startswith("One cluster: no evidence of more")
+
+
+@pytest.mark.usefixtures("small_sample")
+@pytest.mark.parametrize("columns", [2, 10])
+def test_a_small_cluster_survives_sampling(columns):
+    points, known = blobs([15_000, 15_000, 20], columns, apart=14)
+    run = auto(points).run
+    assert run.sizes.tolist() == [15_000, 15_000, 20]
+    assert_finds(known, run.labels, at_least=1)
+    assert "sample" in run.approximation
+
+
+@pytest.mark.usefixtures("small_sample")
+def test_the_tails_of_a_large_cluster_are_no_small_ones():
+    assert not auto(np.random.default_rng(0).standard_t(4, (30_000, 2))).labels.any()
+
+
+@pytest.mark.usefixtures("small_sample")
+def test_progress_rises_and_can_stop_the_work():
+    points, told = blobs([1000, 1000])[0], []
+    auto(points, progress=told.append)
+    assert (told[0], told[-1]) == (0, 1)
+    assert np.diff(told).min() > -1e-12
+
+    def stop(fraction):
+        if fraction > 0.3:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        auto(points, progress=stop)
+
+
+def test_bad_input_is_refused():
+    with pytest.raises(ValueError, match="Row 1"):
+        auto([1, np.nan, 3])
+    with pytest.raises(ValueError, match="one weight for each"):
+        auto([1, 2, 3], weights=[1, 2])
