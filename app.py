@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from meanshift_lab import data
 from meanshift_lab.components import page, routes
-from meanshift_lab.components.model import Lab, Upload, new_id
+from meanshift_lab.components.model import ServerState, Upload, new_id
 from meanshift_lab.components.server import bundles, security
 
 ROOT = Path(__file__).resolve().parent
@@ -28,7 +28,7 @@ REQUEST_THREADS = 48
 def create_app(*, address: str | None = None, names: Iterable[str] = (), opened: Upload | None = None) -> Dash:
     """`address` is where people reach the page, path included, and `names` are further hosts that it answers to."""
     prefix = urlsplit(address or "").path.rstrip("/") + "/"
-    lab = Lab(address and address.rstrip("/") + "/", {new_id(): opened} if opened else {})
+    lab = ServerState(address and address.rstrip("/") + "/", {new_id(): opened} if opened else {})
     mimetypes.add_type("text/javascript", ".mjs")  # Windows may have it registered as plain text
     app = Dash(
         __name__,

@@ -2,7 +2,7 @@
 import { showSettings } from "./state/controls.mjs";
 import { onRender, rendered } from "./state/dom.mjs";
 import "./page/exports.mjs";
-import { updateFilms } from "./canvas/overlay.mjs";
+import { updateOverlays } from "./canvas/overlay.mjs";
 import { updateFeeds } from "./state/feeds.mjs";
 import "./page/keys.mjs";
 import { showTool } from "./canvas/gestures.mjs";
@@ -24,7 +24,7 @@ onRender(() => {
   // Facts come and go with their feeds.
   showSettings();
   updateTimelines();
-  updateFilms();
+  updateOverlays();
   showTool();
   showLesson();
   showQrCode();

@@ -18,13 +18,13 @@ from tests.browser.driver import Page, start_browser
 
 NEXT_PAINT = "const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"
 UNTIL_DRAWN = f"""{NEXT_PAINT}
-const {{ filmOf }} = await load("canvas/overlay");
-const film = (name) => filmOf(document.querySelector(`[data-chart="${{name}}"]`));
+const {{ overlayOf }} = await load("canvas/overlay");
+const overlay = (name) => overlayOf(document.querySelector(`[data-chart="${{name}}"]`));
 const drawnAfter = async (act) => {{
-  const before = ["stage", "scores"].map((name) => [name, film(name)?.script]);
+  const before = ["stage", "scores"].map((name) => [name, overlay(name)?.script]);
   const start = performance.now();
   await act();
-  while (before.some(([name, script]) => !film(name)?.script || film(name).script === script)) await painted();
+  while (before.some(([name, script]) => !overlay(name)?.script || overlay(name).script === script)) await painted();
   await painted();
   return (performance.now() - start) / 1000;
 }};"""
@@ -112,7 +112,9 @@ def main() -> None:
             page = Page(browser, url).display()
             page.driver.get(url)
             page.wait(lambda: page.all("#page"))
-            first = page.js(f"{UNTIL_DRAWN} while (!film('stage')?.points) await painted(); return performance.now()")
+            first = page.js(
+                f"{UNTIL_DRAWN} while (!overlay('stage')?.points) await painted(); return performance.now()"
+            )
             row("first load, to a finished run on screen", f"{first / 1000:.2f} s")
             for name, sample in data.SAMPLES.items():
                 page.open(sample=name)

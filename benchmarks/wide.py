@@ -12,7 +12,7 @@ from benchmarks.common import blobs, header, row
 from meanshift_lab import data
 from meanshift_lab.components import exports
 from meanshift_lab.components.model.points import dataset
-from meanshift_lab.components.model.request import Lab, Request, Upload
+from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.run import clustering, suggested_bandwidth
 from meanshift_lab.components.model.settings import PANELS, Settings
 from meanshift_lab.components.ui.feed import Feed
@@ -54,7 +54,7 @@ def serve(request: Request, *feeds: Feed) -> None:
 
 
 def measure(n_rows: int, n_columns: int) -> dict[str, str]:
-    lab = Lab()
+    lab = ServerState()
     # Two decimals keep a million rows of 30 columns under the limit on a file.
     values = blobs(n_rows, n_columns, seed=7).round(2 if n_columns == 30 else 5)
     lab.uploads.put("file", Upload("blobs.csv", data.frame_csv(pd.DataFrame(values).add_prefix("x"))))

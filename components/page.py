@@ -7,7 +7,7 @@ from dash import html
 
 from meanshift_lab import data
 from meanshift_lab.components import exports, lessons
-from meanshift_lab.components.model import VIEWS, Lab, schema
+from meanshift_lab.components.model import VIEWS, ServerState, schema
 from meanshift_lab.components.ui import action, attributes, menu, once_shown, segments, sets, when
 from meanshift_lab.components.views import explore, sharpening, theory
 
@@ -16,7 +16,7 @@ FEEDS = (*(feed for view in VIEW_MODULES.values() for feed in view.FEEDS), *expo
 TOO_LARGE = f"The file is over the limit of {data.MAX_BYTES // 10**6} MB. Save fewer rows or columns, and try again."
 
 
-def layout(lab: Lab) -> html.Div:
+def layout(lab: ServerState) -> html.Div:
     config = {
         "settings": schema(),
         "lessons": lessons.stop_queries(),
@@ -34,13 +34,13 @@ def layout(lab: Lab) -> html.Div:
     )
 
 
-def _joining(lab: Lab) -> list[Any]:
+def _joining(lab: ServerState) -> list[Any]:
     if lab.address is None:
         return [html.P("Only this machine can reach the lab. To let a class in, start it with --host 0.0.0.0.")]
     return [html.Img(id="qr-code", alt="QR code of the link to this page"), html.P(lab.address)]
 
 
-def _header(lab: Lab) -> html.Header:
+def _header(lab: ServerState) -> html.Header:
     leave = html.Button(
         "Exit", id="leave", **sets(present=None), **when(present="1"), **attributes(aria_keyshortcuts="Escape")
     )

@@ -9,8 +9,8 @@ from werkzeug.exceptions import Gone, NotFound
 from meanshift_lab import data
 from meanshift_lab.components.model import (
     Download,
-    Lab,
     Request,
+    ServerState,
     Settings,
     Upload,
     cell_text,
@@ -23,7 +23,7 @@ MOST_DESCRIBED_COLUMNS = 14
 MOST_IN_QR_CODE = 2000
 
 
-def register(server: flask.Flask, lab: Lab, prefix: str) -> None:
+def register(server: flask.Flask, lab: ServerState, prefix: str) -> None:
     server.config["MAX_CONTENT_LENGTH"] = data.MAX_BYTES
 
     @server.post(f"{prefix}upload")

@@ -29,7 +29,7 @@ class TooMuchWork(Exception):
         self.excess = excess
 
 
-class Meter:
+class WorkBudget:
     def __init__(self, progress: Progress = ignore_progress) -> None:
         self._progress = progress
         self._spent = 0.0

@@ -12,7 +12,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from meanshift_lab.components.exports.script import script_text
-from meanshift_lab.components.model.request import Lab, Request
+from meanshift_lab.components.model.request import Request, ServerState
 from meanshift_lab.components.model.settings import Settings
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -55,7 +55,7 @@ def test_an_installed_copy_works(source, tmp_path):
     run(python, "-m", "pip", "install", "--ignore-installed", *offline, requirement, cwd=elsewhere)
     shutil.rmtree(clone, ignore_errors=True)
 
-    (elsewhere / "script.py").write_text(script_text(Request(Lab(), Settings.parse({"sample": "prostate"}))))
+    (elsewhere / "script.py").write_text(script_text(Request(ServerState(), Settings.parse({"sample": "prostate"}))))
     assert run(python, "script.py", cwd=elsewhere).startswith("5 clusters")
     assert str(environment) in run(python, "-c", "from meanshift_lab import core; print(core.__file__)", cwd=elsewhere)
 

@@ -3,7 +3,7 @@
 import { onAction } from "../state/dom.mjs";
 import { change, itemsOf, textOf } from "../state/settings.mjs";
 import { axesOf } from "./axes.mjs";
-import { filmOf } from "./overlay.mjs";
+import { overlayOf } from "./overlay.mjs";
 import { pixelOf } from "./pointer.mjs";
 
 const BRUSH_PIXELS = 18;
@@ -71,15 +71,15 @@ function begin(down) {
   const chart = down.target.closest?.('[data-chart="stage"]');
   if (!chart || down.button || !isToolInHand()) return;
   down.stopPropagation();
-  const film = filmOf(chart);
-  const { x, y } = axesOf(film.plot);
+  const overlay = overlayOf(chart);
+  const { x, y } = axesOf(overlay.plot);
   const placeOf = (event) => pixelOf(chart, event).map((pixel, column) => [x, y][column].toValue(pixel));
   const path = [placeOf(down)];
   const gesture =
     textOf("tool") === "sink" ? sinkGesture(path[0], 1 / x.slope) : strokeGesture(textOf("tool"), 1 / x.slope);
   const listening = new AbortController();
   const listen = (type, handle) => addEventListener(type, handle, { signal: listening.signal });
-  const show = (marks) => Object.assign(film, { sketch: marks }).draw();
+  const show = (marks) => Object.assign(overlay, { sketch: marks }).draw();
   const end = () => [listening.abort(), show([])];
   listen("pointermove", (event) => [path.push(placeOf(event)), show(gesture.sketch(path))]);
   listen("pointerup", () => [end(), gesture.finish(path)]);

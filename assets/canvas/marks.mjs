@@ -1,4 +1,4 @@
-// Draws the marks of components/marks.py. A scene is { pen, axes, position, theme }.
+// Draws the marks of components/marks.py. A scene is { renderer, axes, position, theme }.
 
 /** A mark's values at a position between frames. JSON has null for NaN. */
 export function valuesAt(values, position, { jump, grow } = {}) {
@@ -25,33 +25,33 @@ function outline(mark, colour, { scale }) {
   };
 }
 
-function polyline(pen, xs, ys) {
+function polyline(renderer, xs, ys) {
   let isDown = false;
   xs.forEach((x, index) => {
     const isDefined = Number.isFinite(x + ys[index]);
-    if (isDefined) pen[isDown ? "lineTo" : "moveTo"](x, ys[index]);
+    if (isDefined) renderer[isDown ? "lineTo" : "moveTo"](x, ys[index]);
     isDown = isDefined;
   });
 }
 
 const KINDS = {
-  curve(mark, xs, ys, colour, { pen, theme }) {
-    pen.paint(outline(mark, colour, theme), () => polyline(pen, xs, ys));
+  curve(mark, xs, ys, colour, { renderer, theme }) {
+    renderer.paint(outline(mark, colour, theme), () => polyline(renderer, xs, ys));
   },
 
-  circle(mark, [x], [y], colour, { pen, theme, axes, position }) {
+  circle(mark, [x], [y], colour, { renderer, theme, axes, position }) {
     const radius = valuesAt(mark.size, position, mark)[0] * Math.abs(axes.x.slope);
-    if (radius > 0) pen.paint(outline(mark, colour, theme), () => pen.disc(x, y, radius));
+    if (radius > 0) renderer.paint(outline(mark, colour, theme), () => renderer.disc(x, y, radius));
   },
 
-  arrows(mark, xs, ys, colour, { pen, theme }) {
-    pen.paint(outline(mark, colour, theme), () => {
+  arrows(mark, xs, ys, colour, { renderer, theme }) {
+    renderer.paint(outline(mark, colour, theme), () => {
       for (let tip = 1; tip < xs.length; tip += 2) {
         const [x, y, dx, dy] = [xs[tip], ys[tip], xs[tip] - xs[tip - 1], ys[tip] - ys[tip - 1]];
         const head = Math.min(0.4, (9 * theme.scale) / Math.hypot(dx, dy));
-        polyline(pen, [x - dx, x], [y - dy, y]);
+        polyline(renderer, [x - dx, x], [y - dy, y]);
         polyline(
-          pen,
+          renderer,
           [x - head * (dx + dy / 2), x, x - head * (dx - dy / 2)],
           [y - head * (dy - dx / 2), y, y - head * (dy + dx / 2)],
         );
@@ -59,43 +59,45 @@ const KINDS = {
     });
   },
 
-  dots(mark, xs, ys, colour, { pen, theme, position }) {
+  dots(mark, xs, ys, colour, { renderer, theme, position }) {
     const sizes = Array.isArray(mark.size) && valuesAt(mark.size, position, mark);
     const trace = (index) => {
       const [x, y, r] = [xs[index], ys[index], (sizes ? sizes[index] : mark.size) * theme.scale];
-      if (mark.symbol === "diamond") polyline(pen, [x - r, x, x + r, x, x - r], [y, y - r, y, y + r, y]);
-      else if (Number.isFinite(x + y + r)) pen.disc(x, y, r);
+      if (mark.symbol === "diamond") polyline(renderer, [x - r, x, x + r, x, x - r], [y, y - r, y, y + r, y]);
+      else if (Number.isFinite(x + y + r)) renderer.disc(x, y, r);
     };
     const style = (fill) =>
       mark.symbol === "ring"
         ? outline({ width: 1.5, ...mark }, fill, theme)
         : { fill, stroke: mark.outline ? theme.ink : undefined, width: 1.5 * theme.scale, opacity: mark.opacity };
     if (Array.isArray(colour) || mark.outline) {
-      xs.forEach((_, index) => pen.paint(style(Array.isArray(colour) ? colour[index] : colour), () => trace(index)));
-    } else pen.paint(style(colour), () => xs.forEach((_, index) => trace(index)));
+      xs.forEach((_, index) =>
+        renderer.paint(style(Array.isArray(colour) ? colour[index] : colour), () => trace(index)),
+      );
+    } else renderer.paint(style(colour), () => xs.forEach((_, index) => trace(index)));
   },
 
-  labels(mark, xs, ys, _, { pen, theme }) {
+  labels(mark, xs, ys, _, { renderer, theme }) {
     const offset = 9 * theme.scale;
     xs.forEach(
       (x, index) =>
         Number.isNaN(x) ||
-        pen.text(x + offset, ys[index] - offset, mark.texts[index], { ...theme, size: 15 * theme.scale }),
+        renderer.text(x + offset, ys[index] - offset, mark.texts[index], { ...theme, size: 15 * theme.scale }),
     );
   },
 
-  cursor(_, [x], __, colour, { pen, axes }) {
-    pen.paint({ stroke: colour, width: 1.5, opacity: 0.7 }, () => {
-      for (const { offset, length } of axes.storeys()) polyline(pen, [x, x], [offset, offset + length]);
+  cursor(_, [x], __, colour, { renderer, axes }) {
+    renderer.paint({ stroke: colour, width: 1.5, opacity: 0.7 }, () => {
+      for (const { offset, length } of axes.storeys()) polyline(renderer, [x, x], [offset, offset + length]);
     });
   },
 };
 
 export function drawMark(mark, scene) {
-  const { pen, axes, position, theme } = scene;
+  const { renderer, axes, position, theme } = scene;
   const xs = valuesAt(mark.x, position, mark).map(axes.x.toPixel);
   const ys = valuesAt(mark.y, position, mark).map(axes.y.toPixel);
   const draw = () => KINDS[mark.kind](mark, xs, ys, mark.colour === "ink" ? theme.ink : mark.colour, scene);
   if (mark.kind === "cursor") draw();
-  else pen.clipped(axes, draw);
+  else renderer.clipped(axes, draw);
 }

@@ -1,4 +1,4 @@
-// A canvas over a Plotly chart. Plotly draws what stays; the film draws what moves with a timeline.
+// A canvas over a Plotly chart. Plotly draws what stays; the overlay draws what moves with a timeline.
 
 import { all, create, isShown, rendered, setText } from "../state/dom.mjs";
 import { refresh } from "../state/feeds.mjs";
@@ -8,10 +8,10 @@ import { axesOf } from "./axes.mjs";
 import { drawMark } from "./marks.mjs";
 import { timelineNamed } from "./player.mjs";
 import { Points } from "./points.mjs";
-import { CanvasPen } from "./renderers.mjs";
+import { CanvasRenderer } from "./renderers.mjs";
 
-const films = new WeakMap();
-export const filmOf = (chart) => films.get(chart);
+const overlays = new WeakMap();
+export const overlayOf = (chart) => overlays.get(chart);
 
 const darkness = matchMedia("(prefers-color-scheme: dark)");
 const themes = new Map();
@@ -29,7 +29,7 @@ function currentTheme() {
   return themes.get(conditions);
 }
 
-class Film {
+class Overlay {
   /** The `meta` of the figure, once its points have arrived. */
   script = null;
   points = null;
@@ -112,7 +112,7 @@ class Film {
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.clearRect(0, 0, axes.width, axes.height);
     if (!this.script) return;
-    this.paint(new CanvasPen(context), this.position, this.theme);
+    this.paint(new CanvasRenderer(context), this.position, this.theme);
     // Plotly strips empty objects from a layout.
     for (const [id, texts] of [this.script, ...this.layers].flatMap(({ captions = {} }) => Object.entries(captions))) {
       const element = document.getElementById(id);
@@ -120,9 +120,9 @@ class Film {
     }
   };
 
-  paint(pen, position, theme) {
+  paint(renderer, position, theme) {
     for (const mark of [...[this.script, ...this.layers].flatMap(({ marks }) => marks), ...this.sketch]) {
-      const scene = { pen, position, theme, axes: axesOf(this.plot, mark.axes) };
+      const scene = { renderer, position, theme, axes: axesOf(this.plot, mark.axes) };
       if (!scene.axes || (mark.when && textOf(mark.when) !== "1")) continue;
       if (mark.kind === "points") this.points?.draw(scene, textOf("trails") === "1");
       else drawMark(mark, scene);
@@ -130,10 +130,10 @@ class Film {
   }
 }
 
-export function updateFilms() {
+export function updateOverlays() {
   for (const chart of all("[data-chart]")) {
     const plot = chart.querySelector(".js-plotly-plot");
-    if (plot?.on && films.get(chart)?.plot !== plot) films.set(chart, new Film(chart, plot));
-    films.get(chart)?.update();
+    if (plot?.on && overlays.get(chart)?.plot !== plot) overlays.set(chart, new Overlay(chart, plot));
+    overlays.get(chart)?.update();
   }
 }

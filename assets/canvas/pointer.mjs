@@ -1,9 +1,9 @@
-// Hovering over and clicking on a film: a row's values, picking a point, jumping to a frame.
+// Hovering over and clicking on an overlay: a row's values, picking a point, jumping to a frame.
 
 import { create, delegate, onAction } from "../state/dom.mjs";
 import { change, textOf } from "../state/settings.mjs";
 import { axesOf } from "./axes.mjs";
-import { filmOf } from "./overlay.mjs";
+import { overlayOf } from "./overlay.mjs";
 import { nearest } from "./player.mjs";
 
 const HOVER_AFTER = 60;
@@ -16,9 +16,9 @@ export function pixelOf(chart, { clientX, clientY }) {
 }
 
 function rowAt(chart, event) {
-  const film = filmOf(chart);
+  const overlay = overlayOf(chart);
   const reach = event.pointerType === "touch" ? 24 : 10;
-  return film?.points?.find(axesOf(film.plot), film.position, ...pixelOf(chart, event), reach) ?? null;
+  return overlay?.points?.find(axesOf(overlay.plot), overlay.position, ...pixelOf(chart, event), reach) ?? null;
 }
 
 function endHover() {
@@ -30,7 +30,7 @@ function endHover() {
 async function describe(chart, event, mine) {
   const row = rowAt(chart, event);
   if (row === null) return;
-  const response = await fetch(`${filmOf(chart).points.mark.describe}&row=${row}`).catch(() => null);
+  const response = await fetch(`${overlayOf(chart).points.mark.describe}&row=${row}`).catch(() => null);
   const cells = response?.ok ? await response.json() : [];
   if (hover !== mine || !cells.length) return;
   tooltip.replaceChildren(...cells.flatMap(([name, value]) => [create("dt", {}, name), create("dd", {}, value)]));
@@ -42,18 +42,18 @@ async function describe(chart, event, mine) {
 delegate("pointermove", "body", (_, event) => {
   endHover();
   const chart = event.target.closest("[data-chart]");
-  if (!chart || event.buttons || !filmOf(chart)?.points?.mark.describe) return;
+  if (!chart || event.buttons || !overlayOf(chart)?.points?.mark.describe) return;
   const mine = (hover = setTimeout(() => describe(chart, event, mine), HOVER_AFTER));
 });
 for (const type of ["scroll", "wheel", "keydown"]) addEventListener(type, endHover, { passive: true });
 
 function click(chart, event) {
-  const film = filmOf(chart);
-  const cursor = film?.script?.marks.find(({ kind }) => kind === "cursor");
-  const pick = film?.points?.mark.pick;
+  const overlay = overlayOf(chart);
+  const cursor = overlay?.script?.marks.find(({ kind }) => kind === "cursor");
+  const pick = overlay?.points?.mark.pick;
   if (cursor) {
-    const pixels = cursor.x.map(([x]) => axesOf(film.plot).x.toPixel(x));
-    film.timeline.glideTo(nearest(pixels, pixelOf(chart, event)[0]));
+    const pixels = cursor.x.map(([x]) => axesOf(overlay.plot).x.toPixel(x));
+    overlay.timeline.glideTo(nearest(pixels, pixelOf(chart, event)[0]));
   } else if (pick) {
     const row = rowAt(chart, event);
     if (row !== null || textOf(pick) !== "") change({ [pick]: row === null ? null : String(row) });
@@ -68,6 +68,6 @@ delegate("pointerdown", "[data-chart]", (chart, down) => {
 });
 
 onAction("follow-any", () => {
-  const { rows } = filmOf(document.querySelector('[data-chart="stage"]')).points;
+  const { rows } = overlayOf(document.querySelector('[data-chart="stage"]')).points;
   change({ point: String(rows[Math.floor(Math.random() * rows.length)]) });
 });

@@ -1,6 +1,6 @@
 // The moving points: their paths as binary, drawn as shapes when few and straight into pixels when many.
 import { clamp, create } from "../state/dom.mjs";
-import { CanvasPen } from "./renderers.mjs";
+import { CanvasRenderer } from "./renderers.mjs";
 
 const MOST_SHAPES = 2500;
 const MOST_TRAILS = 600;
@@ -47,10 +47,10 @@ export class Points {
   }
 
   draw(scene, withTrails) {
-    const { pen, axes, position, theme } = scene;
+    const { renderer, axes, position, theme } = scene;
     const radius = clamp(24 / this.count ** 0.3, 0.8, 4.5) * theme.scale;
-    const usesPixels = this.count > MOST_SHAPES && pen instanceof CanvasPen;
-    pen.clipped(axes, () => {
+    const usesPixels = this.count > MOST_SHAPES && renderer instanceof CanvasRenderer;
+    renderer.clipped(axes, () => {
       if (this.mark.paths && position > 0) {
         if (usesPixels) this.stamp("starts", scene, 0, radius, START_OPACITY);
         else this.shapes(scene, 0, 0.8 * radius, START_OPACITY + 0.1);
@@ -61,7 +61,7 @@ export class Points {
     });
   }
 
-  shapes({ pen, axes }, position, radius, opacity) {
+  shapes({ renderer, axes }, position, radius, opacity) {
     this.place(axes, position);
     const { xs, ys } = this;
     this.byColour.forEach((members, colour) => {
@@ -70,15 +70,15 @@ export class Points {
         members.map((index) => [Math.round(2 * xs[index]) * 65536 + Math.round(2 * ys[index]), index]),
       );
       if (places.size)
-        pen.paint({ fill: this.mark.palette[colour], opacity }, () =>
-          places.forEach((index) => pen.disc(xs[index], ys[index], radius)),
+        renderer.paint({ fill: this.mark.palette[colour], opacity }, () =>
+          places.forEach((index) => renderer.disc(xs[index], ys[index], radius)),
         );
     });
   }
 
   /** Keeps each named image until what it shows changes. */
-  stamp(name, { pen, axes }, position, radius, opacity) {
-    const { width, height } = pen.context.canvas;
+  stamp(name, { renderer, axes }, position, radius, opacity) {
+    const { width, height } = renderer.context.canvas;
     const key = [
       width,
       height,
@@ -100,9 +100,9 @@ export class Points {
       sheet.canvas.getContext("2d").putImageData(sheet.image, 0, 0);
       sheet.key = key;
     }
-    pen.context.globalAlpha = opacity;
-    pen.context.drawImage(sheet.canvas, 0, 0, axes.width, axes.height);
-    pen.context.globalAlpha = 1;
+    renderer.context.globalAlpha = opacity;
+    renderer.context.drawImage(sheet.canvas, 0, 0, axes.width, axes.height);
+    renderer.context.globalAlpha = 1;
   }
 
   fillPixels({ data, width, height }, ratio, radius) {
@@ -124,7 +124,7 @@ export class Points {
     }
   }
 
-  trails({ pen, axes, position, theme }) {
+  trails({ renderer, axes, position, theme }) {
     const { paths, count, mark } = this;
     const at = Math.min(position, this.last);
     const [x0, y0] = [axes.x.toPixel(mark.origin[0]), axes.y.toPixel(mark.origin[1])];
@@ -133,18 +133,18 @@ export class Points {
     const trace = (index) => {
       let x = x0 + axes.x.slope * paths[index];
       let y = y0 + axes.y.slope * paths[count + index];
-      pen.moveTo(x, y);
+      renderer.moveTo(x, y);
       for (let frame = 1; frame <= Math.ceil(at); frame++) {
         const part = Math.min(1, at - frame + 1);
         const dx = part * (x0 + axes.x.slope * paths[2 * frame * count + index] - x);
         const dy = part * (y0 + axes.y.slope * paths[(2 * frame + 1) * count + index] - y);
-        if (Math.abs(dx) + Math.abs(dy) > 1.5) pen.lineTo((x += dx), (y += dy));
+        if (Math.abs(dx) + Math.abs(dy) > 1.5) renderer.lineTo((x += dx), (y += dy));
       }
     };
     this.byColour.forEach((members, colour) => {
       const style = { stroke: mark.palette[colour], width: theme.scale, opacity: 0.3 };
       if (members.length)
-        pen.paint(style, () => members.forEach((index, rank) => (rank === 0 || hasTrail(index)) && trace(index)));
+        renderer.paint(style, () => members.forEach((index, rank) => (rank === 0 || hasTrail(index)) && trace(index)));
     });
   }
 

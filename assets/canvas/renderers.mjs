@@ -2,7 +2,7 @@
 
 const FONT = "system-ui, sans-serif";
 
-export class CanvasPen {
+export class CanvasRenderer {
   constructor(context) {
     this.context = context;
   }
@@ -71,7 +71,7 @@ export function svgElement(tag, attributes, ...children) {
   return element;
 }
 
-export class SvgPen {
+export class SvgRenderer {
   constructor(parent) {
     this.parent = parent;
   }

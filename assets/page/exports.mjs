@@ -1,8 +1,8 @@
 // Downloads: tables from the server, and pictures of the stage, which only the browser has drawn.
 import { axesOf } from "../canvas/axes.mjs";
-import { filmOf } from "../canvas/overlay.mjs";
+import { overlayOf } from "../canvas/overlay.mjs";
 import { nearest } from "../canvas/player.mjs";
-import { SvgPen, svgElement } from "../canvas/renderers.mjs";
+import { SvgRenderer, svgElement } from "../canvas/renderers.mjs";
 import { all, create, delegate, isShown, onAction, save } from "../state/dom.mjs";
 import { demand } from "../state/feeds.mjs";
 import { textOf } from "../state/settings.mjs";
@@ -12,23 +12,27 @@ const TITLE_HEIGHT = 44;
 const PAPER = { ink: "#1b2430", paper: "#ffffff" };
 
 /** Each stage at each of `frames`. Plotly's own export would leave out the canvas. */
-async function picture(films, frames) {
-  const { width, height } = axesOf(films[0].plot);
+async function picture(overlays, frames) {
+  const { width, height } = axesOf(overlays[0].plot);
   const options = { format: "svg", width, height, imageDataOnly: true };
-  const backdrops = await Promise.all(films.map(({ plot }) => window.Plotly.toImage(plot, options)));
-  const cells = films.flatMap((film, index) => frames.map((frame) => ({ film, frame, backdrop: backdrops[index] })));
+  const backdrops = await Promise.all(overlays.map(({ plot }) => window.Plotly.toImage(plot, options)));
+  const cells = overlays.flatMap((overlay, index) =>
+    frames.map((frame) => ({ overlay, frame, backdrop: backdrops[index] })),
+  );
   // Two runs over several steps get a row each.
   const columns = cells.length > frames.length && frames.length > 1 ? frames.length : Math.min(2, cells.length);
   const size = { width: columns * width, height: Math.ceil(cells.length / columns) * (height + TITLE_HEIGHT) };
   const sheet = svgElement("svg", size, svgElement("rect", { ...size, fill: PAPER.paper }));
-  cells.forEach(({ film, frame, backdrop }, index) => {
+  cells.forEach(({ overlay, frame, backdrop }, index) => {
     const left = (index % columns) * width;
     const top = Math.floor(index / columns) * (height + TITLE_HEIGHT) + TITLE_HEIGHT;
     const axes = new DOMParser().parseFromString(backdrop, "image/svg+xml").documentElement;
-    const pen = new SvgPen(sheet.appendChild(svgElement("g", { transform: `translate(${left} ${top})` }, axes)));
-    film.paint(pen, frame, { ...film.theme, ...PAPER });
-    [film.script.title, film.timeline.frames.names[Math.round(frame)]].forEach((text, line) =>
-      pen.text(axesOf(film.plot).x.offset, 18 * line - 20, text, { ...PAPER, size: 13 }),
+    const renderer = new SvgRenderer(
+      sheet.appendChild(svgElement("g", { transform: `translate(${left} ${top})` }, axes)),
+    );
+    overlay.paint(renderer, frame, { ...overlay.theme, ...PAPER });
+    [overlay.script.title, overlay.timeline.frames.names[Math.round(frame)]].forEach((text, line) =>
+      renderer.text(axesOf(overlay.plot).x.offset, 18 * line - 20, text, { ...PAPER, size: 13 }),
     );
   });
   return { ...size, blob: new Blob([new XMLSerializer().serializeToString(sheet)], { type: "image/svg+xml" }) };
@@ -44,10 +48,10 @@ async function asPng({ width, height, blob }) {
 }
 
 onAction("save-picture", async ({ dataset: { subject, format } }) => {
-  const films = all(".stages [data-chart]").filter(isShown).map(filmOf);
-  const { frames, position } = films[0].timeline;
+  const overlays = all(".stages [data-chart]").filter(isShown).map(overlayOf);
+  const { frames, position } = overlays[0].timeline;
   const strip = FILMSTRIP_STEPS.map((step) => nearest(frames.values, step));
-  const made = await picture(films, subject === "filmstrip" ? [...new Set(strip)] : [position]);
+  const made = await picture(overlays, subject === "filmstrip" ? [...new Set(strip)] : [position]);
   const address = URL.createObjectURL(format === "png" ? await asPng(made) : made.blob);
   save(address, `${textOf("file_stem")}-${subject}.${format}`);
   setTimeout(() => URL.revokeObjectURL(address), 60_000);

@@ -8,7 +8,7 @@ from typing import Any
 
 from dash import html
 
-from meanshift_lab.components.lessons.quoted_values import FIGURES
+from meanshift_lab.components.lessons.quoted_values import QUOTED_VALUES
 from meanshift_lab.components.model import RUN, Request, Settings
 from meanshift_lab.components.ui import FACTS, Feed, action, attributes, controls, sets, when
 from meanshift_lab.components.views import sharpening
@@ -33,7 +33,7 @@ def render(request: Request) -> dict[str, Any]:
     own = replace(request, settings=Settings.parse(stop_queries()[name][number - 1]))
     words: list[Any] = []
     for text, figure, _, _ in Formatter().parse(stops[number - 1]["words"]):
-        words += [text, html.B(FIGURES[figure](own), **attributes(data_figure=figure)) if figure else None]
+        words += [text, html.B(QUOTED_VALUES[figure](own), **attributes(data_figure=figure)) if figure else None]
     has_strayed = own.settings.only(QUOTED) != request.settings.only(QUOTED)
     return {
         "lesson-title.children": f"{lesson['title']} · {number} of {len(stops)}",

@@ -12,14 +12,14 @@ from meanshift_lab.components.views.sharpening import plots
 from meanshift_lab.components.words import amount, number, score
 from meanshift_lab.core.engine import follow_point
 
-Figure = Callable[[Request], str]
+QuotedValue = Callable[[Request], str]
 
 
 def _step(request: Request) -> int:
     return clustering(request).run.answer_step if request.settings.step is None else request.settings.step
 
 
-def _score(name: str) -> Figure:
+def _score(name: str) -> QuotedValue:
     def figure(request: Request) -> str:
         scored = scores(request)
         return score(scored.values[name][np.searchsorted(scored.steps, _step(request))])
@@ -32,7 +32,7 @@ def _in_window(request: Request) -> str:
     return amount(pull.count)
 
 
-def _error(name: str) -> Figure:
+def _error(name: str) -> QuotedValue:
     def figure(request: Request) -> str:
         errors = getattr(sharpening.known(request), name) * plots.ERROR_SCALE
         return plots.SERIES[name].text(errors[request.settings.step])
@@ -40,7 +40,7 @@ def _error(name: str) -> Figure:
     return figure
 
 
-FIGURES: dict[str, Figure] = {
+QUOTED_VALUES: dict[str, QuotedValue] = {
     "bandwidth": lambda request: as_text(request.settings.bandwidth),
     "k": lambda request: as_text(request.settings.k),
     "clusters": lambda request: amount(len(clustering(request).run.modes)),

@@ -17,7 +17,7 @@ from .points import (
     table,
     total_weight,
 )
-from .request import Download, Lab, Request, Upload, new_id, remembered
+from .request import Download, Request, ServerState, Upload, cached_on, new_id
 from .run import clustering, k_sweep, method_call, suggested_bandwidth, suggested_k
 from .scoring import SCORED, pinned_scores, scores, timeline_steps
 from .settings import (
@@ -53,12 +53,13 @@ __all__ = [
     "UPLOAD",
     "VIEWS",
     "Download",
-    "Lab",
     "Request",
+    "ServerState",
     "SettingError",
     "Settings",
     "Upload",
     "as_text",
+    "cached_on",
     "cell_text",
     "clustering",
     "column_choices",
@@ -71,7 +72,6 @@ __all__ = [
     "new_id",
     "pinned_scores",
     "reading_options",
-    "remembered",
     "row_weights",
     "schema",
     "scores",

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from meanshift_lab import data
-from meanshift_lab.components.model.request import Request, remembered
+from meanshift_lab.components.model.request import Request, cached_on
 from meanshift_lab.components.model.settings import POINTS, READING, TABLE, UPLOAD, SettingError, Settings
 from meanshift_lab.core.checks import as_weights
 from meanshift_lab.core.numerics import sample_rows
@@ -55,7 +55,7 @@ def reading_options(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in READING if name != "sample"}
 
 
-@remembered(*TABLE)
+@cached_on(*TABLE)
 def table(request: Request) -> data.Table:
     settings = request.settings
     if settings.sample != UPLOAD:
@@ -76,7 +76,7 @@ def table(request: Request) -> data.Table:
         raise ValueError(f"{upload.name}: {error}") from None
 
 
-@remembered(*POINTS)
+@cached_on(*POINTS)
 def dataset(request: Request) -> Dataset:
     settings, loaded = request.settings, table(request)
     frame = loaded.frame
@@ -95,7 +95,7 @@ def total_weight(prepared: data.Prepared) -> float:
     return len(prepared.points) if prepared.weights is None else float(prepared.weights.sum())
 
 
-@remembered(*POINTS, "labels")
+@cached_on(*POINTS, "labels")
 def known_labels(request: Request) -> Known | None:
     settings, source = request.settings, dataset(request)
     position = settings.labels

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from meanshift_lab.components.model.settings import UPLOAD, Settings
-from meanshift_lab.components.server import Crowd, Jobs, Store
+from meanshift_lab.components.server import Cache, Crowd, Jobs
 from meanshift_lab.core.progress import Progress, ignore_progress, part_of
 
 T = TypeVar("T")
@@ -31,13 +31,13 @@ class Download:
 
 
 @dataclass
-class Lab:
+class ServerState:
     address: str | None = None
     """Where other people reach this server, if they can."""
     opened: dict[str, Upload] = field(default_factory=dict)
     """The file from the command line, by its id. It never expires."""
-    uploads: Store = field(default_factory=lambda: Store(UPLOADS_BUDGET))
-    results: Store = field(default_factory=lambda: Store(RESULTS_BUDGET))
+    uploads: Cache = field(default_factory=lambda: Cache(UPLOADS_BUDGET))
+    results: Cache = field(default_factory=lambda: Cache(RESULTS_BUDGET))
     jobs: Jobs = field(default_factory=Jobs)
     crowd: Crowd = field(default_factory=Crowd)
 
@@ -50,7 +50,7 @@ def new_id() -> str:
 class Request:
     """Everything on the page is a function of the settings and the tab's upload."""
 
-    lab: Lab
+    lab: ServerState
     settings: Settings
     upload_id: str | None = None
     progress: Progress = ignore_progress
@@ -84,12 +84,12 @@ class Request:
     def publish(self, name: str, fields: tuple[str, ...], make: Callable[[], Download]) -> str:
         """Hold bytes for the browser to fetch, and give their address."""
         key = self.key(f"download {name}", fields)
-        self.lab.results.remember(key, make, lambda: self.progress(0.0))
+        self.lab.results.get_or_compute(key, make, lambda: self.progress(0.0))
         self.published.append(key)
         return f"download/{key}"
 
 
-def remembered(*fields: str) -> Callable[[Callable[[Request], T]], Callable[[Request], T]]:
+def cached_on(*fields: str) -> Callable[[Callable[[Request], T]], Callable[[Request], T]]:
     """Compute once for each value of `fields`. The function sees defaults for every other setting."""
 
     def decorate(compute: Callable[[Request], T]) -> Callable[[Request], T]:
@@ -100,7 +100,7 @@ def remembered(*fields: str) -> Callable[[Callable[[Request], T]], Callable[[Req
                 return compute(request.under(request.settings.only(fields)))
 
             key = request.key(f"{compute.__module__}.{compute.__name__}", fields)
-            return request.lab.results.remember(key, work, lambda: request.progress(0.0))
+            return request.lab.results.get_or_compute(key, work, lambda: request.progress(0.0))
 
         return recall
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from meanshift_lab import core
 from meanshift_lab.components.model.points import dataset, total_weight
-from meanshift_lab.components.model.request import Request, remembered
+from meanshift_lab.components.model.request import Request, cached_on
 from meanshift_lab.components.model.settings import POINTS, RUN, SettingError, Settings
 from meanshift_lab.components.words import count, number, score
 from meanshift_lab.core.selection import Clues, Sweep, sweep
@@ -35,14 +35,14 @@ class Clustering:
     k: int | None = None
 
 
-@remembered(*POINTS, "kernel")
+@cached_on(*POINTS, "kernel")
 def suggested_bandwidth(request: Request) -> float:
     """Rounded, so that the number in the box is the number that is used."""
     prepared = dataset(request).prepared
     return float(f"{core.choose_bandwidth(prepared.points, request.settings.kernel, prepared.weights):.3g}")
 
 
-@remembered(*POINTS, "statistic", "blurring")
+@cached_on(*POINTS, "statistic", "blurring")
 def k_sweep(request: Request) -> Sweep:
     settings, prepared = request.settings, dataset(request).prepared
     options: dict[str, Any] = {"statistic": settings.statistic, "blurring": settings.blurring}
@@ -79,7 +79,7 @@ def method_call(request: Request) -> Call:
     return Call("mean_shift", options | {"blurring": settings.blurring})
 
 
-@remembered(*RUN)
+@cached_on(*RUN)
 def clustering(request: Request) -> Clustering:
     prepared, call = dataset(request).prepared, method_call(request)
     result = call(prepared.points, prepared.weights, progress=request.progress)

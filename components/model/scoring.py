@@ -6,7 +6,7 @@ import numpy as np
 
 from meanshift_lab import core
 from meanshift_lab.components.model.points import MOST_SHOWN, known_labels
-from meanshift_lab.components.model.request import Request, remembered
+from meanshift_lab.components.model.request import Request, cached_on
 from meanshift_lab.components.model.run import clustering
 from meanshift_lab.components.model.settings import RUN, TABLE
 from meanshift_lab.core.scores import StepScores
@@ -21,7 +21,7 @@ def pinned_request(request: Request) -> Request | None:
     return None if request.settings.pinned is None else request.under(request.settings.pinned)
 
 
-@remembered(*RUN, "pinned")
+@cached_on(*RUN, "pinned")
 def timeline_steps(request: Request) -> Ints:
     """The steps that the timeline holds: every early one, thinning out later, and each that is marked."""
     runs = [clustering(each).run for each in (request, pinned_request(request)) if each]
@@ -42,12 +42,12 @@ def _score(request: Request, steps: Ints) -> StepScores:
     return core.score_steps(run, steps=steps[steps <= run.n_steps], known=codes, progress=request.progress)
 
 
-@remembered(*SCORED)
+@cached_on(*SCORED)
 def scores(request: Request) -> StepScores:
     return _score(request, timeline_steps(request))
 
 
-@remembered(*SCORED)
+@cached_on(*SCORED)
 def pinned_scores(request: Request) -> StepScores | None:
     pinned = request.settings.pinned
     if pinned is None:

@@ -4,7 +4,7 @@ It knows nothing of Dash or of clustering.
 """
 
 from . import bundles, security
-from .cache import Store
+from .cache import Cache
 from .jobs import Cancelled, Crowd, Jobs
 
-__all__ = ["Cancelled", "Crowd", "Jobs", "Store", "bundles", "security"]
+__all__ = ["Cache", "Cancelled", "Crowd", "Jobs", "bundles", "security"]

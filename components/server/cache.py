@@ -27,7 +27,7 @@ def size_of(value: object) -> int:
     return sys.getsizeof(value)
 
 
-class Store:
+class Cache:
     """Drops what was used longest ago."""
 
     def __init__(self, budget: int) -> None:
@@ -45,7 +45,7 @@ class Store:
         with self._lock:
             self._values[key] = (value, size)
 
-    def remember(self, key: Hashable, compute: Callable[[], T], waiting: Callable[[], None]) -> T:
+    def get_or_compute(self, key: Hashable, compute: Callable[[], T], waiting: Callable[[], None]) -> T:
         """The stored value, or else the computed one. `waiting` is called while another thread computes it."""
         with self._lock:
             turn = self._computing.setdefault(key, threading.Semaphore())

@@ -52,7 +52,7 @@ def axis(title: str | None = None, **more: Any) -> dict[str, Any]:
 
 
 def figure(traces: Sequence[dict[str, Any]], **layout: Any) -> Figure:
-    """Give `meta=marks.film(...)` to draw on it from a timeline."""
+    """Give `meta=marks.overlay(...)` to draw on it from a timeline."""
     base = {
         "font": {"family": "system-ui, sans-serif", "size": 12},
         "margin": {"l": 48, "r": 12, "t": 8, "b": 38},

@@ -12,7 +12,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, dcc, html, no_update
 
-from meanshift_lab.components.model import Lab, Request, SettingError, Settings, as_text
+from meanshift_lab.components.model import Request, ServerState, SettingError, Settings, as_text
 from meanshift_lab.components.server import Cancelled
 from meanshift_lab.components.ui.controls import attributes
 from meanshift_lab.core.progress import Progress
@@ -58,7 +58,7 @@ class Feed:
             **attributes(data_feed=json.dumps(spec)),
         )
 
-    def register(self, app: Dash, lab: Lab) -> None:
+    def register(self, app: Dash, lab: ServerState) -> None:
         outputs = [Output(name, prop) for name, prop in (output.split(".") for output in self.outputs)]
 
         @app.callback(
@@ -81,7 +81,7 @@ class Feed:
             prevent_initial_call=True,
         )
 
-    def _answer(self, lab: Lab, message: dict[str, Any]) -> tuple[dict[str, Any], Mapping[str, Any]]:
+    def _answer(self, lab: ServerState, message: dict[str, Any]) -> tuple[dict[str, Any], Mapping[str, Any]]:
         watcher = (message["tab"], self.name)
         if message.get("cancel"):
             lab.jobs.drop(watcher)

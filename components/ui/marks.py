@@ -94,7 +94,7 @@ def frames(
     return {"identity": identity, "names": list(names), "values": [int(value) for value in values], "start": start}
 
 
-def film(
+def overlay(
     timeline: str | None,
     marks: Sequence[Mark],
     *,
@@ -102,7 +102,7 @@ def film(
     captions: Mapping[str, Sequence[str]] | None = None,
     **more: Any,
 ) -> dict[str, Any]:
-    """A figure's `meta`. One film on a timeline gives its `frames`. `captions` fill empty elements, by id."""
+    """A figure's `meta`. One overlay on a timeline gives its `frames`. `captions` fill empty elements, by id."""
     return {"timeline": timeline, "marks": list(marks), "frames": frames, "captions": dict(captions or {}), **more}
 
 

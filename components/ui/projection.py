@@ -11,10 +11,10 @@ from meanshift_lab.components.model import (
     Download,
     Request,
     SettingError,
+    cached_on,
     column_name,
     column_position,
     dataset,
-    remembered,
 )
 from meanshift_lab.components.ui import charts, marks
 from meanshift_lab.core.numerics import principal_axes
@@ -61,7 +61,7 @@ class Scene:
         return charts.extent([low[0], high[0]], [low[1], high[1]])
 
 
-@remembered(*SCENE)
+@cached_on(*SCENE)
 def scene(request: Request) -> Scene:
     settings, source = request.settings, dataset(request)
     prepared = source.prepared

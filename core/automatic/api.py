@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..checks import as_points, as_weights
 from ..numerics import nearest, totals
 from ..progress import Progress, ignore_progress, part_of
-from ..run import Run, Swarm, Window, assemble, gather
+from ..run import Run, StepState, Window, assemble, gather
 from ..scores import adjusted_rand
 from ..types import Ints
 from .join_basins import Basins, find_basins
@@ -99,15 +99,15 @@ def _vote(rungs: list[Basins]) -> Basins:
     return finer[int(support.round(9).argmax())]
 
 
-def _steps(start: Swarm, source: Ints, guide: Ints, basins: Basins) -> list[Swarm]:
+def _steps(start: StepState, source: Ints, guide: Ints, basins: Basins) -> list[StepState]:
     """Each row hops as its `guide` among the draws does, landing on the row that a draw came from."""
-    swarms, at = [start], guide
-    while len(swarms) == 1 or (basins.hop[at] != at).any():
+    states, at = [start], guide
+    while len(states) == 1 or (basins.hop[at] != at).any():
         at, parent = np.unique(basins.hop[at], return_inverse=True)
-        masses = totals(parent, swarms[-1].masses)
-        swarms.append(Swarm(start.places[source[at]], masses, parent, Window(k=basins.k, statistic="hop")))
+        masses = totals(parent, states[-1].masses)
+        states.append(StepState(start.places[source[at]], masses, parent, Window(k=basins.k, statistic="hop")))
     summits = start.places[source[basins.summit[at]]]
-    return [*swarms, gather(summits, swarms[-1].masses, Window(k=basins.k, statistic="join"))]
+    return [*states, gather(summits, states[-1].masses, Window(k=basins.k, statistic="join"))]
 
 
 def _reason(run: Run, n_peaks: int, chosen: Basins, rungs: list[Basins]) -> str:

@@ -18,7 +18,7 @@ def levels_form_a_grid(rows: Floats) -> bool:
     return bool(few) and np.unique(few, axis=1).shape[1] >= MANY
 
 
-def rounding_error(column: Floats, on_grid: bool) -> Floats:
+def jitter(column: Floats, on_grid: bool) -> Floats:
     """Seeded offsets for the tied values of a column whose spread is about 1."""
     codes, below, above = cells(column, on_grid)
     is_tied = np.bincount(codes) > 1

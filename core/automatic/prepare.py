@@ -10,7 +10,7 @@ import numpy as np
 from ..numerics import sample_rows
 from ..progress import Progress, ignore_progress
 from ..types import Floats, Ints
-from .dequantise import MANY, cells, levels_form_a_grid, rounding_error
+from .dequantise import MANY, cells, jitter, levels_form_a_grid
 
 MOST_COLUMNS = 30
 _MOST_VALUES = 4_000_000
@@ -45,7 +45,7 @@ def draw(rows: Floats, masses: Floats, progress: Progress = ignore_progress) -> 
     on_grid = levels_form_a_grid(rows[probed])
     for index, column in enumerate(points.T):
         progress(index / points.shape[1])
-        column += rounding_error(column, on_grid)
+        column += jitter(column, on_grid)
     # Equal distances would otherwise be ordered by the last bits of the data, which depend on their units.
     points += _TIE_BREAK * np.maximum(np.abs(points), 1) * rng.standard_normal(points.shape)
     if rows.shape[1] > MOST_COLUMNS:

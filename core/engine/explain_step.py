@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import as_weights
-from ..kde import Profile
 from ..numerics import float_slack, sample_rows, totals
 from ..progress import Progress, ignore_progress
 from ..run import Run, Window, gather
@@ -137,9 +136,9 @@ def _pull(position: Floats, sources: _Sources, window: Window, weights: Floats, 
     offsets = np.subtract(sources.places.T, position[:, None], order="C")
     squared = np.einsum("ij,ij->j", offsets, offsets)
     if window.kernel is not None:
-        profile = Profile.of(window)
-        reach = window.radius or profile.bandwidth * (1.0 if profile.kernel.bounded else _GAUSSIAN_REACH)
-        shares = profile.weight(squared / profile.bandwidth**2) * (sources.masses > 0)
+        kernel = window.scaled_kernel
+        reach = window.radius or kernel.bandwidth * (1.0 if kernel.shape.bounded else _GAUSSIAN_REACH)
+        shares = kernel.weight(squared / kernel.bandwidth**2) * (sources.masses > 0)
         taken = shares * sources.masses
         count = sources.masses @ (squared <= reach**2 * (1 + 2e-9))
     else:
@@ -179,13 +178,13 @@ def _neighbours(squared: Floats, sources: _Sources, window: Window) -> tuple[Flo
     present = np.flatnonzero(sources.masses)
     if window.k is None or not len(present):
         return taken, 0.0
-    swarm = gather(sources.places[present], sources.masses[present])
-    distinct = np.empty((1, len(swarm.places)))
-    distinct[0, swarm.parent] = squared[present]
+    state = gather(sources.places[present], sources.masses[present])
+    distinct = np.empty((1, len(state.places)))
+    distinct[0, state.parent] = squared[present]
     chosen, amounts, edge = take_neighbours(
-        distinct, swarm.masses, window.k, window.blurring, len(swarm.places), float_slack(swarm.places)
+        distinct, state.masses, window.k, window.blurring, len(state.places), float_slack(state.places)
     )
-    taken[present] = (totals(chosen[0], amounts[0], len(swarm.places)) / swarm.masses)[swarm.parent]
+    taken[present] = (totals(chosen[0], amounts[0], len(state.places)) / state.masses)[state.parent]
     return taken * sources.masses, float(edge[0])
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..kde import KERNELS
 from ..numerics import centroids
-from ..progress import Meter, Progress, ignore_progress
-from ..run import History, Run, Stop, Swarm, Window, assemble, gather, with_groups
+from ..progress import Progress, WorkBudget, ignore_progress
+from ..run import History, Run, StepState, Stop, Window, assemble, gather, with_groups
 from ..types import Floats, Ints
 from .merge_modes import MET, find_leaders, has_collapsed
 from .rules import KernelRule, NeighbourRule, Rule
 from .sinks import Sink
-from .stepper import Motion
+from .stepper import Stepper
 
 STEP_LIMIT = 500
 LONG_STEP_LIMIT = 2_500
@@ -21,14 +21,18 @@ LONG_STEP_LIMIT = 2_500
 FAST = "For speed, points that nearly coincide move as one, and kernel sums may be read off a fine grid."
 
 
-def shrink(swarm: Swarm, *, k: int, tolerance: float, limit: int, progress: Progress = ignore_progress) -> list[Swarm]:
-    """The blurring K-median steps after `swarm`, until no coordinate moves more than `tolerance`, or `limit` steps."""
-    meter = Meter(progress)
-    motion = Motion(swarm, NeighbourRule(Window(k=k, statistic="median", blurring=True), swarm.places, meter), meter)
-    swarms: list[Swarm] = []
-    while len(swarms) < limit and motion.largest_move > tolerance:
-        swarms.append(motion.advance())
-    return swarms
+def shrink(
+    state: StepState, *, k: int, tolerance: float, limit: int, progress: Progress = ignore_progress
+) -> list[StepState]:
+    """The blurring K-median steps after `state`, until no coordinate moves more than `tolerance`, or `limit` steps."""
+    budget = WorkBudget(progress)
+    stepper = Stepper(
+        state, NeighbourRule(Window(k=k, statistic="median", blurring=True), state.places, budget), budget
+    )
+    states: list[StepState] = []
+    while len(states) < limit and stepper.largest_move > tolerance:
+        states.append(stepper.advance())
+    return states
 
 
 @dataclass(frozen=True)
@@ -39,28 +43,30 @@ class Task:
     crystallise: bool
 
 
-def climb(points: Floats, masses: Floats, task: Task, meter: Meter, gathered: Swarm | None = None) -> Run:
+def run_to_convergence(
+    points: Floats, masses: Floats, task: Task, budget: WorkBudget, gathered: StepState | None = None
+) -> Run:
     """Exact when given the `gathered` points, and always for K neighbours. Otherwise, the fast path."""
     window = task.window
     if gathered is None and window.k is not None:
         gathered = gather(points, masses)
     exact = gathered is not None
-    start = gathered or Swarm(points, masses, np.arange(len(points)))
+    start = gathered or StepState(points, masses, np.arange(len(points)))
     rule: Rule = (
-        KernelRule(window, start.places, start.masses, exact, meter)
+        KernelRule(window, start.places, start.masses, exact, budget)
         if window.k is None
-        else NeighbourRule(window, start.places, meter)
+        else NeighbourRule(window, start.places, budget)
     )
-    motion = Motion(start, rule, meter, task.sinks, task.crystallise and window.blurring)
-    history = History([motion.swarm])
-    stop, collapse_step, settled_step = _move(motion, history, rule, task.steps, meter)
+    stepper = Stepper(start, rule, budget, task.sinks, task.crystallise and window.blurring)
+    history = History([stepper.state])
+    stop, collapse_step, settled_step = _move(stepper, history, rule, task.steps, budget)
 
-    codes, modes = _clusters(motion, rule, meter)
+    codes, modes = _clusters(stepper, rule, budget)
     labels = codes[history.frames[-1].place_of()]
     converged = settled_step is not None or collapse_step is not None
-    joined_from = settled_step or (motion.step if stop == "collapsed" else np.inf)
+    joined_from = settled_step or (stepper.step if stop == "collapsed" else np.inf)
     if _creeps(window):
-        joined_from = motion.step if converged else np.inf
+        joined_from = stepper.step if converged else np.inf
     # Approximate places have merged already, and medians meet exactly.
     side = MET * rule.scale if exact and not (window.blurring and window.statistic == "median") else 0.0
     history.frames = with_groups(history.frames, labels, side, rule.origin, joined_from)
@@ -78,46 +84,46 @@ def _creeps(window: Window) -> bool:
 
 
 def _move(
-    motion: Motion, history: History, rule: Rule, steps: int | None, meter: Meter
+    stepper: Stepper, history: History, rule: Rule, steps: int | None, budget: WorkBudget
 ) -> tuple[Stop, int | None, int | None]:
     """Why the run stopped, where its first phase ended, and the step from which it has been settled."""
     collapse_step = settled_step = None
     recent: deque[Floats] = deque(maxlen=6)
     for _ in range(LONG_STEP_LIMIT if steps is None else steps):
-        swarm = motion.advance()
-        history.add(swarm)
-        settled_step = (settled_step or motion.step) if motion.is_settled else None
+        state = stepper.advance()
+        history.add(state)
+        settled_step = (settled_step or stepper.step) if stepper.is_settled else None
         if collapse_step is None and _creeps(rule.window):
-            places = swarm.places if swarm.absorbed is None else swarm.places[~swarm.absorbed]
-            if not len(places) or has_collapsed(places, rule.scale, meter):
-                collapse_step = motion.step
+            places = state.places if state.absorbed is None else state.places[~state.absorbed]
+            if not len(places) or has_collapsed(places, rule.scale, budget):
+                collapse_step = stepper.step
         if steps is not None:
             continue
         if collapse_step or settled_step:
             return "collapsed" if collapse_step else "converged", collapse_step, settled_step
-        if motion.step >= STEP_LIMIT and (rule.is_exact or motion.unsettled_share < 0.01 or meter.is_running_out):
+        if stepper.step >= STEP_LIMIT and (rule.is_exact or stepper.unsettled_share < 0.01 or budget.is_running_out):
             break
         if rule.window.k is not None:
             # Neighbours can trade places for ever, and then no further step would end differently.
-            if any(np.array_equal(swarm.places, earlier) for earlier in recent):
+            if any(np.array_equal(state.places, earlier) for earlier in recent):
                 break
-            recent.append(swarm.places)
+            recent.append(state.places)
     return "limit" if steps is None else "requested", collapse_step, settled_step
 
 
-def _clusters(motion: Motion, rule: Rule, meter: Meter) -> tuple[Ints, Floats]:
+def _clusters(stepper: Stepper, rule: Rule, budget: WorkBudget) -> tuple[Ints, Floats]:
     """The cluster of each place, and the mode of each cluster."""
-    places, masses, states = motion.swarm.places, motion.swarm.masses, motion.states
+    places, masses, status = stepper.state.places, stepper.state.masses, stepper.status
     leaders = np.arange(len(places))
-    loose = np.flatnonzero(states < 0)
-    if len(loose) and motion.step:
-        radii, support = rule.joining(masses[loose], motion.windows[loose])
-        leaders[loose] = loose[find_leaders(places[loose], radii, support, rule.origin, meter)]
-    for sink in np.unique(states[states >= 0]):
-        leaders[states == sink] = np.argmax(states == sink)
+    loose = np.flatnonzero(status < 0)
+    if len(loose) and stepper.step:
+        radii, support = rule.joining(masses[loose], stepper.windows[loose])
+        leaders[loose] = loose[find_leaders(places[loose], radii, support, rule.origin, budget)]
+    for sink in np.unique(status[status >= 0]):
+        leaders[status == sink] = np.argmax(status == sink)
     is_leader = leaders == np.arange(len(places))
     codes = (is_leader.cumsum() - 1)[leaders]
-    modes, sinks = places[is_leader], states[is_leader]
+    modes, sinks = places[is_leader], status[is_leader]
     # On fixed data the best supported end point is the mode. Elsewhere the points themselves are the cluster.
     is_mean = (sinks >= 0) | (rule.window.blurring & (np.bincount(codes) > 1))
     if is_mean.any():

@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..kde import Profile
+from ..kde import ScaledKernel
 from ..numerics import FEW_COLUMNS, TILE, Distances, Sieve, anchor, pair_work, plan_blocks, slices
-from ..progress import Meter
+from ..progress import WorkBudget
 from ..types import Floats
 
 _FAINTEST = 120.0
@@ -16,8 +16,8 @@ _FAINTEST = 120.0
 class DirectSums:
     """The kernel-weighted mean of fixed sources around any queries, and the total weight."""
 
-    def __init__(self, sources: Floats, masses: Floats, profile: Profile, meter: Meter) -> None:
-        self.sources, self._masses, self._profile, self._meter = sources, masses, profile, meter
+    def __init__(self, sources: Floats, masses: Floats, kernel: ScaledKernel, budget: WorkBudget) -> None:
+        self.sources, self._masses, self._kernel, self._budget = sources, masses, kernel, budget
         self._whole: dict[bool, _Patch] = {}
 
     @cached_property
@@ -28,32 +28,32 @@ class DirectSums:
 
     @cached_property
     def _sieve(self) -> Sieve:
-        return Sieve(self.sources, self._profile.reach() * self._profile.bandwidth)
+        return Sieve(self.sources, self._kernel.reach() * self._kernel.bandwidth)
 
     def means(self, queries: Floats, precise: bool) -> tuple[Floats, Floats]:
         """With an empty window, a query stays put."""
-        profile, meter = self._profile, self._meter
-        n_pairs, reach = len(queries) * len(self.sources), profile.reach(precise) * profile.bandwidth
+        kernel, budget = self._kernel, self._budget
+        n_pairs, reach = len(queries) * len(self.sources), kernel.reach(precise) * kernel.bandwidth
         if not n_pairs:
             return queries.copy(), np.zeros(len(queries))
-        work = (pair_work(queries.shape[1]) + (0.3 if profile.kernel.bounded else 1.0)) * (2 if precise else 1)
+        work = (pair_work(queries.shape[1]) + (0.3 if kernel.shape.bounded else 1.0)) * (2 if precise else 1)
         if n_pairs <= 3 * TILE or (n_pairs <= 50 * TILE and self._ball[1] < 2 * reach):
             # Blocks would leave out too few pairs to pay for themselves.
             centre, radius = self._ball
             if precise not in self._whole:
-                self._whole[precise] = _Patch(self.sources, self._masses, centre, radius, profile, precise)
+                self._whole[precise] = _Patch(self.sources, self._masses, centre, radius, kernel, precise)
             if _radius(queries, centre) <= radius + reach:
-                return self._whole[precise].means(queries, meter, work)
+                return self._whole[precise].means(queries, budget, work)
         sources, masses = self.sources, self._masses
         if queries.shape[1] <= FEW_COLUMNS and len(sources) > max(20_000, 5 * len(queries)):
             near = self._sieve.near(queries)
-            meter.spend(3 * len(sources) + 10 * len(near))
+            budget.spend(3 * len(sources) + 10 * len(near))
             sources, masses = sources[near], masses[near]
         targets, support = np.empty(queries.shape), np.empty(len(queries))
-        for block in plan_blocks(queries, sources, lambda _, radius: radius + reach, meter, work):
+        for block in plan_blocks(queries, sources, lambda _, radius: radius + reach, budget, work):
             near = block.candidates
-            patch = _Patch(sources[near], masses[near], block.centre, block.radius, profile, precise)
-            targets[block.rows], support[block.rows] = patch.means(queries[block.rows], meter, work)
+            patch = _Patch(sources[near], masses[near], block.centre, block.radius, kernel, precise)
+            targets[block.rows], support[block.rows] = patch.means(queries[block.rows], budget, work)
         return targets, support
 
 
@@ -66,21 +66,21 @@ class _Patch:
     """Sources made ready for queries that lie within about `radius` of `centre`."""
 
     def __init__(
-        self, sources: Floats, masses: Floats, centre: Floats, radius: float, profile: Profile, precise: bool
+        self, sources: Floats, masses: Floats, centre: Floats, radius: float, kernel: ScaledKernel, precise: bool
     ) -> None:
-        radius /= profile.bandwidth
+        radius /= kernel.bandwidth
         self._is_compact = radius < 100 or not len(sources)
         if not self._is_compact:
             centre = anchor(sources)
-        self._centre, self._profile, self._scale = centre, profile, masses.max(initial=0) or 1.0
+        self._centre, self._kernel, self._scale = centre, kernel, masses.max(initial=0) or 1.0
         is_single = radius < 15 and not precise
-        self._distances = Distances(sources, centre, profile.bandwidth, np.float32 if is_single else np.float64)
+        self._distances = Distances(sources, centre, kernel.bandwidth, np.float32 if is_single else np.float64)
         moments = self._distances.offsets_and_ones
         self._moments = (moments * (masses / self._scale).astype(moments.dtype)).T
         # In single precision exp underflows beyond u = 13, and in double precision beyond u = 37.
-        self._underflows = not profile.kernel.bounded and 2 * radius + profile.reach() > (13 if is_single else 37)
+        self._underflows = not kernel.shape.bounded and 2 * radius + kernel.reach() > (13 if is_single else 37)
 
-    def means(self, queries: Floats, meter: Meter, work_a_pair: float) -> tuple[Floats, Floats]:
+    def means(self, queries: Floats, budget: WorkBudget, work_a_pair: float) -> tuple[Floats, Floats]:
         distances, moments = self._distances, self._moments
         prepared = distances.prepare(queries) if self._is_compact else queries
         measure = distances.rough if self._is_compact else distances.to
@@ -92,12 +92,12 @@ class _Patch:
                 u_squared = measure(prepared[tile], columns)
                 if self._underflows:
                     u_squared.clip(0, _FAINTEST, out=u_squared)
-                weights = self._profile.weight(u_squared)
+                weights = self._kernel.weight(u_squared)
                 if not self._is_compact:
                     weights *= u_squared < _FAINTEST  # The faintest weight on a huge value still pulls.
                 sums[tile] += weights @ moments[columns]
-            meter.spend(len(queries) * width * work_a_pair)
+            budget.spend(len(queries) * width * work_a_pair)
         total = sums[:, -1:]
         is_filled = total > 1e-20
-        means = self._centre + sums[:, :-1] * (self._profile.bandwidth / np.maximum(total, 1e-20))
+        means = self._centre + sums[:, :-1] * (self._kernel.bandwidth / np.maximum(total, 1e-20))
         return np.where(is_filled, means, queries), (total * is_filled)[:, 0] * self._scale

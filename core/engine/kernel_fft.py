@@ -10,9 +10,9 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
-from ..kde import Profile
+from ..kde import ScaledKernel
 from ..numerics import FEW_COLUMNS
-from ..progress import Meter
+from ..progress import WorkBudget
 from ..types import Bools, Floats, Ints
 
 _MOST_NODES = 5_000_000
@@ -65,14 +65,14 @@ def _nearby(counts: Ints | Bools, reach: int) -> Ints:
 class Lattice:
     """Plan one, see whether its `work` is worth it, `fill` it, then read `means` as often as needed."""
 
-    def __init__(self, sources: Floats, masses: Floats, profile: Profile, origin: Floats, ample: int) -> None:
+    def __init__(self, sources: Floats, masses: Floats, kernel: ScaledKernel, origin: Floats, ample: int) -> None:
         """The spacing is as coarse as the kernel allows, or finer while there are fewer than `ample` nodes."""
-        self._sources, self._masses, self._profile, self._origin = sources, masses, profile, origin
+        self._sources, self._masses, self._kernel, self._origin = sources, masses, kernel, origin
         n_columns = sources.shape[1]
         # The lattice blurs where a window ends. That averages out only if the window holds enough separate sources.
-        self.fewest: float = 200 if profile.has_edge else 20 if profile.kernel.bounded else 0
+        self.fewest: float = 200 if kernel.has_edge else 20 if kernel.shape.bounded else 0
         # The spacing follows the kernel's own spread; an edge needs a finer one.
-        per_bandwidth = (2.3 if profile.has_edge else 2.7) / math.sqrt(_variance(profile, n_columns))
+        per_bandwidth = (2.3 if kernel.has_edge else 2.7) / math.sqrt(_variance(kernel, n_columns))
         # Long tails would take most of the nodes, so they are left to direct sums, as far as necessary.
         for sparsest in (30, 200, 1500):
             self._lay_out(per_bandwidth, sparsest)
@@ -87,8 +87,8 @@ class Lattice:
 
     def _lay_out(self, per_bandwidth: float, sparsest: int) -> None:
         self.per_bandwidth = per_bandwidth
-        self._spacing = self._profile.bandwidth / per_bandwidth
-        reach = math.ceil(self._profile.reach() * per_bandwidth + 0.5)
+        self._spacing = self._kernel.bandwidth / per_bandwidth
+        reach = math.ceil(self._kernel.reach() * per_bandwidth + 0.5)
         fewest = min(sparsest, len(self._sources))
         self._axes = [Axis.around(column, reach, fewest) for column in self._scaled(self._sources)]
         self._shape = tuple(axis.size for axis in self._axes)
@@ -129,7 +129,7 @@ class Lattice:
             ]
         return ((offset, share) for offset, share in corners if share is not None)
 
-    def fill(self, meter: Meter) -> None:
+    def fill(self, budget: WorkBudget) -> None:
         """The channels are the weighted sum of each coordinate, the total weight, and the sum of squared masses."""
         n_columns = len(self._axes)
         self._scale = self._masses.max() or 1.0
@@ -142,32 +142,32 @@ class Lattice:
             for offset, share in self._corners(coordinates):
                 for channel, moment in zip(self._channels, moments, strict=False):
                     np.add.at(channel[offset:], corner, share * moment)
-                meter.spend(len(corner) * self._work_a_point() / 2**n_columns)
+                budget.spend(len(corner) * self._work_a_point() / 2**n_columns)
         axes = tuple(range(n_columns))
         spectrum = np.fft.rfftn(self._stencil()).real
-        meter.spend(8 * self.n_nodes)
+        budget.spend(8 * self.n_nodes)
         for channel in self._channels:
             product = np.fft.rfftn(channel.reshape(self._shape))
             product *= spectrum
-            meter.spend(8 * self.n_nodes)
+            budget.spend(8 * self.n_nodes)
             channel[:] = np.fft.irfftn(product, self._shape, axes).ravel()
-            meter.spend(8 * self.n_nodes)
+            budget.spend(8 * self.n_nodes)
         self._faintest = 1e-9 * self._channels[n_columns].max()
 
     def _stencil(self) -> Floats:
         """The kernel at the nodes, narrowed by as much as spreading and reading off will widen it."""
-        profile = self._profile
+        kernel = self._kernel
         steps = [np.arange(-axis.half_width, axis.half_width + 1) for axis in self._axes]
         distance = np.sqrt(reduce(np.add.outer, [np.square(step, dtype=np.float64) for step in steps]))
         # An edge is blurred across one spacing, or it would count whole nodes in or out.
-        blur = np.linspace(-0.4, 0.4, 5) if profile.has_edge else np.zeros(1)
-        widening = (1 / 3 + blur.var()) / (_variance(profile, len(steps)) * self.per_bandwidth**2)
+        blur = np.linspace(-0.4, 0.4, 5) if kernel.has_edge else np.zeros(1)
+        widening = (1 / 3 + blur.var()) / (_variance(kernel, len(steps)) * self.per_bandwidth**2)
         unit = self.per_bandwidth * math.sqrt(1 - widening)
         stencil = np.zeros(self._shape)
-        stencil[np.ix_(*steps)] = sum(profile.weight(((distance + shift) / unit) ** 2) for shift in blur) / len(blur)
+        stencil[np.ix_(*steps)] = sum(kernel.weight(((distance + shift) / unit) ** 2) for shift in blur) / len(blur)
         return stencil
 
-    def means(self, queries: Floats, meter: Meter) -> tuple[Floats, Floats, Bools, Bools]:
+    def means(self, queries: Floats, budget: WorkBudget) -> tuple[Floats, Floats, Bools, Bools]:
         """The mean and the total weight around each query, whether they could be read, and can be trusted."""
         targets, support = np.empty(queries.shape, order="F"), np.empty(len(queries))
         is_read, trusted = np.empty((2, len(queries)), dtype=bool)
@@ -186,12 +186,12 @@ class Lattice:
             trusted[part] = is_read[part] = is_readable & (sums[n_columns] > self._faintest)
             if self.fewest:
                 trusted[part] &= total**2 >= self.fewest * sums[n_columns + 1]
-            meter.spend(len(corner) * self._work_a_point())
+            budget.spend(len(corner) * self._work_a_point())
         return targets, support, is_read, trusted
 
 
 def lattice_for(
-    sources: Floats, masses: Floats, profile: Profile, origin: Floats, blurring: bool, meter: Meter
+    sources: Floats, masses: Floats, kernel: ScaledKernel, origin: Floats, blurring: bool, budget: WorkBudget
 ) -> Lattice | None:
     """A filled lattice, or None where direct sums cost less."""
     count, n_columns = sources.shape
@@ -200,30 +200,30 @@ def lattice_for(
         return None
     # Blurring amplifies every ripple, those of a lattice too.
     ample = min(30 * count, 500_000) if blurring else min(max(2 * count, 8192), 100_000)
-    lattice = Lattice(sources, masses, profile, origin, min(ample, 20_000 * 30 ** (n_columns - 1)))
+    lattice = Lattice(sources, masses, kernel, origin, min(ample, 20_000 * 30 ** (n_columns - 1)))
     if lattice.work > direct_work:
         return None
-    lattice.fill(meter)
-    if profile.has_edge and (blurring or not _contracts(lattice, sources, meter)):
+    lattice.fill(budget)
+    if kernel.has_edge and (blurring or not _contracts(lattice, sources, budget)):
         # Errors at the edge pile up, so windows need more sources, as far as direct sums for the rest are affordable.
         needed = (12_000 if blurring else 5_000) * n_columns / lattice.per_bandwidth
         lattice.fewest = max(lattice.fewest, min(needed, 4e7 / count))
     return lattice
 
 
-def _contracts(lattice: Lattice, sources: Floats, meter: Meter) -> bool:
+def _contracts(lattice: Lattice, sources: Floats, budget: WorkBudget) -> bool:
     """Whether nearly every path has slowed sharply by its fourth step, so that errors die out."""
     path = [sources[:: 1 + len(sources) // 128]]
     for _ in range(4):
-        targets, _, _, trusted = lattice.means(path[-1], meter)
+        targets, _, _, trusted = lattice.means(path[-1], budget)
         path.append(targets)
     third, fourth = np.square(np.diff(path[2:], axis=0)).sum(axis=2)
     return bool(np.count_nonzero(trusted & (fourth < 0.65**2 * third)) > 0.85 * np.count_nonzero(trusted))
 
 
 @lru_cache(maxsize=64)
-def _variance(profile: Profile, n_columns: int) -> float:
+def _variance(kernel: ScaledKernel, n_columns: int) -> float:
     """The kernel's variance along one axis, in squared bandwidths."""
-    u = (np.arange(400) + 0.5) * (profile.reach() / 400)
-    shells = profile.weight(u**2) * u ** (n_columns - 1)
+    u = (np.arange(400) + 0.5) * (kernel.reach() / 400)
+    shells = kernel.weight(u**2) * u ** (n_columns - 1)
     return float(shells @ u**2 / shells.sum() / n_columns)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..numerics import TIE, TILE, Block, Distances, anchor, float_slack, pair_work, plan_blocks, slices
-from ..progress import Meter
+from ..progress import WorkBudget
 from ..types import Floats, Ints
 
 
 def neighbour_centres(
-    queries: Floats, sources: Floats, masses: Floats, k: float, statistic: str, leave_out: bool, meter: Meter
+    queries: Floats, sources: Floats, masses: Floats, k: float, statistic: str, leave_out: bool, budget: WorkBudget
 ) -> tuple[Floats, Floats]:
     """The centre of each query's K neighbours, and the distance to the last of them. With none, it stays put.
 
@@ -21,7 +21,7 @@ def neighbour_centres(
     n_columns = queries.shape[1]
     work_a_pair = pair_work(n_columns) + 3.5
     work_a_query = enough * (12 + (6 * n_columns if statistic == "median" else 0))
-    meter.announce(len(queries) * (work_a_query + enough * work_a_pair))
+    budget.announce(len(queries) * (work_a_query + enough * work_a_pair))
     if len(queries) * len(sources) <= 4 * TILE or (len(queries) < 1500 and 10 * enough > len(sources)):
         blocks = [Block(np.arange(len(queries)), queries[0], np.inf, np.arange(len(sources)))]
     else:
@@ -29,7 +29,7 @@ def neighbour_centres(
             queries,
             sources,
             lambda squared, radius: np.sqrt(np.partition(squared, enough - 1)[enough - 1]) + 2 * radius,
-            meter,
+            budget,
             work_a_pair,
         )
     slack = float_slack(sources)
@@ -54,7 +54,7 @@ def neighbour_centres(
                 targets[rows] = centre + sums[:, :-1] / sums[:, -1:]
             else:
                 targets[rows] = medians.of(chosen, taken)
-            meter.spend(len(squared) * (len(near) * work_a_pair + work_a_query))
+            budget.spend(len(squared) * (len(near) * work_a_pair + work_a_query))
     return targets, reaches
 
 

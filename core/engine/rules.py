@@ -5,10 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from ..kde import Profile
 from ..numerics import FEW_COLUMNS, float_slack, middle
-from ..progress import Meter
-from ..run import Swarm, Window, gather, merge_cells
+from ..progress import WorkBudget
+from ..run import StepState, Window, gather, merge_cells
 from ..types import Bools, Floats
 from .kernel_direct import DirectSums
 from .kernel_fft import lattice_for
@@ -37,7 +36,7 @@ class Rule(Protocol):
     def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
         """Where each place goes, and its window's total weight (or, for K neighbours, radius)."""
 
-    def merge(self, places: Floats, masses: Floats, step: int) -> Swarm:
+    def merge(self, places: Floats, masses: Floats, step: int) -> StepState:
         """Make one place of those that are as good as equal."""
 
     def has_settled(self, moves: Floats, windows: Floats) -> Bools:
@@ -51,28 +50,28 @@ class Rule(Protocol):
 
 
 class KernelRule:
-    def __init__(self, window: Window, places: Floats, masses: Floats, exact: bool, meter: Meter) -> None:
-        self.window, self.is_exact, self._meter = window, exact, meter
+    def __init__(self, window: Window, places: Floats, masses: Floats, exact: bool, budget: WorkBudget) -> None:
+        self.window, self.is_exact, self._budget = window, exact, budget
         self.origin = middle(places, masses)
-        self._profile = Profile.of(window)
-        self.scale = self._profile.bandwidth * min(1.0, self._profile.cut or 1.0)
-        if self._profile.has_edge:
+        self._kernel = window.scaled_kernel
+        self.scale = self._kernel.bandwidth * min(1.0, self._kernel.cut or 1.0)
+        if self._kernel.has_edge:
             # Far from 0, rounding blurs a distance by more than the usual allowance for ties.
-            self._profile = replace(self._profile, bandwidth=self._profile.bandwidth + float_slack(places))
+            self._kernel = replace(self._kernel, bandwidth=self._kernel.bandwidth + float_slack(places))
         self._coarsening = 1.0
 
     def attract_to(self, sources: Floats, masses: Floats) -> None:
-        self._direct = DirectSums(sources, masses, self._profile, self._meter)
+        self._direct = DirectSums(sources, masses, self._kernel, self._budget)
         self._lattice = None
         if not self.is_exact:
-            self._lattice = lattice_for(sources, masses, self._profile, self.origin, self.window.blurring, self._meter)
+            self._lattice = lattice_for(sources, masses, self._kernel, self.origin, self.window.blurring, self._budget)
 
     def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
         n_sources = len(self._direct.sources)
         # Stragglers can swing for ever between the lattice's answer and the direct one, so they get the latter alone.
         if self._lattice is None or (self._lattice.fewest and step >= 30 and len(places) * n_sources < 2e7):
             return self._pull_directly(places, step)
-        targets, support, is_read, trusted = self._lattice.means(places, self._meter)
+        targets, support, is_read, trusted = self._lattice.means(places, self._budget)
         rest = np.flatnonzero(~trusted)
         affordable = max(4_000, 400_000_000 // n_sources)
         if len(rest) > affordable:
@@ -85,14 +84,14 @@ class KernelRule:
 
     def _pull_directly(self, places: Floats, step: int) -> tuple[Floats, Floats]:
         # Single precision is within a hundredth of the stopping tolerance, but it cannot judge ties at an edge.
-        precise = self._profile.has_edge and places.shape[1] <= FEW_COLUMNS
+        precise = self._kernel.has_edge and places.shape[1] <= FEW_COLUMNS
         if self.is_exact:
-            precise = step < EARLY_STEPS or self._profile.has_edge
+            precise = step < EARLY_STEPS or self._kernel.has_edge
         return self._direct.means(places, precise)
 
-    def merge(self, places: Floats, masses: Floats, step: int) -> Swarm:
+    def merge(self, places: Floats, masses: Floats, step: int) -> StepState:
         count, n_columns = places.shape
-        self._meter.spend(count * 12 * (2 + n_columns) + 150_000)
+        self._budget.spend(count * 12 * (2 + n_columns) + 150_000)
         if self.is_exact:
             return merge_cells(
                 places, masses, self.scale * (SETTLED if step > EARLY_STEPS else 1e-10), self.origin, step
@@ -115,16 +114,16 @@ class KernelRule:
 
     def joining(self, masses: Floats, windows: Floats) -> tuple[Floats, Floats]:
         # A bounded window comes to rest at any of many small bumps of the same hill.
-        is_bumpy = self._profile.kernel.bounded or (self._profile.cut or np.inf) < 2
+        is_bumpy = self._kernel.shape.bounded or (self._kernel.cut or np.inf) < 2
         return np.full(len(masses), self.scale * (1.0 if is_bumpy else 10 * MET)), windows
 
 
 class NeighbourRule:
     is_exact = True
 
-    def __init__(self, window: Window, places: Floats, meter: Meter) -> None:
+    def __init__(self, window: Window, places: Floats, budget: WorkBudget) -> None:
         assert window.k is not None
-        self.window, self._k, self._meter = window, window.k, meter
+        self.window, self._k, self._budget = window, window.k, budget
         self.origin = places[len(places) // 2]
         self.scale = 0.0
         self._rounding = float_slack(places)
@@ -132,21 +131,21 @@ class NeighbourRule:
     def attract_to(self, sources: Floats, masses: Floats) -> None:
         self._sources, self._masses = sources[masses > 0], masses[masses > 0]
         if len(self._sources) > 1 and not (self._sources[1:, 0] > self._sources[:-1, 0]).all():
-            swarm = gather(self._sources, self._masses)
-            self._sources, self._masses = swarm.places, swarm.masses
+            state = gather(self._sources, self._masses)
+            self._sources, self._masses = state.places, state.masses
 
     def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
         window = self.window
         targets, reaches = neighbour_centres(
-            places, self._sources, self._masses, self._k, window.statistic, window.blurring, self._meter
+            places, self._sources, self._masses, self._k, window.statistic, window.blurring, self._budget
         )
         if not self.scale and reaches.any():
             positive = np.sort(reaches[reaches > 0])
             self.scale = float(positive[len(positive) // 2])
         return targets, reaches
 
-    def merge(self, places: Floats, masses: Floats, step: int) -> Swarm:
-        self._meter.spend(len(places) * 60 * places.shape[1] + 200_000)
+    def merge(self, places: Floats, masses: Floats, step: int) -> StepState:
+        self._budget.spend(len(places) * 60 * places.shape[1] + 200_000)
         # Coordinates that differ only by rounding are made equal, since they decide ties and what has met.
         tolerance = 1e-11 * self.scale + self._rounding
         levelled = np.empty(places.shape)

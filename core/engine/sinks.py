@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics import TIE, cell_codes, centroids, nearby_distances, totals
-from ..progress import Meter
+from ..progress import WorkBudget
 from ..types import Bools, Floats, Ints
 from .merge_modes import MET
 from .rules import Rule
 
 FREE, CRYSTAL = -2, -1
-"""The state of a place, unless it is the number of the sink that holds it."""
+"""The status of a place, unless it is the number of the sink that holds it."""
 _OWN_SHARE = 0.9
 """With less of its window's weight than this, a clump is a straggler on its way to a larger one."""
 
@@ -22,16 +22,18 @@ class Sink:
     radius: float
 
 
-def absorb(places: Floats, states: Ints, sinks: tuple[Sink, ...]) -> Ints:
-    """The states once each sink has taken the free places inside it. Where sinks overlap, the first one wins."""
+def absorb(places: Floats, status: Ints, sinks: tuple[Sink, ...]) -> Ints:
+    """The status once each sink has taken the free places inside it. Where sinks overlap, the first one wins."""
     for number, sink in enumerate(sinks):
         offsets = places - sink.center
         is_inside = np.einsum("ij,ij->i", offsets, offsets) <= (sink.radius * (1 + TIE)) ** 2
-        states = np.where(is_inside & (states == FREE), number, states)
-    return states
+        status = np.where(is_inside & (status == FREE), number, status)
+    return status
 
 
-def find_crystals(places: Floats, windows: Floats, sources: Floats, masses: Floats, rule: Rule, meter: Meter) -> Bools:
+def find_crystals(
+    places: Floats, windows: Floats, sources: Floats, masses: Floats, rule: Rule, budget: WorkBudget
+) -> Bools:
     """Which places belong to a collapsed cluster: rows that have all met, and hold most of their own window.
 
     `windows` are those that `rule.pull` found around the places.
@@ -47,7 +49,7 @@ def find_crystals(places: Floats, windows: Floats, sources: Floats, masses: Floa
     suspects = np.flatnonzero(~is_loose[codes])
     one_row = masses.min(initial=1.0, where=masses > 0)
     if len(suspects):
-        for rows, near, squared in nearby_distances(places[suspects], sources, rule.scale, meter):
+        for rows, near, squared in nearby_distances(places[suspects], sources, rule.scale, budget):
             has_met = squared <= MET**2
             is_apart = ~((squared <= 1) & ~has_met).any(axis=1)
             needed = _OWN_SHARE * windows[suspects[rows]] if k is None else k / 2 + 1

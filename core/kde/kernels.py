@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from ..numerics import TIE
-from ..run import Window
 from ..types import Floats
 
 
@@ -64,32 +63,25 @@ def kernel_named(name: str) -> Kernel:
 
 
 @dataclass(frozen=True)
-class Profile:
+class ScaledKernel:
     """A kernel with its bandwidth and its cut-off."""
 
-    kernel: Kernel
+    shape: Kernel
     bandwidth: float
     cut: float | None
     """The cut-off, in bandwidths."""
 
-    @classmethod
-    def of(cls, window: Window) -> "Profile":
-        assert window.kernel is not None
-        assert window.bandwidth is not None
-        cut = None if window.radius is None else window.radius / window.bandwidth
-        return cls(KERNELS[window.kernel], window.bandwidth, cut)
-
     @cached_property
     def has_edge(self) -> bool:
         """Whether a point's weight jumps as it enters the window."""
-        return self.kernel.has_edge or (self.cut is not None and self.cut < 4)
+        return self.shape.has_edge or (self.cut is not None and self.cut < 4)
 
     def reach(self, precise: bool = False) -> float:
         """The u beyond which weights can be left out: those under 1e-8, or under 1e-15."""
-        return min(1.0 if self.kernel.bounded else 8.5 if precise else 6.0, self.cut or np.inf)
+        return min(1.0 if self.shape.bounded else 8.5 if precise else 6.0, self.cut or np.inf)
 
     def weight(self, u_squared: Floats) -> Floats:
-        weights = self.kernel.weight(u_squared)
+        weights = self.shape.weight(u_squared)
         if self.cut is not None:
             weights *= u_squared <= min(self.cut, 1e3) ** 2 * (1 + 2 * TIE)
         return weights

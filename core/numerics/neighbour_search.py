@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..progress import Meter, Progress, ignore_progress
+from ..progress import Progress, WorkBudget, ignore_progress
 from ..types import Floats, Ints
 from .distances import Distances, slices
 from .pruning import plan_blocks
@@ -14,7 +14,7 @@ def nearest(points: Floats, places: Floats, *, progress: Progress = ignore_progr
         points,
         places,
         lambda squared, radius: np.sqrt(squared.min()) + 2 * radius,
-        Meter(lambda _: progress(0.0)),
+        WorkBudget(lambda _: progress(0.0)),
         0.0,
         n_blocks=max(1, min(len(points) // 512, len(places) // 16, 256)),
     )

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ..progress import Meter
+from ..progress import WorkBudget
 from ..types import Floats, Ints
 from .codes import GOLDEN
 from .distances import TILE, Distances, pair_work, slices
@@ -32,7 +32,7 @@ def plan_blocks(
     queries: Floats,
     sources: Floats,
     bound: Callable[[Floats, float], float],
-    meter: Meter,
+    budget: WorkBudget,
     work_a_pair: float,
     n_blocks: int | None = None,
 ) -> list[Block]:
@@ -45,13 +45,13 @@ def plan_blocks(
     if n_blocks is None:
         n_blocks = min(count, max(1, count // _BLOCK_ROWS, min(16, count * n_sources // 200_000)))
     work = n_blocks * ((count + 3 * n_sources) * pair_work(n_columns) + _BLOCK_OVERHEAD)
-    meter.announce(work)
+    budget.announce(work)
     # Multiples of the golden ratio spread the pivots evenly, whatever the order of the queries.
     pivots = queries[(np.arange(1, n_blocks + 1) * GOLDEN % 1 * count).astype(np.intp)]
     origin = np.sort(pivots, axis=0)[n_blocks // 2]
     to_sources = Distances(sources, origin)
     blocks: list[Block] = []
-    for rows in _deal(queries, pivots, origin, meter):
+    for rows in _deal(queries, pivots, origin, budget):
         members = np.ascontiguousarray(queries[rows].T)
         centre = members.sum(axis=1) / len(rows)
         members -= centre[:, None]
@@ -59,13 +59,13 @@ def plan_blocks(
         squared = to_sources.to(centre[None])[0]
         candidates = np.flatnonzero(squared <= (bound(squared, radius) * (1 + 1e-6)) ** 2)
         blocks.append(Block(rows, centre, radius, candidates))
-        meter.spend(3 * n_sources * pair_work(n_columns) + _BLOCK_OVERHEAD)
+        budget.spend(3 * n_sources * pair_work(n_columns) + _BLOCK_OVERHEAD)
         work += len(rows) * len(candidates) * work_a_pair
-    meter.announce(work)
+    budget.announce(work)
     return blocks
 
 
-def _deal(queries: Floats, pivots: Floats, origin: Floats, meter: Meter) -> list[Ints]:
+def _deal(queries: Floats, pivots: Floats, origin: Floats, budget: WorkBudget) -> list[Ints]:
     if len(pivots) == 1:
         return [np.arange(len(queries))]
     distances = Distances(pivots, origin)
@@ -74,7 +74,7 @@ def _deal(queries: Floats, pivots: Floats, origin: Floats, meter: Meter) -> list
         prepared, owners = distances.prepare(queries[start : start + 4096]), owner[start : start + 4096]
         for tile in slices(len(prepared), len(pivots)):
             owners[tile] = distances.rough(prepared[tile]).argmin(axis=1)
-        meter.spend(len(prepared) * len(pivots) * pair_work(queries.shape[1]))
+        budget.spend(len(prepared) * len(pivots) * pair_work(queries.shape[1]))
     order = np.argsort(owner, kind="stable")
     ends = np.bincount(owner).cumsum().tolist()
     return [order[start:end] for start, end in zip([0, *ends], ends, strict=False) if end > start]
@@ -103,16 +103,16 @@ class Sieve:
 
 
 def nearby_distances(
-    queries: Floats, places: Floats, reach: float, meter: Meter
+    queries: Floats, places: Floats, reach: float, budget: WorkBudget
 ) -> Iterator[tuple[Ints, Ints, Floats]]:
     """Some queries, the places that may be within `reach` of them, and their squared distances in units of `reach`."""
     work = pair_work(places.shape[1]) + 1.5
     if len(queries) * len(places) <= TILE:
         yield np.arange(len(queries)), np.arange(len(places)), Distances(places, queries[0], reach).to(queries)
         return
-    for block in plan_blocks(queries, places, lambda _, radius: radius + reach, meter, work):
+    for block in plan_blocks(queries, places, lambda _, radius: radius + reach, budget, work):
         distances = Distances(places[block.candidates], block.centre, reach)
         for tile in slices(len(block.rows), len(block.candidates)):
             squared = distances.to(queries[block.rows[tile]])
-            meter.spend(squared.size * work)
+            budget.spend(squared.size * work)
             yield block.rows[tile], block.candidates, squared

@@ -7,6 +7,17 @@ budget of bytes, and gives the run that the timeline, the scores and the exports
 from .history import History, assemble, extend
 from .merged_paths import with_groups
 from .result import Run, Stop
-from .state import Swarm, Window, gather, merge_cells
+from .state import StepState, Window, gather, merge_cells
 
-__all__ = ["History", "Run", "Stop", "Swarm", "Window", "assemble", "extend", "gather", "merge_cells", "with_groups"]
+__all__ = [
+    "History",
+    "Run",
+    "StepState",
+    "Stop",
+    "Window",
+    "assemble",
+    "extend",
+    "gather",
+    "merge_cells",
+    "with_groups",
+]

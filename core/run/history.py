@@ -1,9 +1,9 @@
 """From steps to a `Run`. Any method that can list its steps gets the timeline, the scores and the exports.
 
-swarms = [gather(points, masses)]                                   # step 0
-swarms += shrink(swarms[-1], k=40, tolerance=1e-4, limit=20)        # steps by the engine's rule, or
-swarms.append(gather(moved, swarms[-1].masses, window))             # your own: a new position for each place
-run = assemble(points, weights, swarms)                             # places that end together are a cluster
+states = [gather(points, masses)]                                   # step 0
+states += shrink(states[-1], k=40, tolerance=1e-4, limit=20)        # steps by the engine's rule, or
+states.append(gather(moved, states[-1].masses, window))             # your own: a new position for each place
+run = assemble(points, weights, states)                             # places that end together are a cluster
 run = extend(run, all_points, all_weights, approximation="...")     # if `points` was a sample
 """
 
@@ -16,7 +16,7 @@ from ..numerics import centroids, nearest
 from ..progress import Progress, ignore_progress
 from ..types import Floats, Ints
 from .result import Frame, Run, Stop, distinct_bytes
-from .state import Swarm, Window
+from .state import StepState, Window
 
 BUDGET_BYTES = 300_000_000
 THINNED = "To save memory, some later steps are interpolated between their neighbours."
@@ -26,38 +26,38 @@ _ALWAYS_KEPT = 5
 class History:
     """The steps so far, within a budget of bytes. Past it, only every second step is kept, then every fourth."""
 
-    def __init__(self, swarms: Iterable[Swarm] = ()) -> None:
+    def __init__(self, states: Iterable[StepState] = ()) -> None:
         self.frames: list[Frame] = []
         self.windows: list[Window] = []
         self.stride = 1
         self._at_most = 0
         """Bytes, counted cheaply: steps that share their arrays take less."""
-        self._latest: Swarm | None = None
-        for swarm in swarms:
-            self.add(swarm)
+        self._latest: StepState | None = None
+        for state in states:
+            self.add(state)
 
-    def add(self, swarm: Swarm) -> None:
-        if swarm.window is not None:
-            self.windows.append(swarm.window)
+    def add(self, state: StepState) -> None:
+        if state.window is not None:
+            self.windows.append(state.window)
         if not self.frames:
             self.frames.append(
-                Frame(0, swarm.places, swarm.masses, (swarm.parent,), None, swarm.frozen, swarm.absorbed)
+                Frame(0, state.places, state.masses, (state.parent,), None, state.frozen, state.absorbed)
             )
             return
         last = self.frames[-1]
         if not self._keeps(last):
             self.frames.pop()
-        if swarm is self._latest:
-            # A swarm that has stopped shares all its arrays with the step before.
+        if state is self._latest:
+            # A state that has stopped shares all its arrays with the step before.
             self.frames.append(replace(last, step=last.step + 1))
             return
-        self._latest = swarm
-        maps = (*last.maps, swarm.parent)
+        self._latest = state
+        maps = (*last.maps, state.parent)
         # Composing maps of like length keeps the chain short; leaving the long ones alone keeps each step small.
         if len(maps) > 2 and len(maps[-2]) <= 2 * len(maps[-1]):
             maps = (*maps[:-2], maps[-1][maps[-2]])
-        self.frames.append(Frame(last.step + 1, swarm.places, swarm.masses, maps, None, swarm.frozen, swarm.absorbed))
-        self._at_most += swarm.places.nbytes + swarm.masses.nbytes + maps[-1].nbytes
+        self.frames.append(Frame(last.step + 1, state.places, state.masses, maps, None, state.frozen, state.absorbed))
+        self._at_most += state.places.nbytes + state.masses.nbytes + maps[-1].nbytes
         while self._at_most > BUDGET_BYTES and last.step > max(self.stride, _ALWAYS_KEPT):
             self._at_most = distinct_bytes(array for frame in self.frames[1:] for array in frame.arrays())
             if self._at_most > 0.9 * BUDGET_BYTES:
@@ -71,7 +71,7 @@ class History:
 def assemble(
     points: Floats,
     weights: Floats | None,
-    swarms: Iterable[Swarm] | History,
+    states: Iterable[StepState] | History,
     *,
     labels: Ints | None = None,
     modes: Floats | None = None,
@@ -79,13 +79,13 @@ def assemble(
     answer_step: int | None = None,
     approximation: str | None = None,
 ) -> Run:
-    """The run whose steps are `swarms`, step 0 first.
+    """The run whose steps are `states`, step 0 first.
 
     `labels` has a code from 0 for each row, with none skipped, and `modes` a position for each code; both are
     renumbered by size. By default the clusters are the places of `answer_step` (the last step), and a mode is the mean
     position of its rows at that step.
     """
-    history = swarms if isinstance(swarms, History) else History(swarms)
+    history = states if isinstance(states, History) else History(states)
     frames = tuple(history.frames)
     answer = next(frame for frame in reversed(frames) if answer_step is None or frame.step <= answer_step)
     masses = np.ones(len(points)) if weights is None else weights

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..kde import KERNELS, ScaledKernel
 from ..numerics import cell_codes, centroids, totals
 from ..types import Bools, Floats, Ints
 
@@ -21,9 +22,17 @@ class Window:
     """The centre: "mean" or "median", or for Auto "hop" or "join"."""
     blurring: bool = False
 
+    @property
+    def scaled_kernel(self) -> ScaledKernel:
+        """Only for a window that has a kernel."""
+        assert self.kernel is not None
+        assert self.bandwidth is not None
+        cut = None if self.radius is None else self.radius / self.bandwidth
+        return ScaledKernel(KERNELS[self.kernel], self.bandwidth, cut)
+
 
 @dataclass(frozen=True)
-class Swarm:
+class StepState:
     places: Floats
     masses: Floats
     """The total weight at each place."""
@@ -36,7 +45,7 @@ class Swarm:
     """The frozen places that a sink holds."""
 
 
-def gather(positions: Floats, masses: Floats, window: Window | None = None) -> Swarm:
+def gather(positions: Floats, masses: Floats, window: Window | None = None) -> StepState:
     """Merge equal positions. The places are in lexicographic order, so the order of the rows leaves no trace."""
     order = np.argsort(positions[:, 0])
     first = positions[order, 0]
@@ -50,12 +59,12 @@ def gather(positions: Floats, masses: Floats, window: Window | None = None) -> S
     is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
     parent = np.empty(len(order), dtype=np.intp)
     parent[order] = is_new.cumsum() - 1
-    return Swarm(ordered[is_new], totals(parent, masses), parent, window)
+    return StepState(ordered[is_new], totals(parent, masses), parent, window)
 
 
-def merge_cells(positions: Floats, masses: Floats, side: float, origin: Floats, turn: int = 0) -> Swarm:
+def merge_cells(positions: Floats, masses: Floats, side: float, origin: Floats, turn: int = 0) -> StepState:
     """Merge the positions in each cell of a grid through `origin` into their centroid."""
     codes = cell_codes(positions, side, origin=origin, turn=turn)
     if codes.max() + 1 == len(codes):
-        return Swarm(positions, masses, np.arange(len(codes)))
-    return Swarm(centroids(positions, masses, codes), totals(codes, masses), codes)
+        return StepState(positions, masses, np.arange(len(codes)))
+    return StepState(centroids(positions, masses, codes), totals(codes, masses), codes)

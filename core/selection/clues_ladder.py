@@ -10,9 +10,9 @@ from ..checks import as_points, as_weights
 from ..engine import shrink
 from ..numerics import count_observations
 from ..progress import Progress, ignore_progress, part_of
-from ..run import Run, Stop, Swarm, assemble, extend, gather
+from ..run import Run, StepState, Stop, assemble, extend, gather
 from ..types import Ints
-from .reduced_data import StandIn, sampled
+from .reduced_data import ReducedData, sampled
 
 INDICES = ("silhouette", "ch")
 INTERACTIVE_ROWS = 2000
@@ -49,13 +49,13 @@ class _Shrunk:
     """The points after a rung, with every step that led there."""
 
     k: int
-    swarms: tuple[Swarm, ...]
+    states: tuple[StepState, ...]
     labels: Ints
     has_settled: bool = True
 
     @property
     def clusters(self) -> int:
-        return len(self.swarms[-1].places)
+        return len(self.states[-1].places)
 
 
 def clues(
@@ -77,9 +77,9 @@ def clues(
     masses = as_weights(weights, len(data))
     if count_observations(masses) < 3:
         raise ValueError("CLUES needs at least 3 rows. Add rows, or choose a bandwidth instead.")
-    stand_in = sampled(data, masses * (count_observations(masses) / masses.sum()), INTERACTIVE_ROWS)
-    fitted = stand_in.points
-    ladder = _Ladder(stand_in, index)
+    reduced = sampled(data, masses * (count_observations(masses) / masses.sum()), INTERACTIVE_ROWS)
+    fitted = reduced.points
+    ladder = _Ladder(reduced, index)
     ladder.climb(part_of(progress, 0, 0.7))
     if rung is not None and not 0 <= rung < len(ladder.rungs):
         raise ValueError(f"This ladder has the rungs 0 to {len(ladder.rungs) - 1}, so there is no rung {rung}.")
@@ -87,20 +87,20 @@ def clues(
     given = None if weights is None else masses
     stop: Stop = "converged" if chosen.has_settled else "limit"
     if len(fitted) == len(data):
-        run = assemble(data, given, chosen.swarms, stop=stop)
+        run = assemble(data, given, chosen.states, stop=stop)
     else:
         note = f"CLUES was run and scored on {len(fitted):,} of the {len(data):,} rows; the others follow the nearest."
-        run = assemble(fitted, stand_in.weights, chosen.swarms, stop=stop)
+        run = assemble(fitted, reduced.weights, chosen.states, stop=stop)
         run = extend(run, data, given, approximation=note, progress=part_of(progress, 0.7, 1))
-        if not stand_in.is_sampled:  # Only rows of weight 0 were left out.
+        if not reduced.is_sampled:  # Only rows of weight 0 were left out.
             run = replace(run, approximation=None)
     return Clues(run.labels, chosen.k, ladder.score(chosen), run, ladder.report())
 
 
 class _Ladder:
-    def __init__(self, stand_in: StandIn, index: str) -> None:
-        self._stand_in, self._index = stand_in, index
-        points, masses = stand_in.points, stand_in.weights
+    def __init__(self, reduced: ReducedData, index: str) -> None:
+        self._reduced, self._index = reduced, index
+        points, masses = reduced.points, reduced.weights
         self._n = _round(masses.sum())
         offsets = points - np.average(points, axis=0, weights=masses)
         self._tolerance = _TOLERANCE * float(np.sqrt(np.average(offsets**2, axis=0, weights=masses).mean()))
@@ -108,8 +108,8 @@ class _Ladder:
         self.rungs: list[_Shrunk] = []
 
     def climb(self, progress: Progress) -> None:
-        swarm = gather(self._stand_in.points, self._stand_in.weights)
-        ground = _Shrunk(0, (swarm,), swarm.parent)
+        state = gather(self._reduced.points, self._reduced.weights)
+        ground = _Shrunk(0, (state,), state.parent)
         start = _round(_ALPHA * self._n)
         coarse = self._shrink(ground, range(max(start, 1), self._n - 1, max(start, 5)), part_of(progress, 0, 0.7))
         self._score(coarse)
@@ -164,12 +164,12 @@ class _Ladder:
         for i, k in enumerate(ks):
             # Later rungs have far fewer places to move.
             watch = part_of(progress, 1 - 2.0**-i, 1 - 2.0 ** -(i + 1))
-            steps = shrink(source.swarms[-1], k=k, tolerance=self._tolerance, limit=_STEPS_A_RUNG, progress=watch)
-            swarms, labels = (*source.swarms, *steps), source.labels
+            steps = shrink(source.states[-1], k=k, tolerance=self._tolerance, limit=_STEPS_A_RUNG, progress=watch)
+            states, labels = (*source.states, *steps), source.labels
             for step in steps:
                 labels = step.parent[labels]
-            move = np.abs(swarms[-1].places[swarms[-1].parent] - swarms[-2].places).max()
-            source = _Shrunk(k, swarms, labels, bool(move <= self._tolerance))
+            move = np.abs(states[-1].places[states[-1].parent] - states[-2].places).max()
+            source = _Shrunk(k, states, labels, bool(move <= self._tolerance))
             rungs.append(source)
             if source.clusters <= 2:
                 break
@@ -178,7 +178,7 @@ class _Ladder:
 
     def _score(self, rungs: list[_Shrunk]) -> None:
         distinct = {rung.labels.tobytes(): rung.labels for rung in rungs}
-        by_silhouette, by_ch = self._stand_in.scores(list(distinct.values()))
+        by_silhouette, by_ch = self._reduced.scores(list(distinct.values()))
         scores = {
             key: {"silhouette": float(silhouette), "ch": float(ch)}
             for key, silhouette, ch in zip(distinct, by_silhouette, by_ch, strict=True)

@@ -15,7 +15,7 @@ from ..progress import Progress, ignore_progress, part_of
 from ..run import Run
 from ..scores import EXACT_ROWS, adjusted_rand_of_codes
 from ..types import Floats, Ints
-from .reduced_data import MOST_CELLS, StandIn, pooled, sampled
+from .reduced_data import MOST_CELLS, ReducedData, pooled, sampled
 
 _DECADE = (1, 1.25, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8)  # Round numbers, evenly spaced on a log scale.
 MAIN_SHARE = 0.01
@@ -72,46 +72,46 @@ def sweep(
     masses = as_weights(weights, len(data))
     if over == "k":
         values, start = _k_values(masses.sum())
-        stand_in = sampled(data, masses, EXACT_ROWS)
+        reduced = sampled(data, masses, EXACT_ROWS)
     else:
         present = np.flatnonzero(masses)
         rows = present[sample_rows(len(present), EXACT_ROWS)]
         start = choose_bandwidth(data[rows], kernel, masses[rows])
         size = MOST_CELLS if data.shape[1] <= 2 else EXACT_ROWS
-        stand_in = pooled(data, masses, start) or sampled(data, masses, size)
-        is_few = len(stand_in.points) <= EXACT_ROWS and not stand_in.is_pooled
+        reduced = pooled(data, masses, start) or sampled(data, masses, size)
+        is_few = len(reduced.points) <= EXACT_ROWS and not reduced.is_pooled
         # On many points, narrow windows are the slowest by far; pooled points could not resolve them either.
         values = _round_numbers(start / (30 if is_few else 5), start * 10)
 
     def run_at(value: float, watch: Progress) -> Run:
         return mean_shift(
-            stand_in.points,
+            reduced.points,
             bandwidth=value if over == "bandwidth" else None,
             k=int(value) if over == "k" else None,
             kernel=kernel,
             statistic=statistic,
             blurring=blurring,
             radius=radius,
-            weights=stand_in.weights,
+            weights=reduced.weights,
             progress=watch,
         )
 
     outcomes = _walk(values, start, run_at, count_observations(masses), part_of(progress, 0, 0.9))
-    scores = stand_in.scores([outcome.labels for outcome in outcomes], part_of(progress, 0.9, 1))
+    scores = reduced.scores([outcome.labels for outcome in outcomes], part_of(progress, 0.9, 1))
     candidates = tuple(
         Candidate(o.value, int(o.labels.max()) + 1, o.main_clusters, float(silhouette), float(ch), o.converged)
         for o, silhouette, ch in zip(outcomes, *scores, strict=True)
     )
-    note = _describe(stand_in, len(data))
-    return Sweep(over, candidates, _stable(outcomes, stand_in.weights), _best(candidates, 0.01 if note else 1e-3), note)
+    note = _describe(reduced, len(data))
+    return Sweep(over, candidates, _stable(outcomes, reduced.weights), _best(candidates, 0.01 if note else 1e-3), note)
 
 
-def _describe(stand_in: StandIn, n_rows: int) -> str | None:
-    if stand_in.is_sampled:
-        return f"This sweep used {len(stand_in.points):,} of the {n_rows:,} rows; small clusters may differ on all."
-    if stand_in.is_pooled:
+def _describe(reduced: ReducedData, n_rows: int) -> str | None:
+    if reduced.is_sampled:
+        return f"This sweep used {len(reduced.points):,} of the {n_rows:,} rows; small clusters may differ on all."
+    if reduced.is_pooled:
         return "For this sweep, rows much closer together than its bandwidths were pooled."
-    return "Silhouette is estimated from a sample." if len(stand_in.points) > EXACT_ROWS else None
+    return "Silhouette is estimated from a sample." if len(reduced.points) > EXACT_ROWS else None
 
 
 def _round_numbers(low: float, high: float) -> list[float]:

@@ -13,7 +13,7 @@ MOST_CELLS = 40_000
 
 
 @dataclass(frozen=True)
-class StandIn:
+class ReducedData:
     points: Floats
     weights: Floats
     """They add up to the weight of all rows, so K needs no scaling."""
@@ -37,13 +37,13 @@ class StandIn:
         return means, ch
 
 
-def sampled(points: Floats, weights: Floats, size: int) -> StandIn:
+def sampled(points: Floats, weights: Floats, size: int) -> ReducedData:
     """The rows of positive weight, or a seeded sample of `size` of them if they are more."""
     sample = stratified_sample(np.zeros(len(points), dtype=np.intp), weights, size, size)
-    return StandIn(points[sample.rows], sample.stands_for, bool(len(sample.rows) < np.count_nonzero(weights)))
+    return ReducedData(points[sample.rows], sample.stands_for, bool(len(sample.rows) < np.count_nonzero(weights)))
 
 
-def pooled(points: Floats, weights: Floats, bandwidth: float) -> StandIn | None:
+def pooled(points: Floats, weights: Floats, bandwidth: float) -> ReducedData | None:
     """The centroids of cells much smaller than `bandwidth`, if that leaves few enough.
 
     Cells keep every outlier and the true density, where a sample would have small modes of its own.
@@ -54,5 +54,5 @@ def pooled(points: Floats, weights: Floats, bandwidth: float) -> StandIn | None:
         cells = cell_codes(points, diameter / np.sqrt(points.shape[1]))
         points, weights = centroids(points, weights, cells), totals(cells, weights)
         if len(points) <= MOST_CELLS:
-            return StandIn(points[weights > 0], weights[weights > 0], is_pooled=True)
+            return ReducedData(points[weights > 0], weights[weights > 0], is_pooled=True)
     return None

@@ -8,7 +8,7 @@ import pytest
 
 from meanshift_lab import data
 from meanshift_lab.components import exports
-from meanshift_lab.components.model.request import Lab, Request, Upload
+from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.ui.feed import FACTS
 
@@ -24,7 +24,7 @@ def untidy():
 
 
 def export(kind, **query):
-    lab = Lab()
+    lab = ServerState()
     lab.uploads.put("id", Upload(NAME, untidy()))
     request = Request(lab, Settings.parse({"export": kind, **query}), "id")
     return lab.results.get(exports.render(request)[FACTS]["download"].removeprefix("download/"))

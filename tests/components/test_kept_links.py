@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from meanshift_lab.components import lessons
-from meanshift_lab.components.model.request import Lab, Request
+from meanshift_lab.components.model.request import Request, ServerState
 from meanshift_lab.components.model.run import clustering
 from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.page import VIEW_MODULES
@@ -20,7 +20,7 @@ def outcome(link):
     query = dict(parse_qsl(link, keep_blank_values=True))
     if "lesson" in query:
         query = lessons.stop_queries()[query["lesson"]][int(query.get("stop", 1)) - 1] | query
-    request = Request(Lab(), Settings.parse(query))
+    request = Request(ServerState(), Settings.parse(query))
     settings = request.settings
     lead = next(feed for feed in VIEW_MODULES[settings.view].FEEDS if feed.leads)
     assert lead.render(request)

@@ -8,7 +8,7 @@ import pytest
 import segno
 
 from meanshift_lab import app, core
-from meanshift_lab.components.model.request import Lab, Request, Upload
+from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.run import clustering
 from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.server import security
@@ -101,7 +101,7 @@ def test_a_fault_reaches_the_log_and_not_the_page(client, monkeypatch, caplog):
 
 
 def test_identical_runs_are_shared_and_uploads_are_not():
-    lab = Lab()
+    lab = ServerState()
     lab.uploads.put("first", Upload("t.csv", TABLE))
     lab.uploads.put("second", Upload("t.csv", TABLE.replace(b"9.", b"7.")))
     run = lambda query, upload: clustering(Request(lab, Settings.parse(query), upload)).run  # noqa: E731

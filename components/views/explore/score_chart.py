@@ -120,7 +120,7 @@ def scores_figure(request: Request) -> charts.Figure:
     return charts.figure(
         traces,
         shapes=[charts.band(run.collapse_step or 0, run.n_steps, "over-merged")] if is_over_merged else [],
-        meta=marks.film(TIMELINE, [marks.cursor(steps)], captions=captions),
+        meta=marks.overlay(TIMELINE, [marks.cursor(steps)], captions=captions),
         margin={"l": 50, "r": 8, "t": 6, "b": 46},
         **stacked(charts.axis("Step", range=[-0.03 * last, 1.03 * last], **charts.whole_ticks(last)), plots),
     )

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import numpy as np
 
 from meanshift_lab import core
-from meanshift_lab.components.model import AXES, RUN, UPLOAD, Download, Request, clustering, dataset, remembered
+from meanshift_lab.components.model import AXES, RUN, UPLOAD, Download, Request, cached_on, clustering, dataset
 from meanshift_lab.components.ui import SCENE, Colouring, Scene, charts, marks, scene
 from meanshift_lab.components.views.explore.summary import method_name
 from meanshift_lab.core.kde import density_on_grid
@@ -59,7 +59,9 @@ def stage_figure(
         )
     else:
         traces = [view.extent(), *([_contours(request)] if settings.contours else [])]
-    return charts.figure(traces, meta=marks.film(TIMELINE, drawn, frames=frames, title=method_name(request)), **layout)
+    return charts.figure(
+        traces, meta=marks.overlay(TIMELINE, drawn, frames=frames, title=method_name(request)), **layout
+    )
 
 
 def _points(request: Request, steps: Ints, colouring: Colouring, pick: str | None) -> marks.Mark:
@@ -108,7 +110,7 @@ def _density_bandwidth(request: Request, points: Floats, weights: Floats | None)
     return core.choose_bandwidth(points, weights=weights)
 
 
-@remembered(*RUN, *SCENE)
+@cached_on(*RUN, *SCENE)
 def _contours(request: Request) -> dict[str, Any]:
     source, start = dataset(request), scene(request).start
     weights = None if source.prepared.weights is None else source.prepared.weights[source.shown]

@@ -13,9 +13,9 @@ from meanshift_lab.components.model import (
     Request,
     Settings,
     as_text,
+    cached_on,
     column_choices,
     column_name,
-    remembered,
     table,
 )
 from meanshift_lab.components.ui import (
@@ -59,7 +59,7 @@ def density_name(settings: Settings) -> str:
     return settings.density or (OWN_COLUMN if settings.sample == UPLOAD else "two_bumps")
 
 
-@remembered("density", "n", "h")
+@cached_on("density", "n", "h")
 def known(request: Request) -> KnownSharpening:
     """The sharpening of samples from the true density that the settings name."""
     settings = request.settings
@@ -88,7 +88,7 @@ def _position(request: Request) -> int:
     return min(columns, key=lambda position: columns[position] not in clustered)
 
 
-@remembered(*COLUMN)
+@cached_on(*COLUMN)
 def own_column(request: Request) -> data.Prepared:
     frame, weights = table(request).frame, request.settings.weights
     name = column_name(frame, _position(request))
@@ -96,14 +96,14 @@ def own_column(request: Request) -> data.Prepared:
     return data.prepare(frame, [name], scaling="none", weights=weights_name)
 
 
-@remembered(*COLUMN)
+@cached_on(*COLUMN)
 def suggested_bandwidth(request: Request) -> float:
     """Rounded, so that the number in the box is the number that is used."""
     column = own_column(request)
     return float(f"{column_bandwidth(column.points, column.weights):.3g}")
 
 
-@remembered(*COLUMN, "h")
+@cached_on(*COLUMN, "h")
 def held_out(request: Request) -> HeldOutSharpening:
     """The sharpening of one column of the current table."""
     column, bandwidth = own_column(request), request.settings.h or suggested_bandwidth(request)

@@ -89,7 +89,7 @@ def estimate_figure(result: Result, variable: str, identity: str) -> charts.Figu
     sample = result.positions[:, sample_rows(result.positions.shape[1], MOST_DOTS)]
     # The dots' heights mean nothing: they keep the dots apart. Seed 0 drew the sample, and would mirror it.
     heights = np.random.default_rng(1).random(sample.shape[1])
-    film = marks.film(
+    overlay = marks.overlay(
         TIMELINE,
         [
             marks.curve(x, result.estimates, NOW, width=3),
@@ -103,7 +103,7 @@ def estimate_figure(result: Result, variable: str, identity: str) -> charts.Figu
         xaxis=charts.axis(charts.plain(variable), range=[x[0], x[-1]], anchor="y2"),
         yaxis=charts.axis("Density", range=[0, 1.05 * highest], domain=[0.16, 1]),
         yaxis2=charts.axis("Sample", range=[-0.1, 1.1], domain=[0, 0.14], showticklabels=False, showgrid=False),
-        meta=film,
+        meta=overlay,
     )
 
 
@@ -151,7 +151,7 @@ def _score_figure(
     best, last = result.best_step, len(result.positions) - 1
     height = next(iter(values.values()))[best]
     label = {"x": best, "y": height, "text": "<b>best</b>", "ax": 0, "ay": -40, "standoff": 9}
-    film = marks.film(
+    overlay = marks.overlay(
         TIMELINE,
         [marks.cursor(np.arange(last + 1)), marks.dots([best], [height], size=8, symbol="ring")],
         captions={f"now-{name}": [SERIES[name].text(value) for value in series] for name, series in values.items()},
@@ -162,5 +162,5 @@ def _score_figure(
         yaxis=y_axis,
         shapes=[charts.band(best, last, "over-sharpened")] if result.over_sharpened.any() else [],
         annotations=[label | {"arrowcolor": charts.GREY, "arrowwidth": 1}],
-        meta=film,
+        meta=overlay,
     )

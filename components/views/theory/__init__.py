@@ -6,30 +6,30 @@ from typing import Any
 
 from dash import dcc, html
 
-from meanshift_lab.components.model import EXPERIMENTS, Request, as_text, remembered
+from meanshift_lab.components.model import EXPERIMENTS, Request, as_text, cached_on
 from meanshift_lab.components.ui import FACTS, Feed, attributes, charts, hint, segments, slider, timeline, when
 from meanshift_lab.components.views.theory import experiments
 from meanshift_lab.core.demos import theory
 
 
-@remembered("a")
+@cached_on("a")
 def anti_diffusion(request: Request) -> theory.AntiDiffusion:
     a = request.settings.a
     return theory.anti_diffusion() if a is None else theory.anti_diffusion(a=a)
 
 
-@remembered("a")
+@cached_on("a")
 def variance_law(request: Request) -> theory.VarianceLaw:
     a = request.settings.a
     return theory.variance_law() if a is None else theory.variance_law(a=a)
 
 
-@remembered("frequency")
+@cached_on("frequency")
 def instability(request: Request) -> theory.Instability:
     return theory.instability(frequency=request.settings.frequency)
 
 
-@remembered("rate", "place")
+@cached_on("rate", "place")
 def supervision(request: Request) -> theory.Supervision:
     return theory.supervision(rate=request.settings.rate, position=request.settings.place)
 

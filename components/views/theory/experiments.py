@@ -39,7 +39,7 @@ def anti_diffusion(result: AntiDiffusion, identity: str) -> Picture:
     headlines = [f"The bumps narrow toward their points: σ = {number(sigma)}" for sigma in result.sigma]
     fastest = 1.6 * np.abs(moves).max()
     return Picture(
-        _density_figure(result.x, [result.density], _film(identity, result.times, drawn, headlines)),
+        _density_figure(result.x, [result.density], _overlay(identity, result.times, drawn, headlines)),
         [
             swatch(BLUE, "Closed form", "line"),
             swatch(ORANGE, "Real particles"),
@@ -49,7 +49,7 @@ def anti_diffusion(result: AntiDiffusion, identity: str) -> Picture:
         _canvas_figure(
             charts.axis("Position x", range=[result.x[0], result.x[-1]]),
             charts.axis("Velocity, a step", range=[-fastest, fastest]),
-            marks.film(TIMELINE, [_curve(result.x, result.velocity, BLUE), marks.dots(x, moves, ORANGE)]),
+            marks.overlay(TIMELINE, [_curve(result.x, result.velocity, BLUE), marks.dots(x, moves, ORANGE)]),
         ),
     )
 
@@ -76,7 +76,7 @@ def variance_law(result: VarianceLaw, identity: str) -> Picture:
         xaxis=step_axis,
         yaxis=charts.axis("Variance σ²", range=[-0.03, 1.08]),
         shapes=[charts.band(result.law_ends, last, "past the law's end: σ < 2a")],
-        meta=_film(identity, steps, drawn, [headline(step) for step in range(len(steps))], start=1),
+        meta=_overlay(identity, steps, drawn, [headline(step) for step in range(len(steps))], start=1),
     )
     stride = result.particles.shape[1] // 25
     paths = result.particles[:, stride // 2 :: stride]
@@ -92,7 +92,7 @@ def variance_law(result: VarianceLaw, identity: str) -> Picture:
             [trails],
             xaxis=step_axis,
             yaxis=charts.axis("Position x"),
-            meta=marks.film(TIMELINE, [now]),
+            meta=marks.overlay(TIMELINE, [now]),
         ),
     )
 
@@ -104,9 +104,9 @@ def instability(result: Instability, identity: str) -> Picture:
         return f"The ripple {verdict}: {number(amplitude / result.amplitude[0])} times its first height"
 
     drawn = [_curve(result.x, result.smooth, GREY, dashed=True), _curve(result.x, result.density, BLUE)]
-    film = _film(identity, result.times, drawn, [headline(amplitude) for amplitude in result.amplitude])
+    overlay = _overlay(identity, result.times, drawn, [headline(amplitude) for amplitude in result.amplitude])
     return Picture(
-        _density_figure(result.x, [result.density], film),
+        _density_figure(result.x, [result.density], overlay),
         [
             swatch(BLUE, "With the ripple", "line"),
             swatch(GREY, "Without it", "dashed"),
@@ -133,9 +133,9 @@ def supervision(result: Supervision, identity: str) -> Picture:
         _end_points(result),
     ]
     headlines = [headline(*each) for each in zip(result.supervised_mass, result.negative, strict=True)]
-    film = _film(identity, result.times, drawn, headlines)
+    overlay = _overlay(identity, result.times, drawn, headlines)
     return Picture(
-        _density_figure(result.x, [result.free, result.supervised, result.psi], film),
+        _density_figure(result.x, [result.free, result.supervised, result.psi], overlay),
         [
             swatch(BLUE, f"With the {term}", "line"),
             swatch(GREY, "Without it", "dashed"),
@@ -155,24 +155,24 @@ def _end_points(result: AntiDiffusion | Supervision) -> marks.Mark:
     return marks.dots(result.end_points, np.zeros_like(result.end_points), GREEN, size=7, symbol="diamond")
 
 
-def _film(
+def _overlay(
     identity: str, times: Floats, drawn: Sequence[marks.Mark], headlines: Sequence[str], start: int = 0
 ) -> dict[str, Any]:
     are_whole = (times == times.round()).all()
     names = [f"t = {time:.0f}" if are_whole else f"t = {number(time)}" for time in times]
     frames = marks.frames(identity, names, start=start)
-    return marks.film(TIMELINE, drawn, frames=frames, captions={"theory-headline": headlines})
+    return marks.overlay(TIMELINE, drawn, frames=frames, captions={"theory-headline": headlines})
 
 
-def _canvas_figure(x_axis: dict[str, Any], y_axis: dict[str, Any], film: dict[str, Any]) -> charts.Figure:
-    return charts.figure([charts.extent(x_axis["range"], y_axis["range"])], xaxis=x_axis, yaxis=y_axis, meta=film)
+def _canvas_figure(x_axis: dict[str, Any], y_axis: dict[str, Any], overlay: dict[str, Any]) -> charts.Figure:
+    return charts.figure([charts.extent(x_axis["range"], y_axis["range"])], xaxis=x_axis, yaxis=y_axis, meta=overlay)
 
 
-def _density_figure(x: Floats, curves: Sequence[Floats], film: dict[str, Any]) -> charts.Figure:
+def _density_figure(x: Floats, curves: Sequence[Floats], overlay: dict[str, Any]) -> charts.Figure:
     low, high = min(0, *(curve.min() for curve in curves)), max(curve.max() for curve in curves)
     room = 0.03 * (high - low)
     y_axis = charts.axis("Density f", range=[low - room, high + room])
-    return _canvas_figure(charts.axis("Position x", range=[x[0], x[-1]]), y_axis, film)
+    return _canvas_figure(charts.axis("Position x", range=[x[0], x[-1]]), y_axis, overlay)
 
 
 def _history_figure(times: Floats, changed: Floats, plain: Floats, title: str, **y_options: Any) -> charts.Figure:
@@ -180,5 +180,5 @@ def _history_figure(times: Floats, changed: Floats, plain: Floats, title: str, *
         charts.line(times, plain.round(5), GREY, "without", dash="dash", hoverinfo="skip"),
         charts.line(times, changed.round(5), BLUE, "with", hoverinfo="skip"),
     ]
-    film = marks.film(TIMELINE, [marks.cursor(times)])
-    return charts.figure(lines, xaxis=charts.axis(TIME), yaxis=charts.axis(title, **y_options), meta=film)
+    overlay = marks.overlay(TIMELINE, [marks.cursor(times)])
+    return charts.figure(lines, xaxis=charts.axis(TIME), yaxis=charts.axis(title, **y_options), meta=overlay)

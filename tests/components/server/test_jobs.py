@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from meanshift_lab.components.server import jobs as jobs_module
-from meanshift_lab.components.server.cache import Store
+from meanshift_lab.components.server.cache import Cache
 from meanshift_lab.components.server.jobs import Cancelled, Jobs
 
 
@@ -53,7 +53,7 @@ def test_slow_jobs_neither_starve_a_quick_one_nor_get_lost(jobs, monkeypatch):
 
 
 def test_a_job_that_waits_for_anothers_result_gives_up_the_turn(jobs):
-    store, has_turn, is_computing = Store(1000), threading.Event(), threading.Event()
+    store, has_turn, is_computing = Cache(1000), threading.Event(), threading.Event()
 
     def work_a_while(progress):
         began = time.thread_time()
@@ -64,7 +64,7 @@ def test_a_job_that_waits_for_anothers_result_gives_up_the_turn(jobs):
         work_a_while(progress)
         has_turn.set()
         is_computing.wait(10)
-        return store.remember("shared", lambda: "again", lambda: progress(0))
+        return store.get_or_compute("shared", lambda: "again", lambda: progress(0))
 
     def second(progress):
         def compute():
@@ -73,7 +73,7 @@ def test_a_job_that_waits_for_anothers_result_gives_up_the_turn(jobs):
             return "once"
 
         has_turn.wait(10)
-        return store.remember("shared", compute, lambda: progress(0))
+        return store.get_or_compute("shared", compute, lambda: progress(0))
 
     started = [jobs.watch(work, work, work) for work in (first, second)]
     assert [job.future.result(10) for job in started] == ["once", "once"]
@@ -85,7 +85,7 @@ def test_a_job_that_nobody_asks_about_stops(jobs, monkeypatch):
 
 
 def test_the_store_drops_what_was_used_longest_ago():
-    store = Store(2500)
+    store = Cache(2500)
     store.put("a", np.zeros(100))
     store.put("b", {"nested": (np.zeros(100),)})
     store.get("a")
@@ -94,7 +94,7 @@ def test_the_store_drops_what_was_used_longest_ago():
 
 
 def test_the_store_computes_once_for_many_threads_and_again_after_a_failure():
-    store, calls = Store(1000), []
+    store, calls = Cache(1000), []
 
     def compute():
         calls.append(1)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from meanshift_lab.components.model.request import Lab, Request, Upload
+from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.settings import EXPERIMENTS, Settings
 from meanshift_lab.components.ui.feed import FACTS
 from meanshift_lab.components.views import sharpening, theory
@@ -15,19 +15,19 @@ VALUES = np.random.default_rng(0).normal(size=120)
 
 
 def request(frame=None, **query):
-    lab = Lab()
+    lab = ServerState()
     if frame is not None:
         lab.opened["id"] = Upload("mine.csv", pd.DataFrame(frame).to_csv(index=False).encode())
         query["sample"] = "upload"
     return Request(lab, Settings.parse(query), "id")
 
 
-def film(values, chart):
+def overlay(values, chart):
     return values[f"{chart}.figure"]["layout"]["meta"]
 
 
 def headlines(values):
-    return film(values, "estimate")["captions"]["sharpening-headline"]
+    return overlay(values, "estimate")["captions"]["sharpening-headline"]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_steps_that_change_nothing_are_not_called_over_sharpened(asked):
 def test_the_suggested_bandwidth_is_the_one_in_the_box():
     suggested = sharpening.render(request({"x": VALUES}))
     typed = sharpening.render(request({"x": VALUES}, h=suggested[FACTS]["h"]))
-    assert film(typed, "estimate")["marks"] == film(suggested, "estimate")["marks"]
+    assert overlay(typed, "estimate")["marks"] == overlay(suggested, "estimate")["marks"]
 
 
 def test_a_gain_within_its_standard_error_is_not_claimed():
@@ -102,7 +102,7 @@ def test_a_column_that_cannot_be_sharpened_gets_a_sentence_and_keeps_the_control
 
 
 def test_a_true_density_needs_no_file_even_if_the_link_names_one():
-    values = sharpening.render(Request(Lab(), Settings.parse({"sample": "upload", "density": "normal"})))
+    values = sharpening.render(Request(ServerState(), Settings.parse({"sample": "upload", "density": "normal"})))
     truth = values["estimate.figure"]["data"][0]
     assert truth["y"] == pytest.approx(stats.norm.pdf(truth["x"]))
 
@@ -118,7 +118,7 @@ ENDS = {
 @pytest.mark.parametrize(("name", "query"), [(name, query) for name in EXPERIMENTS for query in ENDS[name]])
 def test_at_the_ends_of_its_controls_an_experiment_has_words_for_every_frame_and_stays_in_its_axes(name, query):
     values = theory.render(request(experiment=name, **query))
-    script = film(values, "experiment")
+    script = overlay(values, "experiment")
     assert len(script["captions"]["theory-headline"]) == len(script["frames"]["names"]) > 1
     low, high = values["experiment.figure"]["layout"]["yaxis"]["range"]
     heights = np.concatenate([np.ravel(mark["y"]) for mark in script["marks"]])
@@ -130,4 +130,4 @@ def test_at_the_ends_of_its_controls_an_experiment_has_words_for_every_frame_and
 )
 def test_supervision_says_what_its_term_does(rate, words):
     values = theory.render(request(experiment="supervision", rate=rate))
-    assert words in film(values, "experiment")["captions"]["theory-headline"][0]
+    assert words in overlay(values, "experiment")["captions"]["theory-headline"][0]

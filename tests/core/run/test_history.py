@@ -65,14 +65,14 @@ def test_history_keeps_to_its_budget_by_thinning_later_steps(monkeypatch):
 def test_a_run_is_assembled_from_any_steps_and_extended_to_all_rows():
     points = np.array([[5.0], [0.0], [1.0], [6.0], [7.0]])
     hop, join = Window(k=2, statistic="hop"), Window(k=2, statistic="join")
-    swarms = [gather(points, np.ones(5))]
-    swarms.append(gather(np.array([[0.0], [0.0], [6.0], [6.0], [7.0]]), swarms[-1].masses, hop))
-    swarms.append(gather(np.array([[0.0], [6.0], [6.0]]), swarms[-1].masses, join))
-    run = assemble(points, None, swarms)
+    states = [gather(points, np.ones(5))]
+    states.append(gather(np.array([[0.0], [0.0], [6.0], [6.0], [7.0]]), states[-1].masses, hop))
+    states.append(gather(np.array([[0.0], [6.0], [6.0]]), states[-1].masses, join))
+    run = assemble(points, None, states)
     assert run.positions(1)[:, 0].tolist() == [6, 0, 0, 6, 7]
     assert (run.labels.tolist(), run.modes.tolist(), run.sizes.tolist()) == ([0, 1, 1, 0, 0], [[6], [0]], [3, 2])
     assert [run.window(step) for step in range(3)] == [hop, join, join]
-    assert len(assemble(points, None, swarms, answer_step=1).modes) == 3
+    assert len(assemble(points, None, states, answer_step=1).modes) == 3
 
     whole = extend(run, np.array([[6.9], [0.2], [0.3], [-4.0]]), None, approximation="A sample.")
     assert whole.positions(1)[:, 0].tolist() == [7, 0, 0, 0]

@@ -17,17 +17,17 @@ def blobs(sizes, d=2, seed=0):
 
 def coarsening_run(points, labels, sides):
     """A run of any size, in which the points of a cluster meet in ever larger cells."""
-    swarms = [gather(points, np.ones(len(points)))]
-    place_labels = np.empty(len(swarms[0].places))
-    place_labels[swarms[0].parent] = labels
+    states = [gather(points, np.ones(len(points)))]
+    place_labels = np.empty(len(states[0].places))
+    place_labels[states[0].parent] = labels
     for side in sides:
-        last = swarms[-1]
+        last = states[-1]
         cells = gather(np.c_[place_labels, np.round(last.places / side)], last.masses)
-        swarms.append(gather(centroids(last.places, last.masses, cells.parent)[cells.parent], last.masses, Window()))
-        moved_labels = np.empty(len(swarms[-1].places))
-        moved_labels[swarms[-1].parent] = place_labels
+        states.append(gather(centroids(last.places, last.masses, cells.parent)[cells.parent], last.masses, Window()))
+        moved_labels = np.empty(len(states[-1].places))
+        moved_labels[states[-1].parent] = place_labels
         place_labels = moved_labels
-    return assemble(points, None, swarms)
+    return assemble(points, None, states)
 
 
 def plain_scores(run, step, bandwidth):

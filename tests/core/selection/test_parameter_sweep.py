@@ -50,7 +50,7 @@ def test_splitting_off_an_outlier_is_not_the_best_answer():
         (6000, 2, "k", {"statistic": "median", "blurring": True}),
     ],
 )
-def test_the_best_value_from_a_stand_in_holds_on_all_rows(n, d, over, options):
+def test_the_best_value_from_a_reduced_holds_on_all_rows(n, d, over, options):
     points, labels = blobs(n, d)
     found = sweep(points, over=over, **options)
     run = mean_shift(points, **{over: found.best.value}, **options)

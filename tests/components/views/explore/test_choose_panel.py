@@ -7,7 +7,7 @@ from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
 from meanshift_lab import core
 from meanshift_lab.components.model.points import dataset
-from meanshift_lab.components.model.request import Lab, Request, Upload
+from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.run import clustering
 from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.ui.feed import FACTS
@@ -23,7 +23,9 @@ def asking(lab, query, changes=None):
 
 
 def lab_with(points):
-    return Lab(opened={"file": Upload("points.csv", pd.DataFrame(points).add_prefix("c").to_csv(index=False).encode())})
+    return ServerState(
+        opened={"file": Upload("points.csv", pd.DataFrame(points).add_prefix("c").to_csv(index=False).encode())}
+    )
 
 
 def trace(values, name):
@@ -43,7 +45,7 @@ def trace(values, name):
     ],
 )
 def test_every_plotted_point_loads_the_partition_that_it_scores(query):
-    lab = Lab()
+    lab = ServerState()
     points = dataset(asking(lab, query)).prepared.points
     plotted = {}
     for each in choose.render(asking(lab, query))["choose-chart.figure"]["data"]:
@@ -60,7 +62,7 @@ def test_every_plotted_point_loads_the_partition_that_it_scores(query):
 
 @pytest.mark.parametrize("over", choose.RANGES)
 def test_loading_a_candidate_marks_it_and_does_not_sweep_again(over):
-    lab, query = Lab(), BLOBS | {"method": "auto", "sweep": over}
+    lab, query = ServerState(), BLOBS | {"method": "auto", "sweep": over}
     found = sweeps.candidates(asking(lab, query))
     assert len({candidate.identity for candidate in found.tried}) == len(found.tried)
     for candidate in (found.tried[1], found.best):
@@ -81,19 +83,21 @@ def test_loading_a_candidate_marks_it_and_does_not_sweep_again(over):
     ],
 )
 def test_the_sweep_follows_the_method_unless_one_is_chosen(method, sweep, in_effect, is_marked):
-    current = choose.render_current(asking(Lab(), BLOBS | {"method": method, "sweep": sweep}))
+    current = choose.render_current(asking(ServerState(), BLOBS | {"method": method, "sweep": sweep}))
     assert current[FACTS]["sweep"] == in_effect
     assert bool(json.loads(current["choose-layer.data-layer"])["marks"]) == is_marked
 
 
 def test_a_run_with_sinks_is_no_candidate():
-    current = choose.render_current(asking(Lab(), BLOBS | {"method": "kernel", "bandwidth": "1", "sinks": "0_0_1"}))
+    current = choose.render_current(
+        asking(ServerState(), BLOBS | {"method": "kernel", "bandwidth": "1", "sinks": "0_0_1"})
+    )
     assert current[FACTS]["candidate"] == ""
     assert "loading one clears those" in current["choose-current.children"]
 
 
 def test_a_stable_range_of_the_ladder_holds_one_partition():
-    request = asking(Lab(), {"sample": "prostate", "method": "clues"})
+    request = asking(ServerState(), {"sample": "prostate", "method": "clues"})
     found, points = sweeps.ladder(request), dataset(request).prepared.points
     partitions = {rung.value: core.clues(points, rung=position).labels for position, rung in enumerate(found.tried)}
     assert len(found.stable) == 2
@@ -120,5 +124,5 @@ def test_identical_rows_have_no_best(over):
 
 
 def test_a_sample_is_declared():
-    values = choose.render(asking(Lab(), {"sample": "blobs", "size": "2500", "sweep": "clues"}))
+    values = choose.render(asking(ServerState(), {"sample": "blobs", "size": "2500", "sweep": "clues"}))
     assert "of the 2,500 rows" in values["choose-method.children"]

@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn import metrics
 
 from meanshift_lab.components.model.points import dataset
-from meanshift_lab.components.model.request import Lab, Request, Upload
+from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.run import clustering
 from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.views.explore.panels import clusters
@@ -17,7 +17,7 @@ from meanshift_lab.components.views.explore.panels.clusters import silhouettes
 def asking(frame=None, **query):
     opened = {} if frame is None else {"file": Upload("table.csv", frame.to_csv(index=False).encode())}
     query |= {} if frame is None else {"sample": "upload"}
-    return Request(Lab(opened=opened), Settings.parse(query), "file")
+    return Request(ServerState(opened=opened), Settings.parse(query), "file")
 
 
 @pytest.fixture

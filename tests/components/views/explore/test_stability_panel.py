@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from meanshift_lab.components.model.request import Lab, Request, Upload
+from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.run import clustering
 from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.ui.feed import FACTS
@@ -17,7 +17,7 @@ from meanshift_lab.components.views.explore.panels.stability.compute import reru
 def uploading(points, **query):
     raw = pd.DataFrame(points).add_prefix("c").to_csv(index=False).encode()
     query = {"sample": "upload", "scaling": "none", "columns": "0,1" if np.ndim(points) > 1 else "0"} | query
-    return Request(Lab(opened={"file": Upload("points.csv", raw)}), Settings.parse(query), "file")
+    return Request(ServerState(opened={"file": Upload("points.csv", raw)}), Settings.parse(query), "file")
 
 
 def blobs(size, *centres):

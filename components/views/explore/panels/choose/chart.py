@@ -67,7 +67,7 @@ def figure(found: Candidates) -> charts.Figure:
     return charts.figure(
         [each for each in traces if each["x"]],
         shapes=[charts.band(each.low, each.high, colour=STABLE) for each in found.stable],
-        meta=marks.film(None, []),
+        meta=marks.overlay(None, []),
         hoverdistance=40,
         **stacked(charts.axis(X_TITLES[found.over], **x_axis), dict(zip(PLOTS.values(), y_axes, strict=True))),
     )

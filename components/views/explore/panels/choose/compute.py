@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from meanshift_lab import core
-from meanshift_lab.components.model import POINTS, Request, Settings, as_text, dataset, k_sweep, remembered
+from meanshift_lab.components.model import POINTS, Request, Settings, as_text, cached_on, dataset, k_sweep
 from meanshift_lab.core.selection import StableRange, Sweep, sweep
 
 SWEPT = (*POINTS, "sweep", "method", "kernel", "statistic", "blurring", "radius", "index")
@@ -64,7 +64,7 @@ def candidates(request: Request) -> Candidates:
     return _across_bandwidths(request)
 
 
-@remembered(*POINTS, "kernel", "blurring", "radius")
+@cached_on(*POINTS, "kernel", "blurring", "radius")
 def _across_bandwidths(request: Request) -> Candidates:
     settings, prepared = request.settings, dataset(request).prepared
     result = sweep(
@@ -78,7 +78,7 @@ def _across_bandwidths(request: Request) -> Candidates:
     return _from_sweep(result, "kernel")
 
 
-@remembered(*POINTS, "statistic", "blurring")
+@cached_on(*POINTS, "statistic", "blurring")
 def _across_k(request: Request) -> Candidates:
     return _from_sweep(k_sweep(request), "neighbours")
 
@@ -100,7 +100,7 @@ def _from_sweep(result: Sweep, method: str) -> Candidates:
     return Candidates(method, tried, result.stable, result.approximation)
 
 
-@remembered(*POINTS, "index")
+@cached_on(*POINTS, "index")
 def ladder(request: Request) -> Candidates:
     """Every rung, in the order that the `rung` setting counts."""
     prepared = dataset(request).prepared

@@ -8,12 +8,12 @@ from meanshift_lab import core, data
 from meanshift_lab.components.model import (
     RUN,
     Request,
+    cached_on,
     clustering,
     column_name,
     column_position,
     dataset,
     known_labels,
-    remembered,
     row_weights,
 )
 from meanshift_lab.components.ui import MOST_CLUSTERS
@@ -45,7 +45,7 @@ class RankTest:
     reason: str = ""
 
 
-@remembered(*RUN)
+@cached_on(*RUN)
 def members(request: Request) -> tuple[Ints, ...]:
     """The points of each cluster that is shown. Rows of weight 0 count for nothing."""
     run, counts = clustering(request).run, row_weights(request) > 0
@@ -57,7 +57,7 @@ def _numbers(request: Request, position: int) -> Floats:
     return dataset(request).column(position).to_numpy(dtype=float, na_value=np.nan)
 
 
-@remembered(*RUN)
+@cached_on(*RUN)
 def medians(request: Request) -> Floats:
     """Clusters x clustered columns, in the table's own units."""
     source, weights, clusters = dataset(request), row_weights(request), members(request)
@@ -75,7 +75,7 @@ def _compared(request: Request) -> tuple[Ints, ...]:
     return clusters
 
 
-@remembered(*RUN)
+@cached_on(*RUN)
 def separations(request: Request) -> Floats:
     run, rows = clustering(request).run, np.concatenate(_compared(request))
     weights = row_weights(request)[rows]
@@ -89,7 +89,7 @@ def pairs_by_separation(request: Request) -> list[tuple[int, int]]:
     return sorted(zip(firsts.tolist(), seconds.tolist(), strict=True), key=lambda pair: matrix[pair])
 
 
-@remembered(*RUN, "pair")
+@cached_on(*RUN, "pair")
 def chosen_gap(request: Request) -> tuple[tuple[int, int], Gap]:
     run, pairs, asked = clustering(request).run, pairs_by_separation(request), request.settings.pair
     pair = (min(asked), max(asked)) if asked else pairs[0]
@@ -116,7 +116,7 @@ def default_outcome(request: Request) -> int:
     return min(ranks)[-1]
 
 
-@remembered(*RUN, "outcome")
+@cached_on(*RUN, "outcome")
 def outcome(request: Request) -> Outcome:
     source, position = dataset(request), request.settings.outcome
     position = default_outcome(request) if position is None else position
@@ -129,7 +129,7 @@ def outcome(request: Request) -> Outcome:
     return Outcome(position, name, tuple(values[rows] for rows in kept), tuple(weights[rows] for rows in kept), gaps)
 
 
-@remembered(*RUN, "outcome")
+@cached_on(*RUN, "outcome")
 def outcome_test(request: Request) -> RankTest:
     column = outcome(request)
     groups = [(values, weights) for values, weights in zip(column.values, column.weights, strict=True) if len(values)]
@@ -148,13 +148,13 @@ def outcome_test(request: Request) -> RankTest:
     return RankTest(float(result.statistic), float(result.pvalue), len(groups))
 
 
-@remembered(*RUN)
+@cached_on(*RUN)
 def silhouettes(request: Request) -> SilhouetteEstimate:
     run = clustering(request).run
     return estimate_silhouette(run.points, run.labels, weights=run.weights, progress=request.progress)
 
 
-@remembered(*RUN, "labels")
+@cached_on(*RUN, "labels")
 def known_agreement(request: Request) -> tuple[Agreement, list[str], Ints]:
     """Over the rows that have a known label, with the labels and the clusters that its table's edges stand for."""
     run, known, weights = clustering(request).run, known_labels(request), row_weights(request)

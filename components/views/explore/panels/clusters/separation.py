@@ -57,7 +57,7 @@ def render_matrix(request: Request) -> dict[str, Any]:
         [cells],
         xaxis=charts.axis("Cluster", dtick=1, showgrid=False, tickangle=0),
         yaxis=charts.axis("Cluster", dtick=1, showgrid=False, autorange="reversed"),
-        meta=marks.film(None, []),
+        meta=marks.overlay(None, []),
     )
     choices = {_pair_text(i, j): f"{i} and {j}: {score(matrix[i, j])}" for i, j in pairs}
     return {

@@ -132,7 +132,7 @@ def _changes_figure(request: Request, result: Stability) -> charts.Figure:
         marks.points(url, origin, _levels(changes), list(CHANGES.values())),
         marks.labels(modes[:, 0], modes[:, 1], [str(cluster) for cluster in range(len(modes))]),
     ]
-    return charts.figure([extent], meta=marks.film(None, drawn if len(rows) else []), **layout)
+    return charts.figure([extent], meta=marks.overlay(None, drawn if len(rows) else []), **layout)
 
 
 _TEXTS = ("stability-verdict", "stability-method", "changes-legend")

@@ -1,13 +1,13 @@
 """The current method, run again on resampled data."""
 
-from meanshift_lab.components.model import RUN, Request, clustering, dataset, method_call, remembered, total_weight
+from meanshift_lab.components.model import RUN, Request, cached_on, clustering, dataset, method_call, total_weight
 from meanshift_lab.components.views.explore.panels.choose.compute import ladder
 from meanshift_lab.core.checks import as_weights
 from meanshift_lab.core.selection import Stability, mean_shift_stability, stability
 from meanshift_lab.core.types import Floats, Ints
 
 
-@remembered(*RUN)
+@cached_on(*RUN)
 def reruns(request: Request) -> Stability:
     prepared, call, labels = dataset(request).prepared, method_call(request), clustering(request).run.labels
     points, weights, progress = prepared.points, prepared.weights, request.progress

@@ -44,7 +44,7 @@ def render(request: Request) -> dict[str, Any]:
     return {
         "shapes.figure": charts.figure(
             traces,
-            meta=marks.film(TIMELINE, [marks.cursor(steps)]),
+            meta=marks.overlay(TIMELINE, [marks.cursor(steps)]),
             margin={"l": 32, "r": 8, "t": 4, "b": 38},
             **stacked(x_axis, y_axes),
         ),

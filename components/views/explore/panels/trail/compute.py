@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from meanshift_lab import core, data
-from meanshift_lab.components.model import RUN, Request, clustering, dataset, remembered
+from meanshift_lab.components.model import RUN, Request, cached_on, clustering, dataset
 from meanshift_lab.components.ui import MOST_CLUSTERS
 from meanshift_lab.core import cluster_variances
 from meanshift_lab.core.checks import as_weights
@@ -30,13 +30,13 @@ class Chosen:
     plain_sigma: float
 
 
-@remembered(*RUN)
+@cached_on(*RUN)
 def variances(request: Request) -> Variances:
     run = clustering(request).run
     return cluster_variances(run.points, run.labels, weights=run.weights, most=MOST_CLUSTERS, progress=request.progress)
 
 
-@remembered(*START)
+@cached_on(*START)
 def chosen_trail(request: Request) -> Chosen:
     """From the chosen cluster, else from the followed point, else from the largest cluster."""
     run, cluster, point = clustering(request).run, request.settings.cluster, request.settings.point
@@ -98,7 +98,7 @@ def in_original_units(prepared: data.Prepared, centers: Floats, sigmas: Floats) 
     return centers, np.where(np.isnan(prepared.log_offset), sigmas, unlogged)
 
 
-@remembered(*RUN)
+@cached_on(*RUN)
 def variance_frame(request: Request) -> pd.DataFrame:
     """A row for every cluster. Sigmas and variances are in the clustered units, centres and sd in the table's own."""
     run, prepared = clustering(request).run, dataset(request).prepared

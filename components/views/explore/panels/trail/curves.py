@@ -139,5 +139,5 @@ def _chart(
         yaxis=y_axis,
         shapes=shapes,
         margin={"l": 62, "r": 12, "t": 24, "b": 38},
-        meta=marks.film(TIMELINE, drawn),
+        meta=marks.overlay(TIMELINE, drawn),
     )

@@ -35,13 +35,13 @@ def picture(request: Request, chosen: Chosen) -> charts.Figure:
         moving = [*ellipses(request, when="ellipses"), *_window_on_a_plane(centers, trail.radii)]
     points = still_points(request, colouring.codes, colouring.palette, heights=heights, pick="point")
     names = [f"R = {number(radius)}" for radius in trail.radii]
-    film = marks.film(
+    overlay = marks.overlay(
         TIMELINE,
         [points, *(moving if names else [])],
         frames=marks.frames(identity, names or ["No window"], start=_opening_window(trail)),
         captions={"trail-caption": [_caption(trail, window) for window in range(len(names))] or [""]},
     )
-    return charts.figure(traces, meta=film, **layout)
+    return charts.figure(traces, meta=overlay, **layout)
 
 
 def _opening_window(trail: Trail) -> int:
