@@ -13,7 +13,6 @@ from meanshift_lab.components.views import explore, sharpening, theory
 
 VIEW_MODULES = {"explore": explore, "sharpening": sharpening, "theory": theory}
 FEEDS = (*(feed for view in VIEW_MODULES.values() for feed in view.FEEDS), *exports.FEEDS, *lessons.FEEDS)
-TOO_LARGE = f"The file is over the limit of {data.MAX_BYTES // 10**6} MB. Save fewer rows or columns, and try again."
 
 
 def layout(lab: ServerState) -> html.Div:
@@ -21,7 +20,7 @@ def layout(lab: ServerState) -> html.Div:
         "settings": schema(),
         "lessons": lessons.stop_queries(),
         "mostBytes": data.MAX_BYTES,
-        "tooLarge": TOO_LARGE,
+        "tooLarge": data.TOO_LARGE,
         "address": lab.address,
         "opened": next(({"id": upload_id} for upload_id in lab.opened), None),
     }

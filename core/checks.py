@@ -9,6 +9,8 @@ from .types import Floats, Ints
 
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 200
+EXACT_ROWS = 2_000
+"""Up to this many rows, runs and scores use every pair. Above it they may approximate, and say so."""
 LARGEST = 1e100
 
 
@@ -69,7 +71,7 @@ def check_size(points: Floats) -> None:
 
 def as_length(name: str, value: object) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < np.inf:
-        raise ValueError(f"{name} must be a positive, finite number, not {value!r}.")
+        raise ValueError(f"{name} must be a positive number, and finite, not {value!r}.")
     if not 1e-120 <= float(value) <= 1e120:
         raise ValueError(f"{name}, {value!r}, is too extreme to compute with. Use one nearer the size of the data.")
     return float(value)
@@ -79,3 +81,8 @@ def as_whole(name: str, value: object, least: int, most: int) -> int:
     if not isinstance(value, Real) or not least <= float(value) <= most or float(value) % 1:
         raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
     return int(float(value))
+
+
+def check_range(name: str, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {value}.")

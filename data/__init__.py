@@ -7,7 +7,7 @@ exports give the user's own cells back with a label for each row. It imports nei
 from .column_roles import Column
 from .drawing import draw
 from .export import frame_csv, labelled_csv, labelled_xlsx, safe_file_name
-from .limits import MAX_BYTES, MAX_CLUSTERED_COLUMNS, MAX_ROWS
+from .limits import MAX_BYTES, MAX_CLUSTERED_COLUMNS, MAX_ROWS, TOO_LARGE
 from .preparing import SCALINGS, Prepared, prepare
 from .read import load_table, read_table
 from .report import AmbiguousTable, Question, Report
@@ -20,6 +20,7 @@ __all__ = [
     "MAX_ROWS",
     "SAMPLES",
     "SCALINGS",
+    "TOO_LARGE",
     "AmbiguousTable",
     "Column",
     "Prepared",

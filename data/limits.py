@@ -6,11 +6,12 @@ MAX_CLUSTERED_COLUMNS = 200
 MAX_COLUMNS = 16_384
 MAX_UNPACKED_BYTES = 500 * 2**20
 MAX_SHEET_CELLS = 20_000_000
+TOO_LARGE = f"The file is over the limit of {MAX_BYTES >> 20} MB. Save fewer rows or columns."
 
 
 def check_bytes(n_bytes: int) -> None:
     if n_bytes > MAX_BYTES:
-        raise ValueError(f"The file is over the limit of {MAX_BYTES >> 20} MB. Save fewer rows or columns.")
+        raise ValueError(TOO_LARGE)
 
 
 def check_shape(n_rows: int, n_columns: int) -> None:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from meanshift_lab import data
+
 Parser = Callable[[str], Any]
 
 
@@ -26,7 +28,7 @@ def flag(text: str) -> bool:
     return one_of(("0", "1"))(text) == "1"
 
 
-def whole(low: int = 0, high: int = 2_000_000) -> Parser:
+def whole(low: int = 0, high: int = data.MAX_ROWS) -> Parser:
     def parse(text: str) -> int:
         digits = text.strip()
         groups = digits.replace(" ", ",").split(",")

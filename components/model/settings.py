@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 from urllib.parse import parse_qsl
 
+from meanshift_lab import data
 from meanshift_lab.components.model import parsers
 from meanshift_lab.components.model.parsers import (
     as_text,
@@ -110,7 +111,9 @@ class Settings:
     decimal: str | None = setting(None, "decimal mark", optional(str), _SAMPLE)
     header: bool | None = setting(None, "header", optional(flag), ("sample", "sheet"))
 
-    columns: tuple[int, ...] | None = setting(None, "list of columns", list_of(_column, 200), READING)
+    columns: tuple[int, ...] | None = setting(
+        None, "list of columns", list_of(_column, data.MAX_CLUSTERED_COLUMNS), READING
+    )
     scaling: str = setting("auto", "scaling", one_of(SCALINGS), READING)
     log: bool = setting(False, "log transform", flag, READING)
     weights: int | None = setting(None, "column of weights", optional(_column), READING)

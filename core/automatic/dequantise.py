@@ -4,6 +4,7 @@ from zlib import crc32
 
 import numpy as np
 
+from ..numerics import seeded
 from ..types import Floats, Ints
 
 MANY = 12
@@ -25,9 +26,9 @@ def jitter(column: Floats, on_grid: bool) -> Floats:
     if not is_tied.any():
         return np.zeros(len(column))
     # A column that repeats another, perhaps in other units, gets the same offsets and so stays a repeat.
-    rng = np.random.default_rng(crc32(codes.tobytes()))
+    rng = seeded(crc32(codes.tobytes()))
     # One uniform offset would leave square cells, which in correlated columns touch only at their corners.
-    shares = rng.random((2, len(column))).sum(axis=0)
+    shares = rng.random_sample((2, len(column))).sum(axis=0)
     return is_tied[codes] * (shares * (below + above)[codes] - 2 * below[codes])
 
 

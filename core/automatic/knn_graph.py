@@ -5,11 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..numerics import squared_lengths
+from ..numerics import nearest_others, squared_lengths
 from ..progress import Progress, ignore_progress
 from ..types import Floats, Ints
-
-_BLOCK_VALUES = 200_000
 
 
 @dataclass(frozen=True)
@@ -54,19 +52,4 @@ class Graph:
 
 def neighbour_graph(points: Floats, k: int, progress: Progress = ignore_progress) -> Graph:
     """Link each of two or more distinct points to its `k` nearest others, or to all if there are fewer."""
-    n, k = len(points), min(k, len(points) - 1)
-    centred = points - np.median(points, axis=0)
-    half_norms = squared_lengths(centred) / 2
-    neighbours, squared = np.empty((n, k), dtype=np.intp), np.empty((n, k))
-    size = max(1, _BLOCK_VALUES // n)
-    for start in range(0, n, size):
-        progress(start / n)
-        rows = np.arange(start, min(start + size, n))
-        ranks = half_norms - centred[rows] @ centred.T
-        ranks[rows - start, rows] = np.inf
-        found = np.argpartition(ranks, k - 1, axis=1)[:, :k]
-        # The product loses digits between close points far from the centre, so the chosen are measured again.
-        exact = squared_lengths(points.take(found, axis=0) - points[rows, None])
-        order = np.argsort(exact, axis=1)
-        neighbours[rows], squared[rows] = np.take_along_axis(found, order, 1), np.take_along_axis(exact, order, 1)
-    return Graph(points, neighbours, squared)
+    return Graph(points, *nearest_others(points, min(k, len(points) - 1), progress))

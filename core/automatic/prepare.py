@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics import sample_rows
+from ..numerics import sample_rows, seeded, systematic_sample
 from ..progress import Progress, ignore_progress
 from ..types import Floats, Ints
 from .dequantise import MANY, cells, jitter, levels_form_a_grid
@@ -32,7 +32,7 @@ class Draws:
 
 def draw(rows: Floats, masses: Floats, progress: Progress = ignore_progress) -> Draws:
     """Draw from distinct rows in lexicographic order, in proportion to their masses. Two or more must have mass."""
-    rng = np.random.default_rng(0)
+    rng = seeded()
     present = np.flatnonzero(masses)
     probed = present[sample_rows(len(present), _PROBED_ROWS)]
     progress(0)
@@ -40,7 +40,8 @@ def draw(rows: Floats, masses: Floats, progress: Progress = ignore_progress) -> 
     progress(0)
     count = masses.sum() / _one_observation(rows[probed], masses[probed])
     limit = min(max(len(rows), _ENOUGH_DRAWS), _MOST_VALUES // rows.shape[1])
-    source = _systematic_sample(masses, max(2, round(min(count, limit))), rng)
+    order = rng.permutation(present)
+    source = rng.permutation(order[systematic_sample(masses[order], max(2, round(min(count, limit))), np.sqrt(0.2))])
     points = rows[source]
     on_grid = levels_form_a_grid(rows[probed])
     for index, column in enumerate(points.T):
@@ -88,14 +89,6 @@ def _one_observation(rows: Floats, masses: Floats) -> float:
     typical, heavy = np.quantile(lone, [0.5, 0.9], method="lower")
     lone = lone[lone <= 1.5 * heavy * (heavy / typical)]
     return float(max(np.average(lone, weights=lone / heavy), lone.max() / 2))
-
-
-def _systematic_sample(masses: Floats, count: int, rng: np.random.Generator) -> Ints:
-    """Each row is taken its expected number of times, rounded up or down."""
-    order = rng.permutation(np.flatnonzero(masses))
-    ends = np.cumsum(masses[order])
-    marks = (np.arange(count) + np.sqrt(0.2)) * (ends[-1] / count)
-    return rng.permutation(order[np.searchsorted(ends, marks)])
 
 
 def _main_axes(points: Floats) -> Floats:

@@ -18,7 +18,7 @@ class NormalMixture:
     def pdf(self, x: Floats) -> Floats:
         return normal_density(x[..., None] - np.array(self.means), np.square(self.sigmas)) @ np.array(self.shares)
 
-    def sample(self, size: int, rng: np.random.Generator) -> Floats:
+    def sample(self, size: int, rng: np.random.RandomState) -> Floats:
         part = rng.choice(len(self.shares), size, p=self.shares)
         return rng.normal(np.take(self.means, part), np.take(self.sigmas, part))
 
@@ -32,7 +32,7 @@ class Uniform:
     def pdf(self, x: Floats) -> Floats:
         return ((x >= self.low) & (x <= self.high)) / (self.high - self.low)
 
-    def sample(self, size: int, rng: np.random.Generator) -> Floats:
+    def sample(self, size: int, rng: np.random.RandomState) -> Floats:
         return rng.uniform(self.low, self.high, size)
 
 

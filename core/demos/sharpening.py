@@ -2,20 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_points, as_weights
+from ..checks import EXACT_ROWS, as_length, as_points, as_weights, as_whole
 from ..engine import mean_shift
 from ..kde import choose_bandwidth, density_on_grid
-from ..numerics import normal_density, sample_rows
+from ..numerics import lower_quantiles, normal_density, sample_rows, seeded
 from ..progress import Progress, ignore_progress
 from ..types import Bools, Floats
 from .known_densities import EXTENT, TRUE_DENSITIES
 
-MOST_ROWS = 2000
 FOLDS = 5
 _CURVE_NODES = 401
 _TIE = 1e-4
@@ -85,14 +83,14 @@ def sharpen_known(
     """Sharpen `samples` samples of `size` from one of `TRUE_DENSITIES`, and measure the error at each step."""
     if density not in TRUE_DENSITIES:
         raise ValueError(f"There is no true density named {density!r}. Choose from {', '.join(TRUE_DENSITIES)}.")
-    _check_count("sample size", size, 2, 20_000)
-    _check_count("number of samples", samples, 2, 200)
-    _check_count("number of steps", steps, 1, 100)
+    size = as_whole("The sample size", size, 2, 20_000)
+    samples = as_whole("The number of samples", samples, 2, 200)
+    steps = as_whole("The number of steps", steps, 1, 100)
     if not 0.01 <= bandwidth <= 10:
         raise ValueError(
             f"The true densities are a few units wide: choose a bandwidth from 0.01 to 10, not {bandwidth}."
         )
-    truth, rng = TRUE_DENSITIES[density], np.random.default_rng(seed)
+    truth, rng = TRUE_DENSITIES[density], seeded(seed)
     # The curves are smooth on the scale of the bandwidth, so a coarse midpoint rule integrates them closely.
     per_unit, reach = max(12, math.ceil(2 / bandwidth)), EXTENT + math.ceil(2 * bandwidth)
     cells = (np.arange(-reach * per_unit, reach * per_unit) + 0.5) / per_unit
@@ -134,12 +132,11 @@ def sharpen_column(
 
     A row is held out with all of its weight.
     """
-    _check_count("number of steps", steps, 1, 100)
+    steps = as_whole("The number of steps", steps, 1, 100)
     column, masses, is_sample = _column_sample(values, weights)
     if bandwidth is None:
         bandwidth = column_bandwidth(values, weights)
-    if not 0 < bandwidth < math.inf:
-        raise ValueError(f"The bandwidth must be a positive number, not {bandwidth}.")
+    bandwidth = as_length("The bandwidth", bandwidth)
 
     logs = _held_out_logs(column, masses, bandwidth, steps, progress)
     shares = masses / masses.sum()
@@ -173,11 +170,6 @@ def blurred_paths(sample: Floats, bandwidth: float, steps: int, weights: Floats 
     return np.array([run.positions(step)[:, 0] for step in range(steps + 1)])
 
 
-def _check_count(name: str, value: int, least: int, most: int) -> None:
-    if not isinstance(value, Integral) or not least <= value <= most:
-        raise ValueError(f"The {name} must be a whole number from {least} to {most:,}, not {value}.")
-
-
 def _column_sample(values: ArrayLike, weights: ArrayLike | None) -> tuple[Floats, Floats, bool]:
     """The values to work on, their weights, and whether they are only a sample of the column."""
     points = as_points(values)
@@ -185,7 +177,7 @@ def _column_sample(values: ArrayLike, weights: ArrayLike | None) -> tuple[Floats
         raise ValueError(f"Sharpening takes one column, not {points.shape[1]}.")
     masses = as_weights(weights, len(points))
     present = np.flatnonzero(masses)
-    rows = present[sample_rows(len(present), MOST_ROWS)]
+    rows = present[sample_rows(len(present), EXACT_ROWS)]
     # Sorted rows give the same folds whatever order they came in.
     rows = rows[np.lexsort((masses[rows], points[rows, 0]))]
     if len(rows) < 2 * FOLDS or points[rows[0], 0] == points[rows[-1], 0]:
@@ -201,7 +193,7 @@ def _judge(log_loss: Floats) -> tuple[int, Bools]:
 
 def _axis(column: Floats, weights: Floats, bandwidth: float) -> Floats:
     """Spans the bulk of the rows, which a long tail would squeeze into a spike, finely enough for the bandwidth."""
-    low, lower, upper, high = np.quantile(column, [0.005, 0.05, 0.95, 0.995], weights=weights, method="inverted_cdf")
+    low, lower, upper, high = lower_quantiles(column, weights, [0.005, 0.05, 0.95, 0.995])
     reach = (upper - lower) / 2 or math.inf
     low, high = max(low, lower - reach) - 3 * bandwidth, min(high, upper + reach) + 3 * bandwidth
     return np.linspace(low, high, int(np.clip(4 * (high - low) / bandwidth, _CURVE_NODES, 5 * _CURVE_NODES)))
@@ -217,7 +209,7 @@ def _estimates(positions: Floats, weights: Floats | None, bandwidth: float, x: F
 
 def _held_out_logs(column: Floats, weights: Floats, bandwidth: float, steps: int, progress: Progress) -> Floats:
     """The log density of each row (columns) at each step (rows), from the folds that do not hold it."""
-    folds = np.random.default_rng(0).permutation(len(column)) % FOLDS
+    folds = seeded().permutation(len(column)) % FOLDS
     densities = np.empty((steps + 1, len(column)))
     for fold in range(FOLDS):
         held, shares = folds == fold, weights[folds != fold] / weights[folds != fold].sum()

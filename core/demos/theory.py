@@ -10,6 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from ..checks import check_range
 from ..numerics import normal_density
 from ..types import Bools, Floats
 from .sharpening import blurred_paths
@@ -128,7 +129,7 @@ def supervised_density(x: Floats, t: float | Floats, a: float, *, rate: float, p
 
 def anti_diffusion(*, a: float = 0.2) -> AntiDiffusion:
     """Start from bumps of deviation about 1, and go on to the last step before they become points."""
-    _check_range("bandwidth a", a, 0.2, 0.5)
+    check_range("The bandwidth a", a, 0.2, 0.5)
     times = np.arange(-round(1 / (2 * a**2)), 0.0)
     sigma = np.sqrt(-2 * a**2 * times)
     cumulative = np.cumsum(mixture_density(_X, times[0], a))
@@ -151,7 +152,7 @@ def anti_diffusion(*, a: float = 0.2) -> AntiDiffusion:
 
 def variance_law(*, a: float = 0.25) -> VarianceLaw:
     """Blur evenly spaced quantiles of a normal, which have no sampling noise, until the cluster has collapsed."""
-    _check_range("bandwidth a", a, 0.25, 1)
+    check_range("The bandwidth a", a, 0.25, 1)
     exact = [1.0]
     while exact[-1] > 1e-4:
         exact.append(exact[-1] ** 3 / (exact[-1] + a**2) ** 2)
@@ -174,9 +175,9 @@ def variance_law(*, a: float = 0.25) -> VarianceLaw:
 
 def instability(*, frequency: int = 12, amplitude: float = 1e-4, cutoff: int = 32, frames: int = 41) -> Instability:
     """Solve forward as a Fourier series, in which the term of frequency s grows as exp(a²s²t)."""
-    _check_range("cut-off", cutoff, 8, 64)
-    _check_range("ripple's frequency", frequency, 6, cutoff)
-    _check_range("ripple's amplitude", amplitude, 1e-8, 0.01)
+    check_range("The cut-off", cutoff, 8, 64)
+    check_range("The ripple's frequency", frequency, 6, cutoff)
+    check_range("The ripple's amplitude", amplitude, 1e-8, 0.01)
     if frequency != int(frequency):
         raise ValueError(f"The ripple must fit the circle: give a whole frequency, not {frequency}.")
     a, variance = 0.05, 1.5**2
@@ -200,9 +201,9 @@ def instability(*, frequency: int = 12, amplitude: float = 1e-4, cutoff: int = 3
 
 def supervision(*, rate: float = -0.03, position: float = 0.0, width: float = 0.4, frames: int = 45) -> Supervision:
     """A negative `rate` is a sink, taking that much mass a step from around `position`; a positive one a source."""
-    _check_range("rate", rate, -0.1, 0.1)
-    _check_range("position", position, -3, 3)
-    _check_range("width", width, 0.1, 1)
+    check_range("The rate", rate, -0.1, 0.1)
+    check_range("The position", position, -3, 3)
+    check_range("The width", width, 0.1, 1)
     a = 0.2
     times = np.linspace(-12, -1, frames)
     free = mixture_density(_X, times[:, None], a)
@@ -224,8 +225,3 @@ def supervision(*, rate: float = -0.03, position: float = 0.0, width: float = 0.
 
 def _even_shares(n: int) -> Floats:
     return (np.arange(n) + 0.5) / n
-
-
-def _check_range(name: str, value: float, least: float, most: float) -> None:
-    if not least <= value <= most:
-        raise ValueError(f"The {name} must be from {least} to {most}, not {value}.")

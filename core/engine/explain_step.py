@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import as_weights
-from ..numerics import float_slack, sample_rows, totals
+from ..numerics import float_slack, sample_rows, seeded, totals
 from ..progress import Progress, ignore_progress
 from ..run import Run, Window, gather
 from ..types import Floats, Ints
@@ -157,7 +157,7 @@ def _pull(position: Floats, sources: _Sources, window: Window, weights: Floats, 
     heaviest = np.flatnonzero(pulling > 1e-8 * pulling.max(initial=0))
     if len(heaviest) > MOST_NEIGHBOURS:
         # Among equal weights the choice is spread over the window, since the order of the rows may mean something.
-        heaviest = np.random.default_rng(0).permutation(heaviest)
+        heaviest = seeded().permutation(heaviest)
         heaviest = heaviest[np.argpartition(-pulling[heaviest], MOST_NEIGHBOURS)[:MOST_NEIGHBOURS]]
     heaviest = heaviest[np.argsort(-pulling[heaviest], kind="stable")]
     return Pull(

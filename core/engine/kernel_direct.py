@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from ..kde import ScaledKernel
-from ..numerics import FEW_COLUMNS, TILE, Distances, Sieve, anchor, pair_work, plan_blocks, slices
+from ..numerics import FEW_COLUMNS, TILE, Distances, Sieve, anchor, pair_work, plan_blocks, slices, squared_distances
 from ..progress import WorkBudget
 from ..types import Floats
 
-_FAINTEST = 120.0
-"""u² is capped here: exp is many times slower where it underflows, and a weight of 1e-26 is as good as none."""
+_FAINTEST = 1e-26
+"""Smaller weights are raised to this, because exp is many times slower where it underflows."""
 
 
 class DirectSums:
@@ -58,8 +58,7 @@ class DirectSums:
 
 
 def _radius(points: Floats, centre: Floats) -> float:
-    offsets = points - centre
-    return float(np.sqrt(np.einsum("ij,ij->i", offsets, offsets).max()))
+    return float(np.sqrt(squared_distances(points, centre).max()))
 
 
 class _Patch:
@@ -77,6 +76,7 @@ class _Patch:
         self._distances = Distances(sources, centre, kernel.bandwidth, np.float32 if is_single else np.float64)
         moments = self._distances.offsets_and_ones
         self._moments = (moments * (masses / self._scale).astype(moments.dtype)).T
+        self._farthest = kernel.shape.reach(_FAINTEST) ** 2
         # In single precision exp underflows beyond u = 13, and in double precision beyond u = 37.
         self._underflows = not kernel.shape.bounded and 2 * radius + kernel.reach() > (13 if is_single else 37)
 
@@ -91,10 +91,10 @@ class _Patch:
             for tile in slices(len(queries), width * moments.itemsize // 8):
                 u_squared = measure(prepared[tile], columns)
                 if self._underflows:
-                    u_squared.clip(0, _FAINTEST, out=u_squared)
+                    u_squared.clip(0, self._farthest, out=u_squared)
                 weights = self._kernel.weight(u_squared)
                 if not self._is_compact:
-                    weights *= u_squared < _FAINTEST  # The faintest weight on a huge value still pulls.
+                    weights *= u_squared < self._farthest  # Times a huge value, a raised weight would still pull.
                 sums[tile] += weights @ moments[columns]
             budget.spend(len(queries) * width * work_a_pair)
         total = sums[:, -1:]

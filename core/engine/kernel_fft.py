@@ -196,7 +196,8 @@ def lattice_for(
     """A filled lattice, or None where direct sums cost less."""
     count, n_columns = sources.shape
     direct_work = count**2 * (0.5 if blurring else 3)
-    if n_columns > FEW_COLUMNS or direct_work < 500_000 or not masses.any():
+    has_long_tails = kernel.reach() > 10 * kernel.shape.width
+    if n_columns > FEW_COLUMNS or has_long_tails or direct_work < 500_000 or not masses.any():
         return None
     # Blurring amplifies every ripple, those of a lattice too.
     ample = min(30 * count, 500_000) if blurring else min(max(2 * count, 8192), 100_000)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..numerics import FEW_COLUMNS, float_slack, middle
+from ..numerics import FEW_COLUMNS, float_slack, lower_quantiles
 from ..progress import WorkBudget
 from ..run import StepState, Window, gather, merge_cells
 from ..types import Bools, Floats
@@ -52,7 +52,7 @@ class Rule(Protocol):
 class KernelRule:
     def __init__(self, window: Window, places: Floats, masses: Floats, exact: bool, budget: WorkBudget) -> None:
         self.window, self.is_exact, self._budget = window, exact, budget
-        self.origin = middle(places, masses)
+        self.origin = lower_quantiles(places, masses, 0.5)
         self._kernel = window.scaled_kernel
         self.scale = self._kernel.bandwidth * min(1.0, self._kernel.cut or 1.0)
         if self._kernel.has_edge:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics import TIE, cell_codes, centroids, nearby_distances, totals
+from ..numerics import TIE, cell_codes, centroids, nearby_distances, squared_lengths, totals
 from ..progress import WorkBudget
 from ..types import Bools, Floats, Ints
 from .merge_modes import MET
@@ -26,7 +26,7 @@ def absorb(places: Floats, status: Ints, sinks: tuple[Sink, ...]) -> Ints:
     """The status once each sink has taken the free places inside it. Where sinks overlap, the first one wins."""
     for number, sink in enumerate(sinks):
         offsets = places - sink.center
-        is_inside = np.einsum("ij,ij->i", offsets, offsets) <= (sink.radius * (1 + TIE)) ** 2
+        is_inside = squared_lengths(offsets) <= (sink.radius * (1 + TIE)) ** 2
         status = np.where(is_inside & (status == FREE), number, status)
     return status
 
@@ -45,7 +45,7 @@ def find_crystals(
     # A place that shares a small cell with one that it has not met cannot qualify, which spares most of the search.
     codes = cell_codes(places, rule.scale / np.sqrt(places.shape[1]), origin=rule.origin)
     offsets = places - centroids(places, np.ones(len(places)), codes)[codes]
-    is_loose = totals(codes, (np.einsum("ij,ij->i", offsets, offsets) > (MET * rule.scale) ** 2) * 1.0) > 0
+    is_loose = totals(codes, (squared_lengths(offsets) > (MET * rule.scale) ** 2).astype(float)) > 0
     suspects = np.flatnonzero(~is_loose[codes])
     one_row = masses.min(initial=1.0, where=masses > 0)
     if len(suspects):

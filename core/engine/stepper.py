@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..numerics import totals
+from ..numerics import squared_lengths, totals
 from ..progress import WorkBudget
 from ..run import StepState, Window
 from ..types import Floats, Ints
@@ -73,7 +73,7 @@ class Stepper:
             targets[is_crystal] = here[is_crystal]
             self.status[moving[is_crystal]] = CRYSTAL
         shifts = targets - here
-        moves = np.sqrt(np.einsum("ij,ij->i", shifts, shifts))
+        moves = np.sqrt(squared_lengths(shifts))
         self.largest_move = float(np.abs(shifts).max())
         unsettled = moving[~rule.has_settled(moves, windows)]
         self.is_settled = not len(unsettled)

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..checks import EXACT_ROWS
 from ..numerics import FEW_COLUMNS, Sampler, pair_work
 from ..progress import Progress, TooMuchWork, WorkBudget, part_of
 from ..run import Run, StepState, extend, gather
 from ..types import Floats
 from .iterate import Task, run_to_convergence
 
-EXACT_ROWS = 2_000
 _STEP_WORK = 4e8
 _RUN_WORK = 3e9
 _MOST_DIRECT_ROWS = 100_000

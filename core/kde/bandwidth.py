@@ -4,11 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import as_points, as_weights
-from ..numerics import FEW_COLUMNS, TIE, Distances, Sampler, anchor, recording_step
+from ..numerics import FEW_COLUMNS, TIE, Distances, Sampler, anchor, chi_quantile, lower_quantiles, recording_step
 from ..types import Floats
 from .kernels import KERNELS, Kernel, kernel_named
 
 _SAMPLE_ROWS = 250
+_FEWEST_LEVELS = 5
 _MOST_SHARE = 0.3
 _CLOSE = 0.05
 """The share of pairs that are taken to lie within one cluster."""
@@ -49,7 +50,7 @@ def choose_bandwidth(points: ArrayLike, kernel: str = "gaussian", weights: Array
     if shape.bounded:
         bandwidth = _with_company(distances, stands_for, shape, bandwidth, shape.width * largest)
     # Rounded data must not split at every recorded value. A bounded window sticks there unless it is wider still.
-    step = max(recording_step(column, counts) for column in sample.T)
+    step = max(_rounding_of(column, counts) for column in sample.T)
     sticking = 1.3 * np.cbrt(step / typical) * typical if shape.bounded else 0.0
     return float(max(bandwidth, 0.7 * shape.width * step, min(sticking, 4 * shape.width * step)))
 
@@ -58,18 +59,14 @@ def _distances(sample: Floats, counts: Floats, levels: tuple[float, ...]) -> tup
     """The distances between the distinct rows of the sample, and their weighted quantiles."""
     distances = np.sqrt(Distances(sample, anchor(sample)).to(sample))
     pairs = np.tri(len(sample), k=-1, dtype=bool)
-    values, shares = distances[pairs], counts / counts.max()
-    order = values.argsort()
-    below = np.outer(shares, shares)[pairs][order].cumsum()
-    return distances, values[order[below.searchsorted(np.multiply(levels, below[-1] * (1 - TIE)))]]
+    shares = counts / counts.max()
+    return distances, lower_quantiles(distances[pairs], np.outer(shares, shares)[pairs], np.multiply(levels, 1 - TIE))
 
 
 def _smooth_enough(close: float, n_rows: float, n_columns: int) -> float:
     """The best bandwidth for the density's gradient, in a normal cluster whose closest pairs are `close` apart."""
     # Distances in a standard normal are √2 times a chi variable.
-    chi = np.linspace(0.005, 20, 2000)
-    below = np.exp((n_columns - 1) * np.log(chi) - chi**2 / 2).cumsum()
-    sigma = close / (np.sqrt(2) * np.interp(_CLOSE, below / below[-1], chi))
+    sigma = close / (np.sqrt(2) * chi_quantile(n_columns, _CLOSE))
     # With g clusters, sigma comes out g^(1/d) times too large, which matters in one or two columns.
     return float({1: 0.7, 2: 0.8}.get(n_columns, 1.0) * sigma * (4 / (n_columns + 4) / n_rows) ** (1 / (n_columns + 6)))
 
@@ -85,3 +82,9 @@ def _with_company(distances: Floats, masses: Floats, kernel: Kernel, bandwidth: 
             return bandwidth
         bandwidth *= 1.1
     return largest
+
+
+def _rounding_of(column: Floats, counts: Floats) -> float:
+    """The step to which a column was rounded, or 0. A few repeated values are clusters, not a scale."""
+    levels = np.unique(column)
+    return recording_step(levels) if _FEWEST_LEVELS <= len(levels) <= counts.sum() / 2 else 0.0

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_points, as_weights
+from ..checks import EXACT_ROWS, as_length, as_points, as_weights
+from ..numerics import normal_density
 from ..types import Floats, Ints
 
-EXACT_ROWS = 2000
 REACH = 5.0  # Bandwidths beyond which a point's contribution is left out.
 NODES_PER_BANDWIDTH = 4
 
@@ -37,16 +37,13 @@ def density_on_grid(
     grid = [as_points(axis)[:, 0] for axis in axes]
     if len(grid) != data.shape[1] or len(grid) > 2:
         raise ValueError(f"Give one or two columns and an axis for each, not {data.shape[1]} and {len(grid)}.")
-    if not 0 < bandwidth < np.inf:
-        raise ValueError(f"The bandwidth must be a positive number, not {bandwidth}.")
+    bandwidth = as_length("The bandwidth", bandwidth)
     if len(data) <= EXACT_ROWS:
-        factors = [_normal(axis[:, None] - column, bandwidth) for axis, column in zip(grid, data.T, strict=True)]
+        factors = [
+            normal_density(axis[:, None] - column, bandwidth**2) for axis, column in zip(grid, data.T, strict=True)
+        ]
         return factors[0] @ shares if len(grid) == 1 else (factors[0] * shares) @ factors[1].T
     return _binned_density(data, shares, bandwidth, grid)
-
-
-def _normal(offsets: Floats, sigma: float) -> Floats:
-    return np.exp(-0.5 * (offsets / sigma) ** 2) / (sigma * np.sqrt(2 * np.pi))
 
 
 def _binned_density(points: Floats, shares: Floats, bandwidth: float, axes: list[Floats]) -> Floats:
@@ -74,7 +71,7 @@ def _spread(values: Floats, axis: Floats, bandwidth: float) -> _Spread:
         order = np.argsort(axis)
         taps = min(int(2 * REACH * bandwidth / spacing) + 1, len(axis))
         first = np.ceil((values - axis.min() - REACH * bandwidth) / spacing).clip(0, len(axis) - taps).astype(np.intp)
-        shares = [_normal(axis[order][first + tap] - values, bandwidth) for tap in range(taps)]
+        shares = [normal_density(axis[order][first + tap] - values, bandwidth**2) for tap in range(taps)]
         return _Spread(first, shares, np.eye(len(axis))[:, order])
     width = bandwidth / NODES_PER_BANDWIDTH
     origin = axis.min() - REACH * bandwidth
@@ -82,5 +79,5 @@ def _spread(values: Floats, axis: Floats, bandwidth: float) -> _Spread:
     place = (values - origin) / width
     first = place.astype(np.intp)
     # Sharing a point between two nodes adds width²/6 to its variance on average, so the kernel gives that up.
-    to_axis = _normal((axis - origin)[:, None] - nodes, np.sqrt(bandwidth**2 - width**2 / 6))
+    to_axis = normal_density((axis - origin)[:, None] - nodes, bandwidth**2 - width**2 / 6)
     return _Spread(first, [1 - (place - first), place - first], to_axis)

@@ -1,5 +1,6 @@
 """The kernels. Each is named after its weight, a function of u = distance / h."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,8 @@ class Kernel:
     """Whether the weight is 0 beyond u = 1."""
     width: float
     """The h that smooths about as much as a Gaussian of standard deviation 1."""
+    reach: Callable[[float], float] = lambda weight: math.inf
+    """For an unbounded kernel: the u beyond which every weight is below the given one. By default none is left out."""
 
     @cached_property
     def has_edge(self) -> bool:
@@ -49,7 +52,15 @@ def _biweight(u_squared: Floats) -> Floats:
 
 
 KERNELS: dict[str, Kernel] = {
-    "gaussian": Kernel("Gaussian", "exp(−u²/2)", "the standard deviation", _gaussian, bounded=False, width=1.0),
+    "gaussian": Kernel(
+        "Gaussian",
+        "exp(−u²/2)",
+        "the standard deviation",
+        _gaussian,
+        bounded=False,
+        width=1.0,
+        reach=lambda weight: math.sqrt(-2 * math.log(weight)),
+    ),
     "flat": Kernel("Flat", "1 for u ≤ 1", "the radius", _flat, bounded=True, width=2.2),
     "epanechnikov": Kernel("Epanechnikov", "1 − u² for u ≤ 1", "the radius", _epanechnikov, bounded=True, width=2.6),
     "biweight": Kernel("Biweight", "(1 − u²)² for u ≤ 1", "the radius", _biweight, bounded=True, width=3.0),
@@ -74,11 +85,12 @@ class ScaledKernel:
     @cached_property
     def has_edge(self) -> bool:
         """Whether a point's weight jumps as it enters the window."""
-        return self.shape.has_edge or (self.cut is not None and self.cut < 4)
+        return self.shape.has_edge or (self.cut is not None and self.cut < self.shape.reach(math.exp(-8)))
 
     def reach(self, precise: bool = False) -> float:
-        """The u beyond which weights can be left out: those under 1e-8, or under 1e-15."""
-        return min(1.0 if self.shape.bounded else 8.5 if precise else 6.0, self.cut or np.inf)
+        """The u beyond which weights can be left out, because they are below single or double precision."""
+        own = 1.0 if self.shape.bounded else self.shape.reach(2e-16 if precise else math.exp(-18))
+        return min(own, self.cut or math.inf)
 
     def weight(self, u_squared: Floats) -> Floats:
         weights = self.shape.weight(u_squared)

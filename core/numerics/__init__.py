@@ -20,10 +20,19 @@ from .distances import (
     squared_distances,
     squared_lengths,
 )
-from .moments import Scatter, cluster_moments, column_moments, count_observations, middle, quantiles
-from .neighbour_search import nearest
+from .moments import (
+    Scatter,
+    cluster_moments,
+    column_moments,
+    count_observations,
+    lower_quantiles,
+    mean_and_scatter,
+    quantiles,
+)
+from .neighbour_search import nearest, nearest_others
 from .normal import (
     Z,
+    chi_quantile,
     information,
     kurtosis_kept,
     lognormal_deviation,
@@ -35,7 +44,16 @@ from .normal import (
 from .pca import principal_axes
 from .pruning import FEW_COLUMNS, Block, Sieve, nearby_distances, plan_blocks
 from .rounding import recording_step
-from .sampling import Sample, Sampler, sample_rows, stratified_sample
+from .sampling import (
+    Sample,
+    Sampler,
+    draw_copies,
+    sample_each,
+    sample_rows,
+    seeded,
+    stratified_sample,
+    systematic_sample,
+)
 from .summaries import box_of, standard_scores
 
 __all__ = [
@@ -54,34 +72,41 @@ __all__ = [
     "box_of",
     "cell_codes",
     "centroids",
+    "chi_quantile",
     "cluster_moments",
     "column_moments",
     "common_cells",
     "compact",
     "count_observations",
+    "draw_copies",
     "float_slack",
     "information",
     "kurtosis_kept",
     "lognormal_deviation",
+    "lower_quantiles",
     "mass_inside",
+    "mean_and_scatter",
     "members",
-    "middle",
     "near_one",
     "nearby_distances",
     "nearest",
+    "nearest_others",
     "normal_density",
     "pair_work",
     "plan_blocks",
     "principal_axes",
     "quantiles",
     "recording_step",
+    "sample_each",
     "sample_rows",
+    "seeded",
     "slices",
     "squared_distance_blocks",
     "squared_distances",
     "squared_lengths",
     "standard_scores",
     "stratified_sample",
+    "systematic_sample",
     "totals",
     "untruncate",
     "variance_kept",

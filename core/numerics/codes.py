@@ -9,7 +9,7 @@ GOLDEN = 0.6180339887498949
 """Its multiples, less their whole parts, spread evenly between 0 and 1."""
 _SPARSEST = 40
 """A table with up to this many slots for each code is quicker than sorting."""
-_MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=256, dtype=np.uint64) | np.uint64(1)
+_MULTIPLIERS = np.random.PCG64(0).random_raw(256) | np.uint64(1)
 
 
 def totals(codes: Ints, values: Floats | None, size: int = 0) -> Floats:

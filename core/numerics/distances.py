@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..types import Floats
-from .moments import middle
 
 TILE = 32_768
 """Pairs that fit the processor's cache, with room for what is made of them."""
@@ -94,7 +93,7 @@ def squared_distance_blocks(
     """
     others = rows if columns is None else columns
     few = others[:: 1 + len(others) // 32]
-    distances = Distances(others, middle(few, np.ones(len(few))))
+    distances = Distances(others, np.sort(few, axis=0)[(len(few) - 1) // 2])
     prepared = distances.prepare(rows)
     # A far column is harmless beside a near row, unless single precision cannot hold its distance.
     is_rough = prepared[:, -2].max() * _ROUNDING < resolution**2 and np.ptp(others) < 1e15

@@ -7,21 +7,28 @@ from numpy.typing import ArrayLike
 
 from ..types import Floats, Ints
 from .codes import centroids, members, totals
+from .distances import squared_lengths
 
 _BLOCK_ROWS = 2048
 
 
-def middle(positions: Floats, masses: Floats) -> Floats:
-    """The weighted median of each column: the lower one, where there are two."""
-    if masses.min() == masses.max():
-        half = (len(masses) - 1) // 2
-        return np.array([np.partition(column, half)[half] for column in positions.T])
-    medians = []
-    for column in positions.T:
-        order = column.argsort()
-        below = masses[order].cumsum()
-        medians.append(column[order[below.searchsorted(below[-1] / 2)]])
-    return np.array(medians)
+def lower_quantiles(values: Floats, weights: Floats, levels: ArrayLike) -> Floats:
+    """Down each column, the first value at which the cumulative weight reaches each of `levels`."""
+    # Without weights NumPy partitions, which is several times faster than its sort.
+    frequencies = None if weights.min() == weights.max() else weights
+    return np.quantile(values, np.asarray(levels), axis=0, weights=frequencies, method="inverted_cdf")
+
+
+def mean_and_scatter(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The weighted mean, and the weighted sum of outer products about it. The weights must not all be 0."""
+    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(points), _BLOCK_ROWS)]
+    # Measuring from one of the points makes the variance of a constant column exactly 0.
+    shift = np.sum([weights[block] @ (points[block] - points[0]) for block in blocks], axis=0) / weights.sum()
+    scatter = np.zeros((len(shift), len(shift)))
+    for block in blocks:
+        offsets = (points[block] - points[0] - shift) * np.sqrt(weights[block])[:, None]
+        scatter += offsets.T @ offsets
+    return points[0] + shift, scatter
 
 
 def count_observations(weights: Floats) -> float:
@@ -58,8 +65,8 @@ class Scatter:
             return np.nan
         offsets = self.means - self.means[0]
         offsets -= self.masses @ offsets / self.masses.sum()
-        between = float(self.masses @ np.einsum("ij,ij->i", offsets, offsets))
-        rounding = 1e-30 * float(self.masses @ np.einsum("ij,ij->i", self.means, self.means))
+        between = float(self.masses @ squared_lengths(offsets))
+        rounding = 1e-30 * float(self.masses @ squared_lengths(self.means))
         if self.within <= rounding:
             return np.inf if between > rounding else np.nan
         return float(between / (n_groups - 1) / (self.within / (n_observations - n_groups)))
@@ -69,12 +76,7 @@ def quantiles(values: Floats, weights: Floats, levels: ArrayLike) -> Floats:
     """For levels strictly between 0 and 1, and positive weights. One that falls between two values takes their mean."""
     if not len(values):
         return np.full(np.shape(levels), np.nan)
-    if weights.min() == weights.max():
-        return np.quantile(values, np.asarray(levels), method="averaged_inverted_cdf")
-    order = values.argsort()
-    below = weights[order].cumsum() / weights.sum()
-    lower, upper = (values[order[below.searchsorted(np.add(levels, slack))]] for slack in (-1e-12, 1e-12))
-    return (lower + upper) / 2
+    return lower_quantiles(values, weights, np.add.outer([-1e-12, 1e-12], levels)).mean(axis=0)
 
 
 def column_moments(points: Floats, codes: Ints, weights: Floats) -> tuple[Floats, Floats]:
@@ -96,11 +98,7 @@ def cluster_moments(points: Floats, codes: Ints, weights: Floats) -> tuple[Float
         masses = weights[rows]
         total = masses.sum()
         if total > 0:
-            offsets = points.take(rows, axis=0) - points[rows[0]]
-            shift = masses @ offsets / total
-            offsets -= shift
-            offsets *= np.sqrt(masses)[:, None]
+            means[code], scatter = mean_and_scatter(points.take(rows, axis=0), masses)
             freedom = total - masses @ np.minimum(masses, 1) / total
-            means[code] = points[rows[0]] + shift
-            covariances[code] = offsets.T @ offsets / freedom if freedom > 1e-12 * total else 0
+            covariances[code] = scatter / freedom if freedom > 1e-12 * total else 0
     return means, covariances

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..progress import Progress, WorkBudget, ignore_progress
 from ..types import Floats, Ints
-from .distances import Distances, slices
+from .distances import Distances, slices, squared_lengths
 from .pruning import plan_blocks
 
 
@@ -35,3 +35,19 @@ def nearest(points: Floats, places: Floats, *, progress: Progress = ignore_progr
             found[rows] = block.candidates[np.concatenate(best)]
             done += len(rows)
     return found
+
+
+def nearest_others(points: Floats, k: int, progress: Progress = ignore_progress) -> tuple[Ints, Floats]:
+    """For each point the `k` nearest of the others, nearest first, and their squared distances."""
+    distances = Distances(points, np.median(points, axis=0))
+    neighbours, squared = np.empty((len(points), k), dtype=np.intp), np.empty((len(points), k))
+    for tile in slices(len(points), len(points) // 6):
+        progress(tile.start / len(points))
+        rough = distances.rough(distances.prepare(points[tile]))
+        np.fill_diagonal(rough[:, tile], np.inf)
+        found = np.argpartition(rough, k - 1, axis=1)[:, :k]
+        # The product loses digits between close points far from the centre, so the chosen are measured again.
+        exact = squared_lengths(points.take(found, axis=0) - points[tile, None])
+        order = np.argsort(exact, axis=1)
+        neighbours[tile], squared[tile] = np.take_along_axis(found, order, 1), np.take_along_axis(exact, order, 1)
+    return neighbours, squared

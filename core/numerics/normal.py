@@ -73,3 +73,10 @@ def _table(dimensions: float) -> tuple[Floats, Floats, Floats]:
 
 def normal_density(offsets: ArrayLike, variance: ArrayLike) -> Floats:
     return np.exp(np.square(offsets) / np.multiply(-2, variance)) / np.sqrt(np.multiply(2 * np.pi, variance))
+
+
+def chi_quantile(dimensions: int, level: float) -> float:
+    """The radius that holds the share `level` of a standard normal, to within 0.01."""
+    radii = np.linspace(0.005, 20, 2000)
+    below = np.exp((dimensions - 1) * np.log(radii) - radii**2 / 2).cumsum()
+    return float(np.interp(level, below / below[-1], radii))

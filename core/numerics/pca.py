@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..checks import as_points, as_weights
 from ..types import Floats
-
-BLOCK_ROWS = 8192
+from .moments import mean_and_scatter
 
 
 @dataclass(frozen=True)
@@ -23,13 +22,7 @@ class Projection:
 def principal_axes(points: ArrayLike, *, weights: ArrayLike | None = None) -> Projection:
     """The first two principal components. With one column, the second is zero."""
     data = as_points(points)
-    shares = as_weights(weights, len(data))
-    center = shares @ data / shares.sum()
-    scatter = np.zeros((data.shape[1], data.shape[1]))
-    for start in range(0, len(data), BLOCK_ROWS):
-        block = slice(start, start + BLOCK_ROWS)
-        offsets = (data[block] - center) * np.sqrt(shares[block, None])
-        scatter += offsets.T @ offsets
+    center, scatter = mean_and_scatter(data, as_weights(weights, len(data)))
     variances, vectors = np.linalg.eigh(scatter)
     missing = max(0, 2 - len(variances))
     variances = np.pad(np.maximum(variances[::-1], 0), (0, missing))

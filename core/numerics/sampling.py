@@ -10,14 +10,20 @@ from .codes import totals
 _SURPLUS = 4
 _ALL = 1e150  # The rate of a code that is taken whole.
 
-_DIRECTION = np.random.default_rng(0).uniform(0.5, 1.5, 256)
+
+def seeded(seed: int = 0) -> np.random.RandomState:
+    """The one source of random numbers. NumPy has frozen this stream; `default_rng` may change, and links with it."""
+    return np.random.RandomState(np.random.PCG64(seed))
+
+
+_DIRECTION = seeded().uniform(0.5, 1.5, 256)
 
 
 def sample_rows(n_rows: int, size: int, seed: int = 0) -> Ints:
     """A seeded, sorted sample of row numbers: all of them when there are at most `size`."""
     if n_rows <= size:
         return np.arange(n_rows)
-    return np.sort(np.random.default_rng(seed).choice(n_rows, size, replace=False))
+    return np.sort(seeded(seed).choice(n_rows, size, replace=False))
 
 
 @dataclass(frozen=True)
@@ -39,12 +45,12 @@ def stratified_sample(codes: Ints, weights: Floats, size: int, at_least: float) 
         return Sample(rows, weights[rows], weights[rows])
     masses = totals(codes, weights)
     rates = _rates(codes, weights, masses, np.maximum(size * masses / masses.sum(), at_least))
-    generator = np.random.default_rng(0)
+    generator = seeded()
     # Thinning at random leaves few enough rows to sort; systematic sampling of those gives each code its due count.
-    rows = np.flatnonzero(generator.random(len(codes)) < (_SURPLUS * rates).take(codes) * weights)
+    rows = np.flatnonzero(generator.random_sample(len(codes)) < (_SURPLUS * rates).take(codes) * weights)
     chances = rates[codes[rows]] * weights[rows]
     certain, rows = rows[chances >= 1], rows[chances < 1]
-    rows = rows[np.argsort(codes[rows] + generator.random(len(rows)) / 2)]
+    rows = rows[np.argsort(codes[rows] + generator.random_sample(len(rows)) / 2)]
     rest = np.where(rates < _ALL, np.maximum(masses - totals(codes[certain], weights[certain], len(masses)), 0), 0)
 
     def scaled(values: Floats, sums: Floats) -> Floats:
@@ -89,8 +95,35 @@ class Sampler:
 
     def draw(self, size: int) -> tuple[Ints, Floats]:
         """Rows, and how many of the `size` draws fell on each."""
-        below = self.masses.cumsum()
-        drawn, counts = np.unique(
-            below.searchsorted((np.arange(size) + 0.382) * (below[-1] / size)), return_counts=True
-        )
+        drawn, counts = np.unique(systematic_sample(self.masses, size), return_counts=True)
         return self.rows[drawn], counts.astype(np.float64)
+
+
+def systematic_sample(masses: Floats, size: int, offset: float = 0.382) -> Ints:
+    """`size` positions at even steps of the total mass, so each is taken its expected number of times, rounded."""
+    below = masses.cumsum()
+    return below.searchsorted((np.arange(size) + offset) * (below[-1] / size))
+
+
+def draw_copies(copies: Ints, size: int, random: np.random.RandomState) -> Ints:
+    """How many of each row's `copies` are among `size` that are drawn without replacement."""
+    if len(copies) == 1:
+        return np.array([size])
+    # Share the draws among pairs of rows first, then within each pair.
+    first, second = np.pad(copies, (0, len(copies) % 2)).reshape(-1, 2).T
+    in_pair = draw_copies(first + second, size, random)
+    in_first, some = np.zeros_like(in_pair), in_pair > 0
+    in_first[some] = random.hypergeometric(first[some], second[some], in_pair[some])
+    return np.column_stack([in_first, in_pair - in_first]).ravel()[: len(copies)]
+
+
+def sample_each(parts: list[Ints], weights: Floats, budget: int) -> tuple[Ints, Floats]:
+    """About `budget` rows, shared equally among the parts too large to keep whole, and what each stands for."""
+    parts = [part for part in parts if len(part)]
+    lengths = np.sort([len(part) for part in parts])
+    each = int(((budget - np.cumsum(lengths) + lengths) / np.arange(len(parts), 0, -1)).max())
+    drawn = [part[sample_rows(len(part), max(each, 1))] for part in parts]
+    scaled = [
+        weights[rows] * weights[part].sum() / weights[rows].sum() for rows, part in zip(drawn, parts, strict=True)
+    ]
+    return np.concatenate(drawn), np.concatenate(scaled)

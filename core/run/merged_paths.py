@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..numerics import cell_codes, centroids, compact
+from ..numerics import cell_codes, centroids, compact, squared_lengths
 from ..types import Floats, Ints
 from .result import Frame
 
@@ -72,4 +72,4 @@ def _meet(frame: Frame, groups: Ints, labels: Ints, side: float, origin: Floats)
     if len(centres) > _FEW:
         return cell_codes(centres, side / np.sqrt(centres.shape[1]), origin=origin, turn=frame.step, within=own)
     gaps = (centres[:, None] - centres) / side
-    return compact(((np.einsum("ijk,ijk->ij", gaps, gaps) <= 1) & (own[:, None] == own)).argmax(axis=1))
+    return compact(((squared_lengths(gaps) <= 1) & (own[:, None] == own)).argmax(axis=1))

@@ -11,11 +11,10 @@ from .rand_indices import Agreement, adjusted_rand, adjusted_rand_of_codes, agre
 from .separation_index import Gap, gap_between, separation
 from .shapes import FEWEST_ROWS, Shapes, cluster_shapes
 from .silhouette_exact import silhouette, silhouette_samples, silhouettes
-from .silhouette_sampled import EXACT_ROWS, SilhouetteEstimate, estimate_silhouette
+from .silhouette_sampled import SilhouetteEstimate, estimate_silhouette
 from .variance_ratio import calinski_harabasz
 
 __all__ = [
-    "EXACT_ROWS",
     "FEWEST_ROWS",
     "Agreement",
     "Gap",

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_weights
+from ..checks import EXACT_ROWS, as_weights
 from ..kde import choose_bandwidth
 from ..numerics import Scatter, cell_codes, centroids, count_observations, members, stratified_sample, totals
 from ..progress import Progress, ignore_progress
 from ..run import Run
 from ..types import Floats, Ints
 from .kde_entropy import entropy_at_unit_bandwidth
-from .silhouette_sampled import EXACT_ROWS, SAMPLE_ROWS, plan_survey
+from .silhouette_sampled import SAMPLE_ROWS, plan_survey
 from .silhouette_table import MeanDistances
 from .step_groups import StepGroups
 

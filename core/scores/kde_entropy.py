@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_points, as_weights
+from ..checks import as_length, as_points, as_weights
 from ..numerics import squared_distance_blocks
 from ..progress import Progress, ignore_progress
 from ..types import Floats
@@ -15,8 +15,7 @@ def entropy(
     """−mean log f at the points, in nats, where f is their Gaussian density estimate. Its time grows as n²."""
     data = as_points(points)
     masses = as_weights(weights, len(data))
-    if not 0 < bandwidth < np.inf:
-        raise ValueError(f"The bandwidth must be a positive number, not {bandwidth}.")
+    bandwidth = as_length("The bandwidth", bandwidth)
     kept = data[masses > 0]
     unit_entropy = entropy_at_unit_bandwidth((kept - kept[0]) / bandwidth, masses[masses > 0], progress=progress)
     return unit_entropy + data.shape[1] * float(np.log(bandwidth))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import as_weights
-from ..numerics import cluster_moments, count_observations, stratified_sample
+from ..numerics import cluster_moments, count_observations, mass_inside, stratified_sample
 from ..progress import Progress, ignore_progress
 from ..run import Run
 from ..types import Floats, Ints
@@ -103,10 +103,8 @@ def _kuiper(levels: Floats, shares: Floats) -> float:
 @cache
 def _chi(d: int) -> tuple[Floats, Floats]:
     """Radii, and the share of a standard normal in d columns that lies within each."""
-    edges = np.linspace(0, 7, 701)
-    radii = (edges[1:] + edges[:-1]) / 2
-    within = np.cumsum(np.r_[0, radii ** (d - 1) * np.exp(-(radii**2) / 2)])
-    return edges, within / within[-1]
+    radii = np.linspace(1e-9, 7, 701)
+    return radii, mass_inside(d, radii)
 
 
 def _equality(deviations: Floats) -> Floats:

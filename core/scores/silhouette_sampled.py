@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_labels, as_points, as_weights
+from ..checks import EXACT_ROWS, as_labels, as_points, as_weights
 from ..numerics import Sample, compact, count_observations, stratified_sample
 from ..progress import Progress, ignore_progress
 from ..types import Floats, Ints
 from .silhouette_table import MeanDistances, silhouette_values
 
-EXACT_ROWS = 2000
 SAMPLE_ROWS = 800
 FEWEST_PROBES = 64
 FEWEST_MEMBERS = 6

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from ..checks import EXACT_ROWS
 from ..numerics import Scatter, common_cells, compact, count_observations, members, totals
 from ..run import Run
 from ..types import Floats, Ints
 from .rand_indices import adjusted_rand_of_codes
-from .silhouette_sampled import EXACT_ROWS, FEWEST_MEMBERS, FEWEST_PROBES, Survey, plan_survey
+from .silhouette_sampled import FEWEST_MEMBERS, FEWEST_PROBES, Survey, plan_survey
 from .silhouette_table import MeanDistances
 
 _PAIRS = 8_000_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_points, as_weights
+from ..checks import EXACT_ROWS, as_points, as_weights
 from ..engine import shrink
 from ..numerics import count_observations
 from ..progress import Progress, ignore_progress, part_of
@@ -15,7 +15,6 @@ from ..types import Ints
 from .reduced_data import ReducedData, sampled
 
 INDICES = ("silhouette", "ch")
-INTERACTIVE_ROWS = 2000
 _ALPHA = 0.05
 _STEPS_A_RUNG = 20
 _TOLERANCE = 1e-4  # Of the root mean square column deviation.
@@ -77,7 +76,7 @@ def clues(
     masses = as_weights(weights, len(data))
     if count_observations(masses) < 3:
         raise ValueError("CLUES needs at least 3 rows. Add rows, or choose a bandwidth instead.")
-    reduced = sampled(data, masses * (count_observations(masses) / masses.sum()), INTERACTIVE_ROWS)
+    reduced = sampled(data, masses * (count_observations(masses) / masses.sum()), EXACT_ROWS)
     fitted = reduced.points
     ladder = _Ladder(reduced, index)
     ladder.climb(part_of(progress, 0, 0.7))

@@ -7,13 +7,13 @@ from itertools import groupby, pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_points, as_weights
+from ..checks import EXACT_ROWS, as_points, as_weights
 from ..engine import mean_shift
 from ..kde import choose_bandwidth
 from ..numerics import count_observations, sample_rows
 from ..progress import Progress, ignore_progress, part_of
 from ..run import Run
-from ..scores import EXACT_ROWS, adjusted_rand_of_codes
+from ..scores import adjusted_rand_of_codes
 from ..types import Floats, Ints
 from .reduced_data import MOST_CELLS, ReducedData, pooled, sampled
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..checks import EXACT_ROWS
 from ..numerics import cell_codes, centroids, count_observations, stratified_sample, totals
 from ..progress import Progress, ignore_progress, part_of
-from ..scores import EXACT_ROWS, calinski_harabasz, estimate_silhouette, silhouettes
+from ..scores import calinski_harabasz, estimate_silhouette, silhouettes
 from ..types import Floats, Ints
 
 MOST_CELLS = 40_000

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_labels, as_points, as_weights
+from ..checks import EXACT_ROWS, as_labels, as_points, as_weights
 from ..engine import mean_shift
 from ..kde import choose_bandwidth
-from ..numerics import count_observations, sample_rows
+from ..numerics import count_observations, draw_copies, sample_rows, seeded
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Bools, Floats, Ints
 
@@ -19,7 +19,6 @@ Clusterer = Callable[[Floats, Floats | None], ArrayLike]
 
 KEPT_SHARE = 0.8
 SURVIVING_OVERLAP = 0.75
-SAMPLE_ROWS = 2000
 _FEWEST_SAMPLED = 10
 
 
@@ -45,7 +44,7 @@ def stability(
     *,
     weights: ArrayLike | None = None,
     repeats: int = 20,
-    size: int = SAMPLE_ROWS,
+    size: int = EXACT_ROWS,
     progress: Progress = ignore_progress,
 ) -> Stability:
     """Rerun `cluster` on 80% of the rows, `repeats` times; above `size` rows, on 80% of one sample of that size.
@@ -79,7 +78,7 @@ def mean_shift_stability(
         return mean_shift(part, bandwidth=bandwidth, k=scaled, weights=masses, progress=watch, **options).labels
 
     # A bandwidth that suits many rows finds false modes in a few, so take as many as the engine is quick on.
-    size = 25 * SAMPLE_ROWS if k is None and data.shape[1] <= 2 else SAMPLE_ROWS
+    size = 25 * EXACT_ROWS if k is None and data.shape[1] <= 2 else EXACT_ROWS
     return _resample(data, labels, cluster, weights, repeats, size, progress)
 
 
@@ -101,13 +100,13 @@ def _resample(
     g = int(codes.max()) + 1
     # A weight is that many copies, and it is copies that are drawn. NumPy draws from at most 10⁹ of them.
     copies = np.ceil(masses[rows] * min(1, 5e8 / masses[rows].sum())).astype(np.int64)
-    generator = np.random.default_rng(0)
+    generator = seeded()
     overlaps = np.empty((repeats, g))
     times_drawn, times_changed = np.zeros((2, len(rows)))
     for repeat in range(repeats):
         watch = part_of(progress, repeat / repeats, (repeat + 1) / repeats)
         watch(0)
-        drawn = generator.multivariate_hypergeometric(copies, round(KEPT_SHARE * copies.sum()))
+        drawn = draw_copies(copies, round(KEPT_SHARE * copies.sum()), generator)
         kept = np.flatnonzero(drawn)
         held = (masses[rows] * drawn / copies)[kept]
         found = cluster(data[rows[kept]], None if weights is None else held, watch)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..numerics import information, mass_inside, squared_distances, variance_kept
+from ..numerics import information, mass_inside, squared_distances, squared_lengths, variance_kept
 from ..types import Bools, Floats
 from .growing_window import FEWEST_DISTINCT, FULL_DEPTH, Ball
 from .local_sample import Moments, Surroundings
@@ -33,7 +33,7 @@ class Fit:
 
     @cached_property
     def distances(self) -> Floats:
-        return np.sqrt(np.einsum("ij,ij->i", self.whitened, self.whitened))
+        return np.sqrt(squared_lengths(self.whitened))
 
     @property
     def inside(self) -> Bools:

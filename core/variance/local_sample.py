@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..numerics import squared_distances
+from ..numerics import mean_and_scatter, recording_step, seeded, squared_distances
 from ..types import Bools, Floats, Ints
 
 
@@ -52,35 +52,25 @@ class Surroundings:
     @cached_property
     def is_rounded(self) -> bool:
         """Whether the values of every column are evenly spaced, but for some gaps."""
-        gaps = (np.diff(np.unique(column)) for column in self.points.T)
-        return all(len(gap) == 0 or np.median(gap) < 1.001 * gap.min() for gap in gaps)
-
-    @cached_property
-    def _columns(self) -> Floats:
-        """With a row for each column, arithmetic on few columns runs along memory and is several times faster."""
-        return np.ascontiguousarray(self.points.T)
+        levels = (np.unique(column) for column in self.points.T)
+        return all(len(values) < 3 or recording_step(values) for values in levels)
 
     def only(self, rows: Bools | Ints) -> "Surroundings":
         return Surroundings(self.points[rows], self.weights[rows], self.noise[rows], self.sampled)
 
     def moments(self, inside: Bools) -> Moments:
         rows = np.flatnonzero(inside)
-        offsets, weights = self._columns.take(rows, axis=1), self.weights.take(rows)
+        points, weights = self.points.take(rows, axis=0), self.weights.take(rows)
         count = float(weights.sum())
-        # Measuring from one of the points makes the variance of a constant column exactly 0.
-        first = self.points[rows[0]]
-        offsets -= first[:, None]
-        shift = offsets @ weights / count
-        offsets -= shift[:, None]
-        scaled = offsets * np.sqrt(weights / count)
+        center, scatter = mean_and_scatter(points, weights)
         effective = count
         if self.sampled:
             # The tails say most about the variance, and they are where the sample is thinnest.
-            squares = np.einsum("ij,ij->j", offsets, offsets)
+            squares = squared_distances(points, center)
             say = 1e-9 + (squares / (weights @ squares / count or 1) - 1) ** 2
             effective *= float(weights @ say / (self.noise.take(rows) @ say))
         unbiased = effective / max(effective - 1, effective / 2)
-        return Moments(count, effective, len(rows), first + shift, scaled @ scaled.T * unbiased)
+        return Moments(count, effective, len(rows), center, scatter * (unbiased / count))
 
 
 def surroundings(points: Floats, weights: Floats, start: Floats) -> Surroundings:
@@ -97,7 +87,7 @@ def surroundings(points: Floats, weights: Floats, start: Floats) -> Surroundings
         shells = squared_distances(points, start).view(np.int64) >> 46
         nearer = np.cumsum(np.bincount(shells, weights))[shells[rows]]
         chance = np.minimum(1, kept_whole * weights[rows] / nearer)
-        drawn = np.random.default_rng(0).random(len(rows)) < chance
+        drawn = seeded().random_sample(len(rows)) < chance
         rows, chance = rows[drawn], chance[drawn]
     offsets = points[rows] - start + 0.0  # adding 0 turns -0 into 0, so that equal rows have equal bytes
     as_bytes = offsets.view(f"V{offsets.strides[0]}").ravel()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import as_labels, as_points, as_weights
-from ..numerics import sample_rows, squared_distances
+from ..numerics import lower_quantiles, sample_each, sample_rows, squared_distances
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Bools, Floats, Ints
 from .ellipsoid_fit import FLAT
@@ -75,7 +75,7 @@ def cluster_variances(
         trails.append(trail_from(data, masses, data[starts[-1]], watch))
 
     rest = np.flatnonzero(~np.isin(codes, largest) & (masses > 0))
-    rows, stands_for = _sample_each([*members, rest], masses, 12_000 if data.shape[1] <= 2 else 4000)
+    rows, stands_for = sample_each([*members, rest], masses, 12_000 if data.shape[1] <= 2 else 4000)
     sample, owned = data[rows], [codes[rows] == label for label in largest]
     trails = [
         _compared(trail, spread, _foreign_share(trail, sample, stands_for, is_own))
@@ -108,7 +108,7 @@ def ellipse_outline(center: Floats, covariance: Floats, basis: Floats, *, sigmas
 
 def _middle_row(points: Floats, weights: Floats, rows: Ints) -> int:
     rows = rows[sample_rows(len(rows), 2000)]
-    median = np.quantile(points[rows], 0.5, axis=0, weights=weights[rows], method="inverted_cdf")
+    median = lower_quantiles(points[rows], weights[rows], 0.5)
     return int(rows[squared_distances(points[rows], median).argmin()])
 
 
@@ -129,15 +129,3 @@ def _compared(trail: Trail, plain: Spread, foreign_share: float) -> Trail:
     if elsewhere or foreign_share > _MOST_FOREIGN or abs(math.log(trail.count / plain.count)) > math.log(1.35):
         return replace(trail, cautions=(*trail.cautions, OTHER_POINTS))
     return trail
-
-
-def _sample_each(parts: list[Ints], weights: Floats, budget: int) -> tuple[Ints, Floats]:
-    """About `budget` rows, shared equally among the parts too large to keep whole, and what each stands for."""
-    parts = [part for part in parts if len(part)]
-    lengths = np.sort([len(part) for part in parts])
-    each = int(((budget - np.cumsum(lengths) + lengths) / np.arange(len(parts), 0, -1)).max())
-    drawn = [part[sample_rows(len(part), max(each, 1))] for part in parts]
-    scaled = [
-        weights[rows] * weights[part].sum() / weights[rows].sum() for rows, part in zip(drawn, parts, strict=True)
-    ]
-    return np.concatenate(drawn), np.concatenate(scaled)

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine import mean_shift
-from ..numerics import squared_distances
+from ..numerics import mean_and_scatter, squared_distances
 from ..progress import Progress, part_of
 from ..types import Bools, Floats
 
-_BLOCK_ROWS = 4096
 _SMALL_BANDWIDTH = 0.25
 _SMALL_STEPS = 3  # enough to gather neighbours; the small clusters need not have settled
 _SURROUNDINGS = 8  # in bandwidths; centres further off cannot join the cluster's group or sway it
@@ -41,14 +40,8 @@ class Spread:
 
 def spread_of(points: Floats, weights: Floats) -> Spread:
     count = float(weights.sum())
-    # Block by block, a large cluster is never copied whole.
-    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(points), _BLOCK_ROWS)]
-    shift = np.sum([weights[block] @ (points[block] - points[0]) for block in blocks], axis=0) / count
-    scatter = np.zeros((len(shift), len(shift)))
-    for block in blocks:
-        offsets = (points[block] - points[0] - shift) * np.sqrt(weights[block])[:, None]
-        scatter += offsets.T @ offsets
-    return Spread(points[0] + shift, scatter / (count - 1 if count > 1 else math.nan), count)
+    center, scatter = mean_and_scatter(points, weights)
+    return Spread(center, scatter / (count - 1 if count > 1 else math.nan), count)
 
 
 def group_centers(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import as_points, as_weights
-from ..numerics import squared_distances
+from ..numerics import Z, squared_distances
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Floats
 from .diagnostics import cautions_for, has_no_tails
@@ -23,7 +23,6 @@ NO_PLATEAU = (
 SET_ASIDE = "A denser cluster is too close and pulled the window away, so its points were set aside."
 START_OUTSIDE = "The start lies outside the cluster that the window found."
 
-_Z95 = 1.96
 _FRINGE = 2.3  # about one point of a normal cluster in a thousand lies deeper in its tails
 
 
@@ -185,7 +184,7 @@ def _as_trail(finding: _Finding, start: Floats, estimated_from: int | None) -> T
     errors[errors > 0.5] = math.nan
     covariance = np.full((d, d), math.nan) if fit is None else fit.covariance
     sigma = math.nan if fit is None else fit.sigma
-    margin = math.nan if fit is None else math.exp(_Z95 * fit.error)
+    margin = math.nan if fit is None else math.exp(Z * fit.error)
     return Trail(
         radii=np.array([ball.radius for ball in balls]),
         centers=start + np.array([ball.held.center for ball in balls]).reshape(-1, d),
@@ -194,7 +193,7 @@ def _as_trail(finding: _Finding, start: Floats, estimated_from: int | None) -> T
         tolerance=np.array([ball.tolerance for ball in balls[:1] + balls[:-1]]),
         raw_variance=raw,
         corrected_variance=corrected,
-        variance_interval=corrected[:, None] * np.exp(2 * _Z95 * np.outer(errors, [-1, 1])),
+        variance_interval=corrected[:, None] * np.exp(2 * Z * np.outer(errors, [-1, 1])),
         read=plateau.read,
         divergence=plateau.divergence,
         reconvergence=plateau.reconvergence,

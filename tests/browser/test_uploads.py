@@ -10,7 +10,6 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
 from meanshift_lab import core, data
-from meanshift_lab.components import page as page_module
 from meanshift_lab.components.model.request import Upload
 from tests.browser.driver import Page, Server, start_browser
 
@@ -50,7 +49,7 @@ def test_a_bad_file_gets_its_cause_and_the_earlier_data_stay(page, tmp_path):
         assert page.text("#headline").startswith("3 clusters")
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(data.MAX_BYTES + 1)
-    assert page.upload(tmp_path / "huge.csv").message == page_module.TOO_LARGE
+    assert page.upload(tmp_path / "huge.csv").message.startswith("The file is over the limit of 200 MB.")
     assert len(pd.read_csv(page.export("Your table with clusters (CSV)"))) == 180
 
 

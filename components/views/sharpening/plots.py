@@ -10,7 +10,7 @@ import numpy as np
 from meanshift_lab.components.ui import charts, marks
 from meanshift_lab.components.words import number
 from meanshift_lab.core.demos import HeldOutSharpening, KnownSharpening, Sharpening
-from meanshift_lab.core.numerics import sample_rows
+from meanshift_lab.core.numerics import sample_rows, seeded
 from meanshift_lab.core.types import Floats
 
 TIMELINE = "sharpening"
@@ -88,7 +88,7 @@ def estimate_figure(result: Result, variable: str, identity: str) -> charts.Figu
         highest = max(highest, result.truth.max())
     sample = result.positions[:, sample_rows(result.positions.shape[1], MOST_DOTS)]
     # The dots' heights mean nothing: they keep the dots apart. Seed 0 drew the sample, and would mirror it.
-    heights = np.random.default_rng(1).random(sample.shape[1])
+    heights = seeded(1).random_sample(sample.shape[1])
     overlay = marks.overlay(
         TIMELINE,
         [

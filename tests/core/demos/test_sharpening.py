@@ -2,19 +2,20 @@ import numpy as np
 import pytest
 from scipy.stats import kstest, norm
 
+from meanshift_lab.core.checks import EXACT_ROWS
 from meanshift_lab.core.demos.known_densities import EXTENT, TRUE_DENSITIES
-from meanshift_lab.core.demos.sharpening import MOST_ROWS, sharpen_column, sharpen_known
+from meanshift_lab.core.demos.sharpening import sharpen_column, sharpen_known
 
 
 def two_bumps(size, seed=0):
-    return TRUE_DENSITIES["two_bumps"].sample(size, np.random.default_rng(seed))
+    return TRUE_DENSITIES["two_bumps"].sample(size, np.random.RandomState(seed))
 
 
 @pytest.mark.parametrize("name", TRUE_DENSITIES)
 def test_samples_follow_their_density(name):
     x = np.linspace(-EXTENT, EXTENT, 8001)
     cumulative = np.cumsum(TRUE_DENSITIES[name].pdf(x)) * 0.001
-    sample = TRUE_DENSITIES[name].sample(5000, np.random.default_rng(0))
+    sample = TRUE_DENSITIES[name].sample(5000, np.random.RandomState(0))
     assert cumulative[-1] == pytest.approx(1, abs=1e-3)
     assert kstest(sample, lambda values: np.interp(values, x, cumulative)).pvalue > 0.01
 
@@ -42,7 +43,7 @@ def test_bias_and_variance_before_sharpening_match_their_closed_forms():
 @pytest.mark.parametrize("name", TRUE_DENSITIES)
 @pytest.mark.parametrize("bandwidth", [0.1, 0.45, 2])
 def test_the_error_is_the_integral_of_a_plain_estimate(name, bandwidth):
-    rng, x = np.random.default_rng(0), np.linspace(-15, 15, 6000)
+    rng, x = np.random.RandomState(0), np.linspace(-15, 15, 6000)
     samples = [TRUE_DENSITIES[name].sample(60, rng) for _ in range(2)]
     curves = np.array([norm.pdf(x[:, None], sample, bandwidth).mean(axis=1) for sample in samples])
     expected = np.trapezoid((curves - TRUE_DENSITIES[name].pdf(x)) ** 2, x).mean()
@@ -89,7 +90,7 @@ def test_rows_without_weight_are_left_out():
 
 def test_a_large_column_is_sampled():
     result = sharpen_column(two_bumps(50_000), steps=2)
-    assert (result.estimated_from, result.positions.shape) == (MOST_ROWS, (3, MOST_ROWS))
+    assert (result.estimated_from, result.positions.shape) == (EXACT_ROWS, (3, EXACT_ROWS))
 
 
 @pytest.mark.parametrize(
@@ -110,7 +111,7 @@ def test_bad_input_is_refused(call, message):
 
 
 def test_a_long_tail_does_not_squeeze_the_curves_and_its_share_is_given():
-    values = np.random.default_rng(0).lognormal(0, 2, 600)
+    values = np.random.RandomState(0).lognormal(0, 2, 600)
     result = sharpen_column(values, bandwidth=0.2, steps=1)
     assert result.x[-1] < 2 * np.quantile(values, 0.95)
     assert result.x[1] - result.x[0] < 0.2 / 3

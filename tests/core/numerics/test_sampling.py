@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy.stats import multivariate_hypergeom
 
 from meanshift_lab.core.numerics.codes import compact
-from meanshift_lab.core.numerics.sampling import stratified_sample
+from meanshift_lab.core.numerics.sampling import draw_copies, sample_rows, seeded, stratified_sample
 
 
 @pytest.mark.parametrize("spacing", [1, 3, 10**9])
@@ -35,3 +36,18 @@ def test_a_very_heavy_row_is_always_there_and_crowds_out_no_others():
     assert sample.rows[0] == 0
     assert len(sample.rows) == pytest.approx(100, abs=1)
     assert sample.stands_for[1:].sum() == pytest.approx(9999, rel=0.05)
+
+
+def test_copies_are_drawn_as_the_multivariate_hypergeometric_says():
+    copies, random = np.array([1, 7, 2, 40, 0, 5, 3]), seeded()
+    draws = np.array([draw_copies(copies, 30, random) for _ in range(2000)])
+    law = multivariate_hypergeom(copies, 30)
+    assert (draws.sum(axis=1) == 30).all()
+    assert (draws <= copies).all()
+    assert np.allclose(draws.mean(axis=0), law.mean(), atol=0.12)
+    assert np.allclose(np.cov(draws.T), law.cov(), atol=0.3)
+
+
+def test_the_random_stream_is_the_frozen_one():
+    assert seeded().random_sample() == 0.6369616873214543
+    assert sample_rows(1000, 4).tolist() == sorted(np.random.RandomState(np.random.PCG64(0)).permutation(1000)[:4])

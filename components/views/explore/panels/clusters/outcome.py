@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 from dash import html
 
 from meanshift_lab.components.model import RUN, Request, clustering
 from meanshift_lab.components.ui import FACTS, Feed, charts, hint, only_largest, select
 from meanshift_lab.components.views.explore.panels.clusters.compute import RankTest, outcome, outcome_test
 from meanshift_lab.components.words import count, number
-from meanshift_lab.core.numerics import box_of, sample_rows
+from meanshift_lab.core.numerics import box_of, sample_rows, seeded
 from meanshift_lab.core.types import Floats
 
 MOST_DOTS = 1500
@@ -42,7 +41,7 @@ def render(request: Request) -> dict[str, Any]:
 
 
 def _dots(cluster: int, values: Floats) -> dict[str, Any]:
-    across = cluster + np.random.default_rng(cluster).uniform(-0.22, 0.22, len(values))
+    across = cluster + seeded(cluster).uniform(-0.22, 0.22, len(values))
     marker = {"color": charts.cluster_colour(cluster), "size": 5 if len(values) < 100 else 3, "opacity": 0.6}
     place = {"x": across.round(3).tolist(), "y": values.tolist()}
     return {"type": "scatter", "mode": "markers", **place, "marker": marker, "hoverinfo": "skip"}

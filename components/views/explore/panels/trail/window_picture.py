@@ -10,6 +10,7 @@ from meanshift_lab.components.ui import Scene, by_cluster, charts, marks, scene,
 from meanshift_lab.components.views.explore.panels.trail.compute import START, Chosen, best_spread, variances
 from meanshift_lab.components.words import count, number
 from meanshift_lab.core.kde import density_on_grid
+from meanshift_lab.core.numerics import seeded
 from meanshift_lab.core.types import Floats
 from meanshift_lab.core.variance import Trail, ellipse_outline
 
@@ -25,7 +26,7 @@ def picture(request: Request, chosen: Chosen) -> charts.Figure:
     traces = [_extent(view, centers, trail)]
     if view.is_line:
         grid, density = _density(request)
-        heights = np.interp(view.start[:, 0], grid, density) * np.random.default_rng(0).random(len(view.start))
+        heights = np.interp(view.start[:, 0], grid, density) * seeded().random_sample(len(view.start))
         traces.append(charts.line(grid, density, charts.GREY, width=1, hoverinfo="skip"))
         layout["yaxis"] = charts.axis("Density", domain=[0, 0.48], rangemode="tozero", showticklabels=False)
         layout["yaxis2"] = charts.axis("Radius", domain=[0.52, 1], range=[0, 1.08 * max(trail.radii, default=1)])
