@@ -7,17 +7,8 @@ import flask
 from werkzeug.exceptions import Gone, NotFound
 
 from meanshift_lab import data
-from meanshift_lab.components.model import (
-    Download,
-    Request,
-    ServerState,
-    Settings,
-    Upload,
-    cell_text,
-    clustering,
-    dataset,
-    new_id,
-)
+from meanshift_lab.components.model import Download, Request, ServerState, Settings, Upload, clustering, dataset, new_id
+from meanshift_lab.components.words import cell_text, clipped
 
 MOST_DESCRIBED_COLUMNS = 14
 MOST_IN_QR_CODE = 2000
@@ -79,5 +70,7 @@ def _describe(request: Request, point: int) -> list[tuple[str, str]]:
     names: list[Any] = list(
         dict.fromkeys([*source.prepared.columns[: MOST_DESCRIBED_COLUMNS - 4], *source.frame.columns])
     )
-    cells = [(name[:40], cell_text(source.frame[name].iat[row])[:60]) for name in names[:MOST_DESCRIBED_COLUMNS]]
+    cells = [
+        (clipped(name), clipped(cell_text(source.frame[name].iat[row]), 60)) for name in names[:MOST_DESCRIBED_COLUMNS]
+    ]
     return [("Row", f"{row + 1:,}"), ("Cluster", str(cluster)), *cells]

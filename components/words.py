@@ -1,6 +1,9 @@
 """Numbers and counts as the page writes them, so that one number reads the same everywhere."""
 
 import math
+from typing import Any
+
+import pandas as pd
 
 UNDEFINED = "–"
 
@@ -31,3 +34,19 @@ def amount(value: float) -> str:
 
 def count(how_many: float, noun: str, plural: str | None = None) -> str:
     return f"{amount(how_many)} {noun if how_many == 1 else plural or noun + 's'}"
+
+
+def sentences(*parts: str | None) -> str:
+    """Joins those that are not empty."""
+    return " ".join(filter(None, parts))
+
+
+def clipped(text: str, most: int = 40) -> str:
+    """A user's text, short enough for a cell or a message."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def cell_text(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    return f"{value:.12g}" if isinstance(value, float) else str(value)

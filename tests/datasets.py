@@ -1,6 +1,38 @@
 """Seeded data that the tests share."""
 
 import numpy as np
+import pandas as pd
+
+from meanshift_lab import data
+from meanshift_lab.components.model.request import Request, ServerState, Upload
+from meanshift_lab.components.model.settings import Settings
+
+
+def blobs(sizes, centres, sigmas=1.0, seed=0):
+    """Round normal clusters and their labels. `sizes` has one for each, or is a total that is dealt out in turn."""
+    centres = np.asarray(centres, dtype=float)
+    labels = np.repeat(np.arange(len(centres)), sizes) if np.ndim(sizes) else np.arange(sizes) % len(centres)
+    noise = np.random.default_rng(seed).normal(size=(len(labels), centres.shape[1]))
+    return centres[labels] + noise * np.broadcast_to(sigmas, len(centres))[labels, None], labels
+
+
+def diagonal_blobs(sizes, columns=2, apart=8.0, seed=0):
+    """Unit blobs along the diagonal, with neighbouring centres `apart`."""
+    return blobs(sizes, np.outer(apart * np.arange(len(sizes)), np.ones(columns)) / np.sqrt(columns), seed=seed)
+
+
+def sample_points(name, size=None, seed=None):
+    """A shipped sample as the page prepares it."""
+    sample = data.SAMPLES[name]
+    return data.prepare(data.load_sample(name, size, seed).frame, sample.columns, scaling=sample.scaling).points
+
+
+def asking(frame=None, **query):
+    """A request to a new server, for a sample or for an uploaded `frame`."""
+    if frame is None:
+        return Request(ServerState(), Settings.parse(query))
+    upload = Upload("mine.csv", pd.DataFrame(frame).to_csv(index=False).encode())
+    return Request(ServerState(opened={"file": upload}), Settings.parse(query | {"sample": "upload"}), "file")
 
 
 def three_blobs(n_rows, n_columns=2, gap=12.0, seed=0):

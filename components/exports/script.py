@@ -2,8 +2,17 @@
 
 from typing import Any
 
-from meanshift_lab import data
-from meanshift_lab.components.model import UPLOAD, Request, column_name, dataset, method_call, reading_options, table
+from meanshift_lab import core, data
+from meanshift_lab.components.model import (
+    UPLOAD,
+    Request,
+    clustering,
+    column_name,
+    dataset,
+    method_call,
+    reading_options,
+    table,
+)
 
 
 def _arguments(*written: str, **options: Any) -> str:
@@ -39,7 +48,7 @@ def script_text(request: Request) -> str:
         *load,
         f"prepared = data.prepare({preparing})",
         *([f"table, prepared = data.draw(table, prepared, {list(settings.strokes)!r})"] if settings.strokes else []),
-        f"run = {result}{'' if call.function == 'mean_shift' else '.run'}\n",
+        f"run = {result}{'' if isinstance(clustering(request).result, core.Run) else '.run'}\n",
         f"output = Path({data.safe_file_name(loaded.name, '-clusters.csv')!r})",
         "output.write_bytes(data.labelled_csv(table, prepared, run.labels))",
         'print(f"{len(run.modes)} clusters in {run.n_steps} steps. Wrote {output}.")',

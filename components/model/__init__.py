@@ -4,9 +4,11 @@ The stages are table, points, run and scores. Each takes a `Request`, declares t
 on those, so every panel and export shares one result.
 """
 
+from .methods import METHODS, SWEEPS, methods_with
+from .methods.mean_shift import EXTRAS
+from .methods.record import Candidate, Candidates, Sweep
 from .parsers import as_text
 from .points import (
-    cell_text,
     column_choices,
     column_name,
     column_position,
@@ -18,13 +20,12 @@ from .points import (
     total_weight,
 )
 from .request import Download, Request, ServerState, Upload, cached_on, new_id
-from .run import clustering, k_sweep, method_call, suggested_bandwidth, suggested_k
+from .run import candidates, clustering, method_call, method_settings, reruns, suggested_bandwidth
 from .scoring import SCORED, pinned_scores, scores, timeline_steps
 from .settings import (
     AXES,
     DENSITIES,
     EXPERIMENTS,
-    METHODS,
     OWN_COLUMN,
     PANELS,
     POINTS,
@@ -42,41 +43,47 @@ __all__ = [
     "AXES",
     "DENSITIES",
     "EXPERIMENTS",
+    "EXTRAS",
     "METHODS",
     "OWN_COLUMN",
     "PANELS",
     "POINTS",
     "RUN",
     "SCORED",
+    "SWEEPS",
     "TABLE",
     "UNITS",
     "UPLOAD",
     "VIEWS",
+    "Candidate",
+    "Candidates",
     "Download",
     "Request",
     "ServerState",
     "SettingError",
     "Settings",
+    "Sweep",
     "Upload",
     "as_text",
     "cached_on",
-    "cell_text",
+    "candidates",
     "clustering",
     "column_choices",
     "column_name",
     "column_position",
     "dataset",
-    "k_sweep",
     "known_labels",
     "method_call",
+    "method_settings",
+    "methods_with",
     "new_id",
     "pinned_scores",
     "reading_options",
+    "reruns",
     "row_weights",
     "schema",
     "scores",
     "suggested_bandwidth",
-    "suggested_k",
     "table",
     "timeline_steps",
     "total_weight",

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from meanshift_lab import data
+from meanshift_lab.components.words import clipped
 
 Parser = Callable[[str], Any]
 
 
 def _refuse(wanted: str, text: str) -> ValueError:
-    return ValueError(f"must be {wanted}, not “{text[:40]}”" if text.strip() else f"is empty. Type {wanted}")
+    return ValueError(f"must be {wanted}, not “{clipped(text)}”" if text.strip() else f"is empty. Type {wanted}")
 
 
 def one_of(names: Iterable[str]) -> Parser:
@@ -45,7 +46,9 @@ def number(low: float = -math.inf, high: float = math.inf, wanted: str | None = 
     def parse(text: str) -> float:
         before, comma, after = text.strip().partition(",")
         if comma and len(after) == 3 and before.strip("0"):
-            raise ValueError(f"“{text[:40]}” could be {before}{after} or {before}.{after}. Type it without the comma")
+            raise ValueError(
+                f"“{clipped(text)}” could be {before}{after} or {before}.{after}. Type it without the comma"
+            )
         try:
             value = float(text.replace(",", "."))
         except ValueError:

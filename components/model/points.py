@@ -8,6 +8,7 @@ import pandas as pd
 from meanshift_lab import data
 from meanshift_lab.components.model.request import Request, cached_on
 from meanshift_lab.components.model.settings import POINTS, READING, TABLE, UPLOAD, SettingError, Settings
+from meanshift_lab.components.words import cell_text
 from meanshift_lab.core.checks import as_weights
 from meanshift_lab.core.numerics import sample_rows
 from meanshift_lab.core.types import Floats, Ints
@@ -106,12 +107,6 @@ def known_labels(request: Request) -> Known | None:
         position = column_position(source.frame, sample.labels)
     codes, names = pd.factorize(source.column(position), sort=True)
     return Known(position, codes, [cell_text(name) for name in names[:1000]]) if len(names) else None
-
-
-def cell_text(value: Any) -> str:
-    if pd.isna(value):
-        return ""
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def column_choices(request: Request, *, numbers_only: bool = False) -> dict[int, str]:

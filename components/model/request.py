@@ -63,8 +63,8 @@ class Request:
 
     @property
     def is_large(self) -> bool:
-        if self.settings.sample != UPLOAD:
-            return (self.settings.size or 0) > LARGE_ROWS
+        if vars(self.settings).get("sample") != UPLOAD:
+            return (vars(self.settings).get("size") or 0) > LARGE_ROWS
         return (upload := self.upload) is not None and len(upload.raw) > LARGE_BYTES
 
     def under(self, settings: Settings) -> "Request":
@@ -77,9 +77,19 @@ class Request:
     def key(self, name: str, fields: tuple[str, ...]) -> str:
         """Names a result. With an upload it is as hard to guess as the upload's id."""
         settings = self.settings.only(fields)
-        uses_upload = settings.sample == UPLOAD or (settings.pinned and settings.pinned.sample == UPLOAD)
+        held = [settings, vars(settings).get("pinned") or settings]
+        uses_upload = any(vars(each).get("sample") == UPLOAD for each in held)
         text = repr((name, settings, self.upload_id if uses_upload else None))
         return hashlib.sha256(text.encode()).hexdigest()[:40]
+
+    def cached(self, name: str, fields: tuple[str, ...], compute: Callable[["Request"], T]) -> T:
+        """Compute once for each value of `fields`, which are the only settings that `compute` may read."""
+
+        def work() -> T:
+            self.progress(0.0)  # raises if the job was cancelled
+            return compute(self.under(self.settings.only(fields)))
+
+        return self.lab.results.get_or_compute(self.key(name, fields), work, lambda: self.progress(0.0))
 
     def publish(self, name: str, fields: tuple[str, ...], make: Callable[[], Download]) -> str:
         """Hold bytes for the browser to fetch, and give their address."""
@@ -90,18 +100,10 @@ class Request:
 
 
 def cached_on(*fields: str) -> Callable[[Callable[[Request], T]], Callable[[Request], T]]:
-    """Compute once for each value of `fields`. The function sees defaults for every other setting."""
+    """Make a function a stage of the model: `Request.cached` under its own name."""
 
     def decorate(compute: Callable[[Request], T]) -> Callable[[Request], T]:
-        @functools.wraps(compute)
-        def recall(request: Request) -> T:
-            def work() -> T:
-                request.progress(0.0)  # a job that was stopped starts nothing new
-                return compute(request.under(request.settings.only(fields)))
-
-            key = request.key(f"{compute.__module__}.{compute.__name__}", fields)
-            return request.lab.results.get_or_compute(key, work, lambda: request.progress(0.0))
-
-        return recall
+        name = f"{compute.__module__}.{compute.__name__}"
+        return functools.wraps(compute)(lambda request: request.cached(name, fields, compute))
 
     return decorate

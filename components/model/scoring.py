@@ -1,7 +1,5 @@
 """The steps that the timeline holds, and the scores at each."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from meanshift_lab import core
@@ -53,5 +51,5 @@ def pinned_scores(request: Request) -> StepScores | None:
     if pinned is None:
         return None
     if pinned.only(TABLE) == request.settings.only(TABLE):
-        pinned = replace(pinned, labels=request.settings.labels)
+        pinned = pinned.changed(labels=request.settings.labels)
     return _score(request.under(pinned), timeline_steps(request))

@@ -4,13 +4,15 @@ A link is the settings as text. It leaves out what is default, first for its sam
 columns by position, so that it tells nothing of an uploaded file.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from enum import Flag, auto
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
 from meanshift_lab import data
 from meanshift_lab.components.model import parsers
+from meanshift_lab.components.model.methods import METHODS, SWEEPS
 from meanshift_lab.components.model.parsers import (
     as_text,
     finite,
@@ -30,7 +32,7 @@ from meanshift_lab.data.drawing import TOOLS
 
 UPLOAD = "upload"
 LINK_VERSION = "1"
-METHODS = {"auto": "Auto", "kernel": "Kernel", "neighbours": "K nearest", "clues": "CLUES"}
+FIRST_SAMPLE = "two_normals"
 VIEWS = {"explore": "Explore", "sharpening": "Over-sharpening", "theory": "Theory"}
 PANELS = {
     "trail": "Variance trail",
@@ -48,27 +50,21 @@ EXPERIMENTS = {
     "supervision": "Supervision",
 }
 
-# A setting belongs to one stage of the flow, and a change there clears what no longer fits further down.
-READING = ("sample", "sheet", "separator", "decimal", "header")
-UNITS = (*READING, "columns", "scaling", "log")
-TABLE = (*READING, "size", "seed")
-POINTS = (*TABLE, "columns", "scaling", "log", "weights", "strokes")
-METHOD = (
-    "method",
-    "kernel",
-    "bandwidth",
-    "k",
-    "statistic",
-    "blurring",
-    "index",
-    "rung",
-    "radius",
-    "steps",
-    "sinks",
-    "crystallise",
-)
-RUN = (*POINTS, *METHOD)
-AXES = ("x", "y")
+
+class Stage(Flag):
+    """The step of the flow that a setting belongs to. A result depends on its own stage and on those before it."""
+
+    READING = auto()
+    GENERATING = auto()
+    SCALING = auto()
+    EDITING = auto()
+    METHOD = auto()
+    DISPLAY = auto()
+
+    TABLE = READING | GENERATING
+    UNITS = READING | SCALING
+    POINTS = TABLE | SCALING | EDITING
+    RUN = POINTS | METHOD
 
 
 class SettingError(ValueError):
@@ -77,8 +73,11 @@ class SettingError(ValueError):
         self.field = name
 
 
-def setting(default: Any, label: str, parser: parsers.Parser, cleared_by: tuple[str, ...] = ()) -> Any:
-    return field(default=default, metadata={"label": label, "parser": parser, "cleared_by": cleared_by})
+def setting(stage: Stage, default: Any, label: str, parser: parsers.Parser, *cleared_by: Stage | str) -> Any:
+    """A field of `Settings`. A change to any of `cleared_by`, which are stages or settings, restores its default."""
+    about = {"stage": stage, "default": default, "label": label, "parser": parser, "cleared_by": cleared_by}
+    # A plain default would stay on the class, and answer for a setting that `only` has left out.
+    return field(default_factory=lambda: default, metadata=about)
 
 
 def _stroke(text: str) -> tuple[Any, ...]:
@@ -87,84 +86,90 @@ def _stroke(text: str) -> tuple[Any, ...]:
 
 
 def _pinned(text: str) -> "Settings":
-    query = {name: value for name, value in parse_qsl(text, keep_blank_values=True) if name != "pinned"}
-    return Settings.parse(query).only(RUN)
+    return Settings.parse({name: value for name, value in parse_qsl(text, keep_blank_values=True) if name in RUN})
 
 
 _column = whole(0, 100_000)
 _axis = word_or(("auto", "pc1", "pc2"), _column)
-_SAMPLE = ("sample",)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Settings:
     """None mostly means "chosen from the data"."""
 
-    v: str = setting(LINK_VERSION, "link's version", one_of([LINK_VERSION]))
-    view: str = setting("explore", "view", one_of(VIEWS))
+    v: str = setting(Stage.DISPLAY, LINK_VERSION, "link's version", one_of([LINK_VERSION]))
+    view: str = setting(Stage.DISPLAY, "explore", "view", one_of(VIEWS))
 
-    sample: str = setting("two_normals", "sample", one_of([*SAMPLES, UPLOAD]))
-    size: int | None = setting(None, "number of rows", whole(10), _SAMPLE)
-    seed: int | None = setting(None, "seed", whole(0, 2**32 - 1), _SAMPLE)
-    sheet: int | None = setting(None, "sheet", optional(whole(0, 10_000)), _SAMPLE)
-    separator: str | None = setting(None, "separator", optional(str), _SAMPLE)
-    decimal: str | None = setting(None, "decimal mark", optional(str), _SAMPLE)
-    header: bool | None = setting(None, "header", optional(flag), ("sample", "sheet"))
+    sample: str = setting(Stage.READING, FIRST_SAMPLE, "sample", one_of([*SAMPLES, UPLOAD]))
+    size: int | None = setting(Stage.GENERATING, None, "number of rows", whole(10), "sample")
+    seed: int | None = setting(Stage.GENERATING, None, "seed", whole(0, 2**32 - 1), "sample")
+    sheet: int | None = setting(Stage.READING, None, "sheet", optional(whole(0, 10_000)), "sample")
+    separator: str | None = setting(Stage.READING, None, "separator", optional(str), "sample")
+    decimal: str | None = setting(Stage.READING, None, "decimal mark", optional(str), "sample")
+    header: bool | None = setting(Stage.READING, None, "header", optional(flag), "sample", "sheet")
 
     columns: tuple[int, ...] | None = setting(
-        None, "list of columns", list_of(_column, data.MAX_CLUSTERED_COLUMNS), READING
+        Stage.SCALING, None, "list of columns", list_of(_column, data.MAX_CLUSTERED_COLUMNS), Stage.READING
     )
-    scaling: str = setting("auto", "scaling", one_of(SCALINGS), READING)
-    log: bool = setting(False, "log transform", flag, READING)
-    weights: int | None = setting(None, "column of weights", optional(_column), READING)
-    labels: int | str = setting("auto", "column of known labels", word_or(("auto", "none"), _column), READING)
-    strokes: tuple[tuple[Any, ...], ...] = setting((), "drawing", list_of(_stroke, 100), UNITS)
+    scaling: str = setting(Stage.SCALING, "auto", "scaling", one_of(SCALINGS), Stage.READING)
+    log: bool = setting(Stage.SCALING, False, "log transform", flag, Stage.READING)
+    weights: int | None = setting(Stage.EDITING, None, "column of weights", optional(_column), Stage.READING)
+    labels: int | str = setting(
+        Stage.DISPLAY, "auto", "column of known labels", word_or(("auto", "none"), _column), Stage.READING
+    )
+    strokes: tuple[tuple[Any, ...], ...] = setting(Stage.EDITING, (), "drawing", list_of(_stroke, 100), Stage.UNITS)
 
-    method: str = setting("auto", "method", one_of(METHODS), _SAMPLE)
-    kernel: str = setting("gaussian", "kernel", one_of(KERNELS), _SAMPLE)
-    bandwidth: float | None = setting(None, "bandwidth", optional(positive, "auto"), UNITS)
-    k: int | None = setting(None, "number of neighbours", optional(whole(1, 10**15), "auto"), (*READING, "size"))
-    statistic: str = setting("mean", "centre", one_of(["mean", "median"]), _SAMPLE)
-    blurring: bool = setting(False, "choice of moving data", flag, _SAMPLE)
-    index: str = setting("silhouette", "score", one_of(["silhouette", "ch"]), _SAMPLE)
-    rung: int | None = setting(None, "rung", optional(whole(0, 10_000)), (*POINTS, "method", "index"))
-    radius: float | None = setting(None, "cut-off radius", optional(positive), UNITS)
-    steps: int | None = setting(None, "number of steps", optional(whole(1, 500)), _SAMPLE)
-    sinks: tuple[tuple[float, ...], ...] = setting((), "sinks", list_of(record(finite, finite, positive), 20), UNITS)
-    crystallise: bool = setting(False, "crystallisation", flag, _SAMPLE)
+    method: str = setting(Stage.METHOD, "auto", "method", one_of(METHODS), "sample")
+    kernel: str = setting(Stage.METHOD, "gaussian", "kernel", one_of(KERNELS), "sample")
+    bandwidth: float | None = setting(Stage.METHOD, None, "bandwidth", optional(positive, "auto"), Stage.UNITS)
+    k: int | None = setting(
+        Stage.METHOD, None, "number of neighbours", optional(whole(1, 10**15), "auto"), Stage.READING, "size"
+    )
+    statistic: str = setting(Stage.METHOD, "mean", "centre", one_of(["mean", "median"]), "sample")
+    blurring: bool = setting(Stage.METHOD, False, "choice of moving data", flag, "sample")
+    index: str = setting(Stage.METHOD, "silhouette", "score", one_of(["silhouette", "ch"]), "sample")
+    rung: int | None = setting(Stage.METHOD, None, "rung", optional(whole(0, 10_000)), Stage.POINTS, "method", "index")
+    radius: float | None = setting(Stage.METHOD, None, "cut-off radius", optional(positive), Stage.UNITS)
+    steps: int | None = setting(Stage.METHOD, None, "number of steps", optional(whole(1, 500)), "sample")
+    sinks: tuple[tuple[float, ...], ...] = setting(
+        Stage.METHOD, (), "sinks", list_of(record(finite, finite, positive), 20), Stage.UNITS
+    )
+    crystallise: bool = setting(Stage.METHOD, False, "crystallisation", flag, "sample")
 
-    x: int | str = setting("auto", "horizontal axis", _axis, UNITS)
-    y: int | str = setting("auto", "vertical axis", _axis, UNITS)
-    colour: int | str = setting("cluster", "colour", word_or(["cluster"], _column), READING)
-    trails: bool = setting(True, "choice of trails", flag)
-    contours: bool = setting(False, "choice of contours", flag)
-    ellipses: bool = setting(False, "choice of ellipses", flag)
-    tool: str = setting("move", "tool", one_of(["move", "sink", *TOOLS]), (*UNITS, "view"))
-    pinned: "Settings | None" = setting(None, "pinned run", optional(_pinned))
-    step: int | None = setting(None, "step", whole(0, 100_000), (*RUN, "view", "experiment"))
-    point: int | None = setting(None, "followed point", optional(whole()), POINTS)
+    x: int | str = setting(Stage.DISPLAY, "auto", "horizontal axis", _axis, Stage.UNITS)
+    y: int | str = setting(Stage.DISPLAY, "auto", "vertical axis", _axis, Stage.UNITS)
+    colour: int | str = setting(Stage.DISPLAY, "cluster", "colour", word_or(["cluster"], _column), Stage.READING)
+    trails: bool = setting(Stage.DISPLAY, True, "choice of trails", flag)
+    contours: bool = setting(Stage.DISPLAY, False, "choice of contours", flag)
+    ellipses: bool = setting(Stage.DISPLAY, False, "choice of ellipses", flag)
+    tool: str = setting(Stage.DISPLAY, "move", "tool", one_of(["move", "sink", *TOOLS]), Stage.UNITS, "view")
+    pinned: "Settings | None" = setting(Stage.DISPLAY, None, "pinned run", optional(_pinned))
+    step: int | None = setting(Stage.DISPLAY, None, "step", whole(0, 100_000), Stage.RUN, "view", "experiment")
+    point: int | None = setting(Stage.DISPLAY, None, "followed point", optional(whole()), Stage.POINTS)
 
-    panel: str = setting("trail", "panel", one_of(PANELS))
-    cluster: int | None = setting(None, "cluster", optional(whole()), (*RUN, "point"))
-    pair: tuple[int, ...] | None = setting(None, "pair of clusters", record(whole(), whole()), RUN)
-    outcome: int | None = setting(None, "outcome", _column, READING)
-    sweep: str = setting("auto", "range to try", one_of(["auto", "kernel", "neighbours", "clues"]), _SAMPLE)
+    panel: str = setting(Stage.DISPLAY, "trail", "panel", one_of(PANELS))
+    cluster: int | None = setting(Stage.DISPLAY, None, "cluster", optional(whole()), Stage.RUN, "point")
+    pair: tuple[int, ...] | None = setting(Stage.DISPLAY, None, "pair of clusters", record(whole(), whole()), Stage.RUN)
+    outcome: int | None = setting(Stage.DISPLAY, None, "outcome", _column, Stage.READING)
+    sweep: str = setting(Stage.DISPLAY, "auto", "range to try", one_of(["auto", *SWEEPS]), "sample")
 
-    density: str | None = setting(None, "density to estimate", one_of(DENSITIES), _SAMPLE)
-    n: int = setting(400, "sample size", whole(10, 5000))
-    column: int | None = setting(None, "column to sharpen", _column, (*READING, "weights"))
-    h: float | None = setting(None, "bandwidth", optional(positive, "auto"), (*READING, "density", "column"))
+    density: str | None = setting(Stage.DISPLAY, None, "density to estimate", one_of(DENSITIES), "sample")
+    n: int = setting(Stage.DISPLAY, 400, "sample size", whole(10, 5000))
+    column: int | None = setting(Stage.DISPLAY, None, "column to sharpen", _column, Stage.READING, "weights")
+    h: float | None = setting(
+        Stage.DISPLAY, None, "bandwidth", optional(positive, "auto"), Stage.READING, "density", "column"
+    )
 
-    experiment: str = setting("antidiffusion", "experiment", one_of(EXPERIMENTS))
-    a: float | None = setting(None, "bandwidth a", positive, ("experiment",))
-    frequency: int = setting(12, "ripple's frequency", whole(6, 32))
-    rate: float = setting(-0.03, "rate", finite)
-    place: float = setting(0.0, "position", finite)
+    experiment: str = setting(Stage.DISPLAY, "antidiffusion", "experiment", one_of(EXPERIMENTS))
+    a: float | None = setting(Stage.DISPLAY, None, "bandwidth a", positive, "experiment")
+    frequency: int = setting(Stage.DISPLAY, 12, "ripple's frequency", whole(6, 32))
+    rate: float = setting(Stage.DISPLAY, -0.03, "rate", finite)
+    place: float = setting(Stage.DISPLAY, 0.0, "position", finite)
 
-    lesson: str = setting("", "lesson", str, _SAMPLE)
-    stop: int = setting(1, "lesson's stop", whole(1, 9), ("sample", "lesson"))
-    present: bool = setting(False, "presenting", flag)
-    export: str = setting("", "export", str)
+    lesson: str = setting(Stage.DISPLAY, "", "lesson", str, "sample")
+    stop: int = setting(Stage.DISPLAY, 1, "lesson's stop", whole(1, 9), "sample", "lesson")
+    present: bool = setting(Stage.DISPLAY, False, "presenting", flag)
+    export: str = setting(Stage.DISPLAY, "", "export", str)
 
     @classmethod
     def parse(cls, query: Mapping[str, str]) -> "Settings":
@@ -180,8 +185,26 @@ class Settings:
                     raise SettingError(spec.name, f"The {spec.metadata['label']} {error}.") from None
         return cls(**_preset(values) | values)
 
-    def only(self, names: tuple[str, ...]) -> "Settings":
-        return Settings(**{name: getattr(self, name) for name in names})
+    def only(self, names: Iterable[str]) -> "Settings":
+        """Just these settings. Reading any other raises, so a cached result cannot depend on what its key lacks."""
+        return _holding({name: getattr(self, name) for name in names})
+
+    def changed(self, **values: Any) -> "Settings":
+        return _holding(vars(self) | values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(vars(self).items()))
+
+    def __repr__(self) -> str:
+        return f"Settings({sorted(vars(self).items())})"
+
+    if not TYPE_CHECKING:  # mypy should still catch a misspelt setting
+
+        def __getattr__(self, name: str) -> Any:
+            raise AttributeError(f"The setting {name!r} was not declared. Add it to the fields of this feed or stage.")
 
     def texts(self, names: tuple[str, ...]) -> dict[str, str]:
         """What the controls show, for the settings that have a value."""
@@ -196,9 +219,23 @@ class Settings:
         return query | {name: texts.get(name, "auto") for name in ("bandwidth", "k") if name in names}
 
 
+def names_in(stages: Stage) -> tuple[str, ...]:
+    return tuple(spec.name for spec in fields(Settings) if spec.metadata["stage"] in stages)
+
+
+READING, TABLE, UNITS, POINTS, RUN = map(names_in, (Stage.READING, Stage.TABLE, Stage.UNITS, Stage.POINTS, Stage.RUN))
+AXES = ("x", "y")
+
+
+def _holding(values: Mapping[str, Any]) -> Settings:
+    settings = object.__new__(Settings)
+    vars(settings).update(values)
+    return settings
+
+
 def _preset(values: Mapping[str, Any]) -> dict[str, Any]:
     """The sample's own method, less the parts that do not fit what the user has changed."""
-    sample = SAMPLES.get(values.get("sample", Settings.sample))
+    sample = SAMPLES.get(values.get("sample", FIRST_SAMPLE))
     if sample is None:
         return {}
     preset: dict[str, Any] = {"scaling": sample.scaling, **sample.method}
@@ -212,7 +249,9 @@ def _preset(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def schema() -> dict[str, Any]:
     """What the browser needs to know of each setting."""
-    return {
-        spec.name: {"default": as_text(spec.default), "clearedBy": spec.metadata["cleared_by"]}
-        for spec in fields(Settings)
-    }
+
+    def entry(default: Any, cleared_by: tuple[Stage | str, ...], **_: Any) -> dict[str, Any]:
+        names = [name for cause in cleared_by for name in (names_in(cause) if isinstance(cause, Stage) else [cause])]
+        return {"default": as_text(default), "clearedBy": names}
+
+    return {spec.name: entry(**spec.metadata) for spec in fields(Settings)}

@@ -7,9 +7,9 @@ import pandas as pd
 from dash import html
 from plotly.colors import sequential
 
-from meanshift_lab.components.model import Request, cell_text, clustering, dataset
+from meanshift_lab.components.model import Request, clustering, dataset
 from meanshift_lab.components.ui.charts import GREY, MOST_CLUSTERS, PALETTE, cluster_colour, swatch
-from meanshift_lab.components.words import amount, count, number
+from meanshift_lab.components.words import amount, cell_text, clipped, count, number
 from meanshift_lab.core import Run
 from meanshift_lab.core.types import Ints
 
@@ -76,7 +76,7 @@ def colouring_of(request: Request, like: Run | None = None) -> Colouring:
 def _by_column(request: Request, position: int) -> Colouring:
     source = dataset(request)
     values = source.column(position).iloc[source.shown]
-    title = html.Span(str(values.name)[:40])
+    title = html.Span(clipped(str(values.name)))
     gaps = [swatch(GREY, count(int(values.isna().sum()), "gap"))] if values.isna().any() else []
     if pd.api.types.is_numeric_dtype(values) and values.nunique() > MOST_IN_LEGEND:
         numbers = values.to_numpy(dtype=float, na_value=np.nan)
@@ -89,6 +89,6 @@ def _by_column(request: Request, position: int) -> Colouring:
         return Colouring(codes, RAMP, [title, *ends, *gaps])
     commonest = values.value_counts().index
     codes = commonest[:MOST_CLUSTERS].get_indexer(pd.Index(values))
-    names = [cell_text(name)[:24] for name in commonest[:MOST_IN_LEGEND]]
+    names = [clipped(cell_text(name), 24) for name in commonest[:MOST_IN_LEGEND]]
     legend = [title, *_legend(names, CLUSTER_PALETTE, len(commonest)), *gaps]
     return Colouring(np.where(codes < 0, MOST_CLUSTERS, codes), CLUSTER_PALETTE, legend)

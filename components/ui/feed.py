@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 class Feed:
     name: str
     fields: tuple[str, ...]
-    """The settings that `render` depends on. It sees defaults for the others."""
+    """The settings that `render` depends on. Reading any other raises."""
     outputs: tuple[str, ...]
     """Each as "id.property"."""
     render: Callable[[Request], Mapping[str, Any]]

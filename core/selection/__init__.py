@@ -5,7 +5,7 @@ Each method here runs the engine many times: `sweep` over a range of values, `cl
 """
 
 from .clues_ladder import Clues, clues
-from .parameter_sweep import MAIN_SHARE, StableRange, Sweep, sweep
+from .parameter_sweep import MAIN_SHARE, StableRange, Trial, sweep
 from .resampling import KEPT_SHARE, SURVIVING_OVERLAP, Stability, mean_shift_stability, stability
 
 __all__ = [
@@ -15,7 +15,7 @@ __all__ = [
     "Clues",
     "Stability",
     "StableRange",
-    "Sweep",
+    "Trial",
     "clues",
     "mean_shift_stability",
     "stability",

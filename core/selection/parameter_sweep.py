@@ -23,7 +23,7 @@ _SAME = 0.9  # The adjusted Rand index at which neighbouring candidates give the
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Trial:
     value: float
     """The bandwidth or K (then an int), ready to pass to `mean_shift` on all rows."""
     clusters: int
@@ -46,10 +46,10 @@ class StableRange:
 @dataclass(frozen=True)
 class Sweep:
     over: str
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[Trial, ...]
     """By rising value."""
     stable: tuple[StableRange, ...]
-    best: Candidate | None
+    best: Trial | None
     """The highest Silhouette among those with two main clusters or more: splitting off outliers does not count."""
     approximation: str | None
 
@@ -99,7 +99,7 @@ def sweep(
     outcomes = _walk(values, start, run_at, count_observations(masses), part_of(progress, 0, 0.9))
     scores = reduced.scores([outcome.labels for outcome in outcomes], part_of(progress, 0.9, 1))
     candidates = tuple(
-        Candidate(o.value, int(o.labels.max()) + 1, o.main_clusters, float(silhouette), float(ch), o.converged)
+        Trial(o.value, int(o.labels.max()) + 1, o.main_clusters, float(silhouette), float(ch), o.converged)
         for o, silhouette, ch in zip(outcomes, *scores, strict=True)
     )
     note = _describe(reduced, len(data))
@@ -165,7 +165,7 @@ def _stable(outcomes: list[_Outcome], weights: Floats) -> tuple[StableRange, ...
     return tuple(StableRange(pairs[0][0].value, pairs[-1][1].value, pairs[0][0].main_clusters) for pairs in stretches)
 
 
-def _best(candidates: tuple[Candidate, ...], tolerance: float) -> Candidate | None:
+def _best(candidates: tuple[Trial, ...], tolerance: float) -> Trial | None:
     scored = [c for c in candidates if c.main_clusters >= 2 and not np.isnan(c.silhouette)]
     if not scored:
         return None

@@ -5,6 +5,7 @@ import pytest
 from meanshift_lab.components.model.settings import PANELS, VIEWS
 
 AXE = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+pytestmark = pytest.mark.skipif(not AXE.exists(), reason="axe-core comes from npm, which `make lint` runs")
 STATES = [
     *({"view": view} for view in VIEWS if view != "explore"),
     *({"sample": "iris", "panel": panel} for panel in PANELS),

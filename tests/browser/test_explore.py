@@ -10,11 +10,7 @@ from sklearn import metrics
 
 from meanshift_lab import core, data
 from meanshift_lab.components.ui.charts import PALETTE
-
-
-def points_of(name, **options):
-    sample = data.SAMPLES[name]
-    return data.prepare(data.load_sample(name, **options).frame, sample.columns, scaling=sample.scaling).points
+from tests.datasets import sample_points
 
 
 def number(page, selector):
@@ -48,7 +44,7 @@ def test_first_load_shows_a_finished_run_without_scrolling_or_outside_requests(p
 
 
 def test_scrubbing_draws_each_step_with_its_scores_and_asks_the_server_nothing(page):
-    points = points_of("two_normals")
+    points = sample_points("two_normals")
     run = core.mean_shift(points, bandwidth=0.5, blurring=True)
     page.open(bandwidth=0.5, trails=0)
 
@@ -71,7 +67,7 @@ def test_scrubbing_draws_each_step_with_its_scores_and_asks_the_server_nothing(p
 
 def test_trails_are_drawn_for_rows_of_every_kind(page):
     """The sample's rows alternate between its two clusters, which merge in this run."""
-    points = points_of("two_normals")
+    points = sample_points("two_normals")
     run = core.mean_shift(points, bandwidth=1.5, blurring=True, steps=40)
     halfway = (run.positions(1) + run.positions(2)) / 2
     painted = lambda: np.array(page.colours_at(halfway))[:, 3].astype(int)  # noqa: E731
@@ -111,7 +107,7 @@ def test_canvas_agrees_with_plotlys_own_axes(page):
 
 
 def test_kernel_bandwidth_and_k_change_the_run(page):
-    points = points_of("broken_ring")
+    points = sample_points("broken_ring")
     page.open(sample="broken_ring")
     assert page.text("#headline").startswith("10 clusters")
     assert page.type("k", 200).text("#headline").startswith("4 clusters")
@@ -170,7 +166,7 @@ def test_many_columns_are_shown_on_principal_or_chosen_axes_and_coloured_by_a_co
 
 
 def test_one_column_is_drawn_against_the_step(page):
-    run = core.mean_shift(points_of("mixture"), bandwidth=0.45, blurring=True)
+    run = core.mean_shift(sample_points("mixture"), bandwidth=0.45, blurring=True)
     page.open(sample="mixture", bandwidth=0.45, step=1, trails=0)
     places = np.column_stack([run.positions(1), np.ones(len(run.points))])
     assert share_in_colour(page, places, run.labels) > 0.93
@@ -178,7 +174,7 @@ def test_one_column_is_drawn_against_the_step(page):
 
 
 def test_a_large_run_is_drawn_and_says_that_it_approximates(page):
-    points = points_of("blobs", size=100_000)
+    points = sample_points("blobs", size=100_000)
     run = core.mean_shift(points, bandwidth=0.8)
     page.open(sample="blobs", size=100_000, bandwidth=0.8, step=0, panel="table")
     assert run.approximation in page.text("#explanation")
@@ -187,7 +183,7 @@ def test_a_large_run_is_drawn_and_says_that_it_approximates(page):
 
 
 def test_following_a_point_shows_each_steps_own_numbers_in_both_directions(page):
-    points = points_of("blobs")
+    points = sample_points("blobs")
     row = int(points[:, 0].argmax())
     page.open(sample="blobs", bandwidth=0.8, step=0).point_at(points[row])
     assert page.text("#follow-window").startswith(f"Row {row + 1:,}:")

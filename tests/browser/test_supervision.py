@@ -5,11 +5,7 @@ from sklearn.metrics import silhouette_score
 
 from meanshift_lab import core, data
 from meanshift_lab.components.views.explore.panels.stability import CHANGES
-
-
-def sample_points(name, size=None):
-    sample = data.SAMPLES[name]
-    return data.prepare(data.load_sample(name, size).frame, sample.columns, scaling=sample.scaling).points
+from tests.datasets import sample_points
 
 
 def trace(page, chart, name):

@@ -12,18 +12,17 @@ from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from meanshift_lab import core, data
 from meanshift_lab.components.model.request import Upload
 from tests.browser.driver import Page, Server, start_browser
+from tests.datasets import blobs
 
 
-def blobs(path, count, scale=1.0):
-    random = np.random.default_rng(count)
-    centres = 12 * np.array([[0, 0], [1, 0], [0, 1], [1, 1]])[:count]
-    points = scale * (np.repeat(centres, 60, axis=0) + random.normal(size=(60 * count, 2)))
-    pd.DataFrame(points, columns=["width", "height"]).to_csv(path, index=False)
+def saved_blobs(path, count, scale=1.0):
+    points, _ = blobs([60] * count, [[0, 0], [12, 0], [0, 12], [12, 12]][:count], seed=count)
+    pd.DataFrame(scale * points, columns=["width", "height"]).to_csv(path, index=False)
     return path
 
 
 def test_a_file_is_clustered_by_auto_and_is_active_again_when_uploaded_again(page, tmp_path):
-    path = blobs(tmp_path / "three.csv", 3)
+    path = saved_blobs(tmp_path / "three.csv", 3)
     assert page.open().upload(path).text("#headline").startswith("3 clusters")
     assert page.one('button[name="method"][aria-pressed="true"]').text == "Auto"
     assert page.choose("sample", "two_normals").text("#headline").startswith("2 clusters")
@@ -35,7 +34,7 @@ def test_a_file_is_clustered_by_auto_and_is_active_again_when_uploaded_again(pag
 
 
 def test_a_bad_file_gets_its_cause_and_the_earlier_data_stay(page, tmp_path):
-    page.open().upload(blobs(tmp_path / "three.csv", 3))
+    page.open().upload(saved_blobs(tmp_path / "three.csv", 3))
     bad = {
         "empty": b"",
         "picture": b"\x89PNG\r\n\x1a\n" + bytes(200),
@@ -54,8 +53,10 @@ def test_a_bad_file_gets_its_cause_and_the_earlier_data_stay(page, tmp_path):
 
 
 def test_another_file_of_the_same_name_leaves_nothing_of_the_first(page, tmp_path):
-    page.open().upload(blobs(tmp_path / "same.csv", 4)).press("Pin").choose("method", "kernel").type("bandwidth", 2)
-    page.upload(blobs(tmp_path / "same.csv", 2))
+    page.open().upload(saved_blobs(tmp_path / "same.csv", 4)).press("Pin").choose("method", "kernel").type(
+        "bandwidth", 2
+    )
+    page.upload(saved_blobs(tmp_path / "same.csv", 2))
     assert page.text("#headline").startswith("2 clusters")
     assert page.text("#value-groups") == "2"
     assert not page.all('[data-chart="pinned-stage"]')
@@ -88,7 +89,7 @@ def test_the_last_of_quick_changes_wins_everywhere(page):
 
 def test_zoom_survives_scrubbing_and_settings_and_resets_for_new_data(page, tmp_path):
     width = lambda: np.ptp(page.figure("stage")["layout"]["xaxis"]["range"])  # noqa: E731
-    page.open().upload(blobs(tmp_path / "small.csv", 4))
+    page.open().upload(saved_blobs(tmp_path / "small.csv", 4))
     whole = width()
     ActionChains(page.driver).scroll_from_origin(ScrollOrigin.from_element(page.one("#stage")), 0, -300).perform()
     page.wait(lambda: page.figure("stage")["layout"]["xaxis"].get("autorange") is False)
@@ -96,7 +97,7 @@ def test_zoom_survives_scrubbing_and_settings_and_resets_for_new_data(page, tmp_
     assert zoomed < 0.95 * whole
     page.scrub(1).choose("method", "kernel")
     assert width() == pytest.approx(zoomed, rel=0.04)
-    page.upload(blobs(tmp_path / "large.csv", 4, scale=1000))
+    page.upload(saved_blobs(tmp_path / "large.csv", 4, scale=1000))
     assert width() == pytest.approx(1000 * whole, rel=0.05)
 
 
@@ -194,21 +195,21 @@ def test_an_ambiguous_file_is_settled_by_its_user(page, tmp_path):
 def test_a_workbooks_sheet_can_be_chosen_without_naming_it_in_the_link(page, tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         for name, count in (("Spring", 2), ("Autumn", 3)):
-            pd.read_csv(blobs(tmp_path / "sheet.csv", count)).to_excel(book, sheet_name=name, index=False)
+            pd.read_csv(saved_blobs(tmp_path / "sheet.csv", count)).to_excel(book, sheet_name=name, index=False)
     assert page.open().upload(tmp_path / "book.xlsx").text("#headline").startswith("2 clusters")
     assert page.choose("sheet", 1).text("#headline").startswith("3 clusters")
     assert not re.search("Autumn|book|width", page.driver.current_url)
 
 
 def test_two_tabs_keep_their_own_data_and_a_link_asks_for_the_file(page, tmp_path):
-    path = blobs(tmp_path / "four.csv", 4)
+    path = saved_blobs(tmp_path / "four.csv", 4)
     page.open().upload(path).choose("method", "kernel").type("bandwidth", 2.5).scrub(1)
     link, first = page.driver.current_url, page.driver.current_window_handle
     page.driver.switch_to.new_window("tab")
     try:
         assert "Choose the file" in page.display().follow(link).message
         assert "four.csv" not in page.text('select[name="sample"]')
-        page.upload(blobs(tmp_path / "three.csv", 3))
+        page.upload(saved_blobs(tmp_path / "three.csv", 3))
         assert page.text("#headline").startswith("3 clusters")
         assert (page.value("bandwidth"), page.text("#value-step")) == ("2.5", "Step 1")
     finally:
@@ -220,7 +221,7 @@ def test_two_tabs_keep_their_own_data_and_a_link_asks_for_the_file(page, tmp_pat
 
 def test_a_restarted_server_gives_a_message_and_a_way_back(browser, tmp_path):
     server = Server()
-    page = Page(browser, server.url).display().open().upload(path := blobs(tmp_path / "three.csv", 3))
+    page = Page(browser, server.url).display().open().upload(path := saved_blobs(tmp_path / "three.csv", 3))
     server.stop()
     page.button("Kernel").click()
     page.wait(lambda: "cannot be reached" in page.message)
@@ -236,13 +237,13 @@ def test_a_restarted_server_gives_a_message_and_a_way_back(browser, tmp_path):
 
 
 def test_a_file_from_the_command_line_is_open_under_a_path_prefix(browser, tmp_path):
-    opened = Upload("four.csv", blobs(tmp_path / "four.csv", 4).read_bytes())
+    opened = Upload("four.csv", saved_blobs(tmp_path / "four.csv", 4).read_bytes())
     server = Server(opened=opened, address="https://example.org/courses/lab/")
     try:
         page = Page(browser, server.url).display()
         page.errors()
         assert page.open().text("#headline").startswith("4 clusters")
-        assert page.upload(blobs(tmp_path / "three.csv", 3)).text("#headline").startswith("3 clusters")
+        assert page.upload(saved_blobs(tmp_path / "three.csv", 3)).text("#headline").startswith("3 clusters")
         assert len(pd.read_csv(page.export("Modes"))) == 3
         assert "https://example.org/courses/lab/?v=1&sample=upload" in page.press("Copy link").message
         page.press("Present").press("QR code")

@@ -4,7 +4,6 @@ One run fills the stage and the scores. The sidebar sets its data and method, an
 """
 
 import json
-from dataclasses import replace
 from importlib import import_module
 from typing import Any
 from urllib.parse import urlencode
@@ -75,13 +74,13 @@ def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
     settings = request.settings
     has_same_units = pinned.only(UNITS) == settings.only(UNITS)
     shared = {name: getattr(settings, name) for name in ("contours", *((*AXES, "colour") if has_same_units else ()))}
-    other = request.under(replace(pinned, **shared))
+    other = request.under(pinned.changed(**shared))
     has_same_rows = has_same_units and np.array_equal(dataset(other).prepared.rows, dataset(request).prepared.rows)
     colouring = colouring_of(other, like=clustering(request).run if has_same_rows else None)
     return {
         "pinned-stage.figure": stage_figure(other, timeline_steps(request), colouring),
-        "pinned-title.children": f"Pinned: {summary.method_name(other)}. {summary.headline(clustering(other).run)}",
-        "stage-title.children": f"Now: {summary.method_name(request)}",
+        "pinned-title.children": f"Pinned: {clustering(other).title}. {summary.headline(clustering(other).run)}",
+        "stage-title.children": f"Now: {clustering(request).title}",
     }
 
 

@@ -6,6 +6,7 @@ from dash import html
 
 from meanshift_lab import core, data
 from meanshift_lab.components.model import (
+    EXTRAS,
     METHODS,
     POINTS,
     UPLOAD,
@@ -15,8 +16,9 @@ from meanshift_lab.components.model import (
     column_position,
     dataset,
     known_labels,
+    method_settings,
+    methods_with,
     suggested_bandwidth,
-    suggested_k,
     table,
     total_weight,
 )
@@ -35,20 +37,20 @@ from meanshift_lab.components.ui import (
     typed,
     when,
 )
-from meanshift_lab.components.words import count
+from meanshift_lab.components.words import count, sentences
 
 SAMPLE_TITLES = {name: sample.title for name, sample in data.SAMPLES.items()}
 SCALINGS = {"none": "None", "standard": "Standard", "robust": "Robust"}
 BANDWIDTH_REACH = 12
 """The slider spans this factor either side of the bandwidth that the data suggest."""
-BY_HAND = ("kernel", "neighbours")
 
 
 def facts(request: Request) -> dict[str, str]:
     """The values in effect for the settings that were left to the sample or the data."""
     settings, source, known = request.settings, dataset(request), known_labels(request)
     prepared, sample = source.prepared, data.SAMPLES.get(settings.sample)
-    suggested = suggested_bandwidth(request) if settings.method == "kernel" else 1.0
+    used = vars(method_settings(request))
+    suggested = suggested_bandwidth(request) if "bandwidth" in used else 1.0
     values = {
         "size": settings.size or (sample.size if sample else None),
         "columns": tuple(column_position(source.frame, name) for name in prepared.columns),
@@ -61,7 +63,7 @@ def facts(request: Request) -> dict[str, str]:
         "bandwidth": settings.bandwidth or suggested,
         "bandwidth_low": suggested / BANDWIDTH_REACH,
         "bandwidth_high": suggested * BANDWIDTH_REACH,
-        "k": settings.k or (suggested_k(request) if settings.method == "neighbours" else None),
+        "k": used.get("k", settings.k),
         "k_high": max(2, int(total_weight(prepared)) - 1),
         "file_stem": data.safe_file_name(table(request).name, ""),
     }
@@ -87,7 +89,7 @@ def render(request: Request) -> dict[str, Any]:
     remarks = None if sample else html.A("See how the file was read.", href="#panels", **sets(panel="table"))
     return {
         "sample-select.children": options(({UPLOAD: upload.name} if upload else {}) | SAMPLE_TITLES),
-        "data-note.children": [" ".join(filter(None, [*about, size, *prepared.notes, ""])), " ", remarks],
+        "data-note.children": [sentences(*about, size, *prepared.notes, ""), " ", remarks],
         "column-list.children": [
             checkbox("columns", name, str(position))
             for position, name in (clustered | numeric if len(numeric) > 200 else numeric).items()
@@ -152,6 +154,9 @@ def _data_controls() -> html.Div:
 
 
 def _method_controls() -> html.Div:
+    def used(field: str, **more: str) -> dict[str, Any]:
+        return when(method=methods_with(field), **more)
+
     def suggest(field: str) -> html.Button:
         return html.Button("Suggest", title="Choose it from the data", **sets(**{field: "auto"}))
 
@@ -161,38 +166,31 @@ def _method_controls() -> html.Div:
     ]
     more = [
         html.Summary("More"),
-        typed("radius", "Cut-off radius", placeholder="none", **when(method="kernel", bounded="0")),
-        typed("steps", "Exact steps", placeholder="until done"),
-        hint("Set the steps to run on past convergence."),
-        typed("sinks", "Sinks", placeholder="x y radius", **when(dimensions="2")),
-        checkbox("crystallise", "Crystallise collapsed clusters", **when(blurring="1")),
+        typed("radius", "Cut-off radius", placeholder="none", **used("radius", bounded="0")),
+        typed("steps", "Exact steps", placeholder="until done", **used("steps")),
+        hint("Set the steps to run on past convergence.", **used("steps")),
+        typed("sinks", "Sinks", placeholder="x y radius", **used("sinks", dimensions="2")),
+        checkbox("crystallise", "Crystallise collapsed clusters", **used("crystallise", blurring="1")),
     ]
     return html.Div(
         [
             html.H2("Method"),
-            segments("method", "Method", METHODS),
-            hint(
-                "Points climb to denser neighbours, and basins with no real valley between them are joined.",
-                **when(method="auto"),
-            ),
-            hint(
-                "The paper's supervision: shrink with a growing K, and keep the partition that scores best.",
-                **when(method="clues"),
-            ),
-            select("index", "Judge by", {"silhouette": "Silhouette", "ch": "CH"}, **when(method="clues")),
-            html.Button("Back to the best rung", **sets(rung=None), **when(method="clues", rung="*")),
+            segments("method", "Method", {name: method.label for name, method in METHODS.items()}),
+            *(hint(method.description, **when(method=name)) for name, method in METHODS.items()),
+            select("index", "Judge by", {"silhouette": "Silhouette", "ch": "CH"}, **used("index")),
+            html.Button("Back to the best rung", **sets(rung=None), **used("rung", rung="*")),
             select(
                 "kernel",
                 "Kernel",
                 {name: kernel.label for name, kernel in core.KERNELS.items()},
-                **when(method="kernel"),
+                **used("kernel"),
             ),
-            slider("bandwidth", "Bandwidth h", 0.1, 10, suggest("bandwidth"), **when(method="kernel")),
-            html.Div(kernels, **when(method="kernel")),
-            slider("k", "Neighbours K", 1, 100, suggest("k"), whole=True, **when(method="neighbours")),
-            select("statistic", "Move to their", {"mean": "Mean", "median": "Median"}, **when(method="neighbours")),
-            checkbox("blurring", "The data move too (blurring)", **when(method=BY_HAND)),
-            html.Details(more, id="more", **when(method=BY_HAND)),
+            slider("bandwidth", "Bandwidth h", 0.1, 10, suggest("bandwidth"), **used("bandwidth")),
+            html.Div(kernels, **used("kernel")),
+            slider("k", "Neighbours K", 1, 100, suggest("k"), whole=True, **used("k")),
+            select("statistic", "Move to their", {"mean": "Mean", "median": "Median"}, **used("statistic")),
+            checkbox("blurring", "The data move too (blurring)", **used("blurring")),
+            html.Details(more, id="more", **when(method=methods_with("radius", *EXTRAS))),
         ],
         className="group",
     )

@@ -6,9 +6,18 @@ from urllib.parse import urlencode
 import numpy as np
 
 from meanshift_lab import core
-from meanshift_lab.components.model import AXES, RUN, UPLOAD, Download, Request, cached_on, clustering, dataset
+from meanshift_lab.components.model import (
+    AXES,
+    RUN,
+    UPLOAD,
+    Download,
+    Request,
+    cached_on,
+    clustering,
+    dataset,
+    methods_with,
+)
 from meanshift_lab.components.ui import SCENE, Colouring, Scene, charts, marks, scene
-from meanshift_lab.components.views.explore.summary import method_name
 from meanshift_lab.core.kde import density_on_grid
 from meanshift_lab.core.numerics import sample_rows
 from meanshift_lab.core.types import Floats, Ints
@@ -41,7 +50,7 @@ def stage_figure(
         _points(request, own_steps, colouring, pick="point" if frames else None),
         *_modes(run, view, colouring, settings.colour == "cluster")[: 2 if frames else 1],
     ]
-    if run.window(0).statistic in ("mean", "median") and settings.method != "clues":
+    if settings.method in methods_with("sinks"):
         for x, y, radius in settings.sinks:
             drawn += [marks.circle(x, y, radius, dashed=True, fill=0.06), marks.labels([x], [y + radius], ["sink"])]
     layout = view.layout()
@@ -60,7 +69,7 @@ def stage_figure(
     else:
         traces = [view.extent(), *([_contours(request)] if settings.contours else [])]
     return charts.figure(
-        traces, meta=marks.overlay(TIMELINE, drawn, frames=frames, title=method_name(request)), **layout
+        traces, meta=marks.overlay(TIMELINE, drawn, frames=frames, title=clustering(request).title), **layout
     )
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from meanshift_lab import core
-from meanshift_lab.components.model import METHODS, Request, as_text, clustering, dataset
+from meanshift_lab.components.model import METHODS, Request, clustering, dataset
 from meanshift_lab.components.ui import MOST_CLUSTERS
-from meanshift_lab.components.words import count
+from meanshift_lab.components.words import count, sentences
 from meanshift_lab.core.selection import MAIN_SHARE
 from meanshift_lab.core.types import Ints
 
@@ -39,7 +39,7 @@ def explanation(request: Request) -> str:
         if len(source.shown) < len(run.points)
         else ""
     )
-    return " ".join(filter(None, [why, _tiny(run), _touching(run), run.approximation, drawn]))
+    return sentences(why, _tiny(run), _touching(run), run.approximation, drawn)
 
 
 def _tiny(run: core.Run) -> str:
@@ -58,30 +58,11 @@ def _touching(run: core.Run) -> str:
     return f"Clusters {pairs[0, 0]} and {pairs[0, 1]} end a hair apart, and count as two." if len(pairs) else ""
 
 
-def method_name(request: Request) -> str:
-    method, window = request.settings.method, clustering(request).run.window(0)
-    if method in ("auto", "clues"):
-        return METHODS[method]
-    name = (
-        f"{core.KERNELS[window.kernel].label}, h = {as_text(window.bandwidth)}"
-        if window.kernel
-        else f"K = {window.k:,}, {window.statistic}"
-    )
-    sinks = len(request.settings.sinks)
-    return ", ".join(
-        filter(None, [name, "blurring" if window.blurring else "fixed data", count(sinks, "sink") if sinks else ""])
-    )
-
-
 def step_names(request: Request, steps: Ints) -> list[str]:
-    run, last = clustering(request).run, steps[-1]
+    run, method = clustering(request).run, METHODS[request.settings.method]
 
-    def detail(step: int) -> str:
-        if not 0 < step <= run.n_steps:
-            return ""
-        window = run.window(step - 1)
-        if window.statistic == "join":
-            return " · joining" if run.frame(step - 1).places.shape != run.frame(step).places.shape else ""
-        return f" · K = {window.k:,}" if request.settings.method == "clues" else ""
+    def name(step: int) -> str:
+        note = method.step_note(run, step) if 0 < step <= run.n_steps else ""
+        return f"Step {step} of {steps[-1]}" + (f" · {note}" if note else "")
 
-    return [f"Step {step} of {last}{detail(step)}" for step in steps.tolist()]
+    return [name(step) for step in steps.tolist()]

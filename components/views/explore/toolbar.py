@@ -2,8 +2,8 @@
 
 from dash import html
 
+from meanshift_lab.components.model import methods_with
 from meanshift_lab.components.ui import action, checkbox, hint, menu, segments, select, sets, when
-from meanshift_lab.components.views.explore.sidebar import BY_HAND
 from meanshift_lab.data.drawing import TOOLS
 
 HOW = {
@@ -36,7 +36,12 @@ def buttons() -> html.Div:
                 **sets(tool="spray"),
                 **when(dimensions="2", tool="move"),
             ),
-            html.Button("Sinks", id="sinks", **sets(tool="sink"), **when(dimensions="2", tool="move", method=BY_HAND)),
+            html.Button(
+                "Sinks",
+                id="sinks",
+                **sets(tool="sink"),
+                **when(dimensions="2", tool="move", method=methods_with("sinks")),
+            ),
             html.Button("Pin", id="pin", title="Keep this run beside the next, to compare them", **sets()),
         ],
         className="row toolbar",

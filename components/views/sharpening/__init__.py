@@ -34,7 +34,7 @@ from meanshift_lab.components.ui import (
     when,
 )
 from meanshift_lab.components.views.sharpening import plots
-from meanshift_lab.components.words import count, number
+from meanshift_lab.components.words import count, number, sentences
 from meanshift_lab.core.demos import (
     FOLDS,
     TRUE_DENSITIES,
@@ -143,7 +143,7 @@ def _render_column(request: Request) -> dict[str, Any]:
         f"The axis leaves out the farthest {number(100 * result.beyond, 2)}% of the rows." if result.beyond else "",
     ]
     return values | {
-        "column-note.children": " ".join(filter(None, notes)),
+        "column-note.children": sentences(*notes),
         "estimate.figure": plots.estimate_figure(result, column.columns[0], request.key("timeline", FIELDS)),
         "sharpening-score.figure": plots.likelihood_figure(result),
         FACTS: facts | _bandwidth_facts(result.bandwidth, suggested),

@@ -5,7 +5,10 @@ from urllib.parse import urlencode
 import pytest
 
 from meanshift_lab.components import words
-from meanshift_lab.components.model.settings import RUN, SettingError, Settings
+from meanshift_lab.components.model.methods import METHODS
+from meanshift_lab.components.model.request import Request, ServerState, cached_on
+from meanshift_lab.components.model.run import clustering
+from meanshift_lab.components.model.settings import RUN, SettingError, Settings, Stage, names_in
 from meanshift_lab.data import SAMPLES
 
 CHOICES = {
@@ -74,3 +77,17 @@ def test_a_decimal_comma_is_not_a_thousands_separator():
 )
 def test_numbers_are_written_to_three_digits(value, text):
     assert words.number(value) == text
+
+
+def test_a_stage_cannot_read_a_setting_that_it_has_not_declared():
+    request = Request(ServerState(), Settings.parse({"kernel": "flat", "k": "7"}))
+    assert cached_on("kernel")(lambda own: own.settings.kernel)(request) == "flat"
+    with pytest.raises(AttributeError, match="'kernel' was not declared"):
+        cached_on("k")(lambda own: own.settings.kernel)(request)
+    with pytest.raises(AttributeError, match="was not declared"):
+        cached_on("k")(clustering)(request)
+
+
+def test_every_setting_of_the_method_stage_belongs_to_a_method():
+    owned = {name for method in METHODS.values() for name in method.settings}
+    assert owned | {"method"} == set(names_in(Stage.METHOD))

@@ -1,25 +1,17 @@
 """What the Over-sharpening and Theory views render, without a browser."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
-from meanshift_lab.components.model.request import Request, ServerState, Upload
+from meanshift_lab.components.model.request import Request, ServerState
 from meanshift_lab.components.model.settings import EXPERIMENTS, Settings
 from meanshift_lab.components.ui.feed import FACTS
 from meanshift_lab.components.views import sharpening, theory
 from meanshift_lab.data import SAMPLES
+from tests.datasets import asking
 
 VALUES = np.random.default_rng(0).normal(size=120)
-
-
-def request(frame=None, **query):
-    lab = ServerState()
-    if frame is not None:
-        lab.opened["id"] = Upload("mine.csv", pd.DataFrame(frame).to_csv(index=False).encode())
-        query["sample"] = "upload"
-    return Request(lab, Settings.parse(query), "id")
 
 
 def overlay(values, chart):
@@ -34,7 +26,7 @@ def headlines(values):
     "query", [{}, {"density": "skewed", "h": "0.3"}, {"density": "uniform", "h": "0.1"}, {"n": "10", "h": "2"}]
 )
 def test_the_words_the_mark_and_the_shading_agree_with_the_plotted_error(query):
-    values = sharpening.render(request(**query))
+    values = sharpening.render(asking(**query))
     figure = values["sharpening-score.figure"]
     variance, bias, error = (trace["y"] for trace in figure["data"])
     best = error.argmin()
@@ -46,12 +38,12 @@ def test_the_words_the_mark_and_the_shading_agree_with_the_plotted_error(query):
 
 @pytest.mark.parametrize("sample", ["iris", "prostate"])
 def test_a_sample_offers_a_column_that_explore_clusters(sample):
-    figure = sharpening.render(request(sample=sample, density="column"))["estimate.figure"]
+    figure = sharpening.render(asking(sample=sample, density="column"))["estimate.figure"]
     assert figure["layout"]["xaxis"]["title"]["text"] in SAMPLES[sample].columns
 
 
 def test_an_upload_shows_its_first_measurement_with_its_name_as_text_and_without_its_gaps():
-    values = sharpening.render(request({"id": range(121), "<b>mass</b>": [*VALUES, np.nan]}, h="0.4"))
+    values = sharpening.render(asking({"id": range(121), "<b>mass</b>": [*VALUES, np.nan]}, h="0.4"))
     before = values["estimate.figure"]["data"][0]
     assert before["y"] == pytest.approx(stats.norm.pdf(before["x"][:, None], VALUES, 0.4).mean(axis=1), abs=1e-3)
     assert values["estimate.figure"]["layout"]["xaxis"]["title"]["text"] == "&lt;b&gt;mass&lt;/b&gt;"
@@ -60,13 +52,13 @@ def test_an_upload_shows_its_first_measurement_with_its_name_as_text_and_without
 
 def test_rows_count_by_their_weights():
     counts = np.where(VALUES > 0, 5, 1)
-    values = sharpening.render(request({"count": counts, "x": VALUES}, weights="0", h="0.4"))
+    values = sharpening.render(asking({"count": counts, "x": VALUES}, weights="0", h="0.4"))
     before = values["estimate.figure"]["data"][0]
     repeated = stats.norm.pdf(before["x"][:, None], VALUES.repeat(counts), 0.4).mean(axis=1)
     assert before["y"] == pytest.approx(repeated, abs=1e-3)
 
 
-@pytest.mark.parametrize("asked", [request(n="10", h="10"), request({"x": np.arange(200) % 2})])
+@pytest.mark.parametrize("asked", [asking(n="10", h="10"), asking({"x": np.arange(200) % 2})])
 def test_steps_that_change_nothing_are_not_called_over_sharpened(asked):
     values = sharpening.render(asked)
     assert headlines(values)[-1].startswith("No better and no worse")
@@ -74,17 +66,17 @@ def test_steps_that_change_nothing_are_not_called_over_sharpened(asked):
 
 
 def test_the_suggested_bandwidth_is_the_one_in_the_box():
-    suggested = sharpening.render(request({"x": VALUES}))
-    typed = sharpening.render(request({"x": VALUES}, h=suggested[FACTS]["h"]))
+    suggested = sharpening.render(asking({"x": VALUES}))
+    typed = sharpening.render(asking({"x": VALUES}, h=suggested[FACTS]["h"]))
     assert overlay(typed, "estimate")["marks"] == overlay(suggested, "estimate")["marks"]
 
 
 def test_a_gain_within_its_standard_error_is_not_claimed():
-    asked = request(sample="penguins", density="column", h="1.2")
+    asked = asking(sample="penguins", density="column", h="1.2")
     result = sharpening.held_out(asked)
     assert 0 < result.likelihood[1] - result.likelihood[0] < result.likelihood_margin[1]
     assert "within noise" in headlines(sharpening.render(asked))[1]
-    assert "too smooth" in headlines(sharpening.render(request({"x": VALUES}, h="1")))[0]
+    assert "too smooth" in headlines(sharpening.render(asking({"x": VALUES}, h="1")))[0]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +88,7 @@ def test_a_gain_within_its_standard_error_is_not_claimed():
     ],
 )
 def test_a_column_that_cannot_be_sharpened_gets_a_sentence_and_keeps_the_controls(frame, query, reason):
-    values = sharpening.render(request(frame, **query))
+    values = sharpening.render(asking(frame, **query))
     assert values[FACTS]["unusable"] == "1"
     assert any(part in values["sharpening-obstacle.children"] for part in reason.split("|"))
 
@@ -117,7 +109,7 @@ ENDS = {
 
 @pytest.mark.parametrize(("name", "query"), [(name, query) for name in EXPERIMENTS for query in ENDS[name]])
 def test_at_the_ends_of_its_controls_an_experiment_has_words_for_every_frame_and_stays_in_its_axes(name, query):
-    values = theory.render(request(experiment=name, **query))
+    values = theory.render(asking(experiment=name, **query))
     script = overlay(values, "experiment")
     assert len(script["captions"]["theory-headline"]) == len(script["frames"]["names"]) > 1
     low, high = values["experiment.figure"]["layout"]["yaxis"]["range"]
@@ -129,5 +121,5 @@ def test_at_the_ends_of_its_controls_an_experiment_has_words_for_every_frame_and
     ("rate", "words"), [("-0.05", "sink, the same end needs a mass of 1.60"), ("0", "the same"), ("0.1", "below 0")]
 )
 def test_supervision_says_what_its_term_does(rate, words):
-    values = theory.render(request(experiment="supervision", rate=rate))
+    values = theory.render(asking(experiment="supervision", rate=rate))
     assert words in overlay(values, "experiment")["captions"]["theory-headline"][0]

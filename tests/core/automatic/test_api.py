@@ -8,12 +8,7 @@ from sklearn.preprocessing import scale
 from meanshift_lab.core import auto
 from meanshift_lab.core.automatic import api as automatic
 from meanshift_lab.data import SAMPLES, load_sample
-
-
-def blobs(sizes, columns=2, apart=8.0, seed=0):
-    known = np.repeat(np.arange(len(sizes)), sizes)
-    points = np.random.default_rng(seed).normal(size=(len(known), columns))
-    return points + apart * known[:, None] / np.sqrt(columns), known
+from tests.datasets import diagonal_blobs
 
 
 def sample(name, **options):
@@ -54,7 +49,7 @@ def test_a_handful_of_values(points, labels):
 
 @pytest.mark.parametrize("columns", [1, 2, 10, 200])
 def test_any_number_of_columns(columns):
-    points, known = blobs([90, 60, 40], columns, apart=12)
+    points, known = diagonal_blobs([90, 60, 40], columns, apart=12)
     assert_finds(known, auto(points).labels)
     assert not auto(points[known == 0]).labels.any()
 
@@ -133,14 +128,14 @@ def test_rounding_is_not_structure(record):
 
 
 def test_rounding_hides_no_cluster_and_equal_rows_share_a_label():
-    points, known = blobs([200, 200], apart=6)
+    points, known = diagonal_blobs([200, 200], apart=6)
     labels = auto(points.round()).labels
     assert_finds(known, labels, at_least=0.9)
     assert len(np.unique(np.c_[points.round(), labels], axis=0)) == len(np.unique(points.round(), axis=0))
 
 
 def test_constant_columns_and_far_outliers_do_no_harm():
-    points, known = blobs([80, 80])
+    points, known = diagonal_blobs([80, 80])
     assert np.array_equal(auto(np.c_[points, np.full(160, 3.0)]).labels, auto(points).labels)
     assert_finds(known, auto(np.r_[points, [[1e9, 1e9], [-1e200, 0]]]).labels[:160])
 
@@ -148,7 +143,7 @@ def test_constant_columns_and_far_outliers_do_no_harm():
 @pytest.mark.usefixtures("small_sample")
 @pytest.mark.parametrize(("size", "digits"), [(100, 12), (100, 1), (100, 0), (700, 2)])
 def test_units_and_row_order_do_not_matter(size, digits):
-    points = blobs([size] * 3, apart=4.5)[0].round(digits)
+    points = diagonal_blobs([size] * 3, apart=4.5)[0].round(digits)
     labels = auto(points).labels
     assert labels.any()
     order = np.random.default_rng(0).permutation(len(points))
@@ -158,7 +153,7 @@ def test_units_and_row_order_do_not_matter(size, digits):
 
 
 def test_weights_are_frequencies():
-    points, known = blobs([100, 100])
+    points, known = diagonal_blobs([100, 100])
     counts = np.random.default_rng(0).integers(0, 5, 200)
     weighted, repeated = auto(points, weights=counts), auto(np.repeat(points, counts, axis=0))
     assert np.array_equal(np.repeat(weighted.labels, counts), repeated.labels)
@@ -170,12 +165,12 @@ def test_weights_are_frequencies():
 
 @pytest.mark.parametrize("unit", [1e-3, 1, 1e4])
 def test_survey_weights_make_no_clusters_of_their_own(unit):
-    points, known = blobs([150, 150])
+    points, known = diagonal_blobs([150, 150])
     assert_finds(known, auto(points, weights=unit * np.random.default_rng(0).uniform(1, 20, 300)).labels)
 
 
 def test_a_few_repeated_rows_cost_no_evidence():
-    points, known = blobs([100, 100])
+    points, known = diagonal_blobs([100, 100])
     run = auto(np.r_[points, points[[0, 0, 0, 1]]]).run
     assert run.approximation is None
     assert_finds(known, run.labels[:200])
@@ -207,13 +202,13 @@ def test_the_run_hops_between_rows_then_joins():
 
 
 def test_one_cluster_is_explained():
-    assert auto(blobs([100])[0]).reason.startswith("One cluster: no evidence of more")
+    assert auto(diagonal_blobs([100])[0]).reason.startswith("One cluster: no evidence of more")
 
 
 @pytest.mark.usefixtures("small_sample")
 @pytest.mark.parametrize("columns", [2, 10])
 def test_a_small_cluster_survives_sampling(columns):
-    points, known = blobs([15_000, 15_000, 20], columns, apart=14)
+    points, known = diagonal_blobs([15_000, 15_000, 20], columns, apart=14)
     run = auto(points).run
     assert run.sizes.tolist() == [15_000, 15_000, 20]
     assert_finds(known, run.labels, at_least=1)
@@ -227,7 +222,7 @@ def test_the_tails_of_a_large_cluster_are_no_small_ones():
 
 @pytest.mark.usefixtures("small_sample")
 def test_progress_rises_and_can_stop_the_work():
-    points, told = blobs([1000, 1000])[0], []
+    points, told = diagonal_blobs([1000, 1000])[0], []
     auto(points, progress=told.append)
     assert (told[0], told[-1]) == (0, 1)
     assert np.diff(told).min() > -1e-12

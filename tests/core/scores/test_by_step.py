@@ -8,11 +8,11 @@ from meanshift_lab.core import Window, calinski_harabasz, entropy, mean_shift, s
 from meanshift_lab.core.numerics.codes import centroids
 from meanshift_lab.core.run.history import assemble
 from meanshift_lab.core.run.state import gather
+from tests.datasets import diagonal_blobs
 
 
-def blobs(sizes, d=2, seed=0):
-    labels = np.repeat(np.arange(len(sizes)), sizes)
-    return np.random.default_rng(seed).normal(size=(len(labels), d)) + 5 * labels[:, None], labels
+def five_apart(sizes, d=2, seed=0):
+    return diagonal_blobs(sizes, d, 5 * np.sqrt(d), seed)
 
 
 def coarsening_run(points, labels, sides):
@@ -53,7 +53,7 @@ def plain_scores(run, step, bandwidth):
     ],
 )
 def test_every_step_agrees_with_scoring_it_alone(options):
-    run = mean_shift(blobs([80, 50, 20])[0].round(1) + 1e6, **options)
+    run = mean_shift(five_apart([80, 50, 20])[0].round(1) + 1e6, **options)
     scores = score_steps(run)
     assert scores.estimated_from is None
     assert scores.steps.tolist() == list(range(run.n_steps + 1))
@@ -64,7 +64,7 @@ def test_every_step_agrees_with_scoring_it_alone(options):
 
 
 def test_chosen_steps_and_partly_known_labels():
-    points, known = blobs([80, 50, 20])
+    points, known = five_apart([80, 50, 20])
     known[::5] = -1
     run = mean_shift(points, bandwidth=0.6, blurring=True, steps=12)
     scores = score_steps(run, steps=[12, 0, 5, 3], known=known)
@@ -82,7 +82,7 @@ def test_undefined_scores_are_gaps(bandwidth):
 
 
 def test_a_far_outlier_costs_no_digits():
-    points = np.r_[blobs([60, 40])[0], [[1e20, 0]]]
+    points = np.r_[five_apart([60, 40])[0], [[1e20, 0]]]
     run = coarsening_run(points, np.repeat([0, 1, 2], [60, 40, 1]), [0.5, 1000])
     scores = score_steps(run)
     for name in ("entropy", "silhouette", "silhouette_moved"):
@@ -91,7 +91,7 @@ def test_a_far_outlier_costs_no_digits():
 
 @pytest.mark.parametrize("last_side", [0.3, 1000])
 def test_estimates_follow_the_exact_scores_however_small_the_groups(last_side):
-    run = coarsening_run(*blobs([3000, 1490, 10]), [0.05, 0.15, last_side])
+    run = coarsening_run(*five_apart([3000, 1490, 10]), [0.05, 0.15, last_side])
     scores = score_steps(run)
     assert scores.estimated_from < 2000
     for step in scores.steps:
@@ -112,7 +112,7 @@ def test_progress_can_stop_the_work():
 
 
 def test_estimates_honour_weights():
-    points, labels = blobs([2500, 1500, 30])
+    points, labels = five_apart([2500, 1500, 30])
     weights = np.where(points[:, 0] > 0.5, 9, np.arange(len(points)) % 2)
     run = replace(coarsening_run(points, labels, [0.3, 1000]), weights=weights.astype(float))
     scores = score_steps(run)

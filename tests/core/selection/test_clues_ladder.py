@@ -5,12 +5,11 @@ import pytest
 from sklearn import metrics
 
 from meanshift_lab.core import adjusted_rand, clues, mean_shift
+from tests.datasets import blobs
 
 
-def blobs(n, seed=0):
-    labels = np.arange(n) % 4
-    centres = np.array([[0, 0], [9, 0], [0, 9], [9, 9]])
-    return np.random.default_rng(seed).normal(size=(n, 2)) + centres[labels], labels
+def in_a_square(n, seed=0):
+    return blobs(n, [[0, 0], [9, 0], [0, 9], [9, 9]], seed=seed)
 
 
 @pytest.mark.parametrize("index", ["silhouette", "ch"])
@@ -27,7 +26,7 @@ def test_the_authors_results_are_reproduced(shared, name, index):
 
 @pytest.mark.parametrize("index", ["silhouette", "ch"])
 def test_the_first_best_rung_wins_and_every_rung_can_be_loaded(index):
-    points, labels = blobs(120)
+    points, labels = in_a_square(120)
     best = clues(points, index=index)
     scores = [getattr(rung, index) for rung in best.rungs]
     assert adjusted_rand(best.labels, labels) == 1
@@ -71,7 +70,7 @@ def test_a_weight_is_that_many_copies():
 
 
 def test_large_data_are_fitted_on_a_stated_sample():
-    points, labels = blobs(20_000)
+    points, labels = in_a_square(20_000)
     best = clues(points)
     assert adjusted_rand(best.labels, labels) > 0.99
     assert "2,000 of the 20,000" in best.run.approximation

@@ -4,11 +4,11 @@ from sklearn import metrics
 
 from meanshift_lab.core import adjusted_rand, mean_shift
 from meanshift_lab.core.selection.parameter_sweep import sweep
+from tests.datasets import blobs
 
 
-def blobs(n, d=2):
-    labels = np.arange(n) % 3
-    return np.random.default_rng(0).normal(size=(n, d)) + 10 * np.eye(3, d)[labels], labels
+def on_the_axes(n, d=2):
+    return blobs(n, 10 * np.eye(3, d))
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ def blobs(n, d=2):
     ],
 )
 def test_each_candidate_is_what_mean_shift_gives_at_its_value(over, options):
-    points = blobs(90)[0]
+    points = on_the_axes(90)[0]
     found = sweep(points, over=over, **options)
     values = [candidate.value for candidate in found.candidates]
     assert values == sorted({float(f"{value:.3g}") for value in values})
@@ -37,7 +37,7 @@ def test_each_candidate_is_what_mean_shift_gives_at_its_value(over, options):
 
 
 def test_splitting_off_an_outlier_is_not_the_best_answer():
-    found = sweep(np.r_[blobs(90)[0], [[300, 300]]], blurring=True)
+    found = sweep(np.r_[on_the_axes(90)[0], [[300, 300]]], blurring=True)
     assert (found.best.clusters, found.best.main_clusters) == (4, 3)
     assert found.candidates[-1].silhouette > found.best.silhouette
 
@@ -51,7 +51,7 @@ def test_splitting_off_an_outlier_is_not_the_best_answer():
     ],
 )
 def test_the_best_value_from_a_reduced_holds_on_all_rows(n, d, over, options):
-    points, labels = blobs(n, d)
+    points, labels = on_the_axes(n, d)
     found = sweep(points, over=over, **options)
     run = mean_shift(points, **{over: found.best.value}, **options)
     assert found.approximation

@@ -3,11 +3,11 @@ import pytest
 
 from meanshift_lab.core import mean_shift
 from meanshift_lab.core.selection.resampling import mean_shift_stability, stability
+from tests.datasets import diagonal_blobs
 
 
-def blobs(sizes):
-    labels = np.repeat(np.arange(len(sizes)), sizes)
-    return np.random.default_rng(0).normal(size=(len(labels), 2)) + 10 * labels[:, None], labels
+def far_apart(sizes):
+    return diagonal_blobs(sizes, apart=10 * np.sqrt(2))
 
 
 def by_position(points, weights):
@@ -15,7 +15,7 @@ def by_position(points, weights):
 
 
 def test_real_clusters_survive_and_a_cut_through_one_does_not():
-    points, labels = blobs([60, 40])
+    points, labels = far_apart([60, 40])
     labels[:25] = 2
     found = mean_shift_stability(points, labels, bandwidth=1.5, repeats=8)
     assert found.survival.tolist() == [0, 1, 0]
@@ -33,7 +33,7 @@ def test_only_points_near_a_moving_border_change_sides():
 
 
 def test_no_row_is_repeated_and_weights_are_drawn_as_copies():
-    points, labels = blobs([30, 20])
+    points, labels = far_apart([30, 20])
     calls = []
 
     def record(part, weights):
@@ -48,7 +48,7 @@ def test_no_row_is_repeated_and_weights_are_drawn_as_copies():
 
 
 def test_k_follows_the_size_of_the_part():
-    points, labels = blobs([50, 50])
+    points, labels = far_apart([50, 50])
     options = {"k": 45, "blurring": True}
     unscaled = stability(points, labels, lambda part, _: mean_shift(part, **options).labels, repeats=6)
     assert unscaled.survival.max() < 0.5
@@ -56,7 +56,7 @@ def test_k_follows_the_size_of_the_part():
 
 
 def test_a_cluster_too_small_for_the_sample_is_not_judged():
-    points, labels = blobs([30_000, 20_000, 40])
+    points, labels = far_apart([30_000, 20_000, 40])
     found = stability(points, labels, by_position)
     assert found.survival == pytest.approx([1, 1, np.nan], nan_ok=True)
     assert (np.isnan(found.changes) == (labels[found.rows] == 2)).all()

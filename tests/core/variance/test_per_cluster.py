@@ -4,18 +4,16 @@ import pytest
 from meanshift_lab.core import cluster_variances
 from meanshift_lab.core.variance.per_cluster import OTHER_POINTS, ellipse_outline
 from meanshift_lab.core.variance.trail import TOO_FEW
+from tests.datasets import blobs
 
 
-def blobs(d, sizes, sigmas, gap=60):
-    labels = np.repeat(np.arange(len(sizes)), sizes)
-    points = np.random.default_rng(0).normal(size=(len(labels), d)) * np.array(sigmas)[labels, None]
-    points[:, 0] += gap * labels
-    return points, labels
+def in_a_row(d, sizes, sigmas, gap=60):
+    return blobs(sizes, np.outer(gap * np.arange(len(sizes)), np.eye(d)[0]), sigmas)
 
 
 @pytest.mark.parametrize("d", [1, 2, 8, 40])
 def test_three_estimates_agree_on_separate_clusters_largest_first(d):
-    points, labels = blobs(d, [300, 500, 400], [1, 3, 0.5])
+    points, labels = in_a_row(d, [300, 500, 400], [1, 3, 0.5])
     table = cluster_variances(points, labels)
     assert [row.label for row in table.clusters] == [1, 2, 0]
     assert (table.n_clusters, table.grouped_from) == (3, None)
@@ -29,7 +27,7 @@ def test_three_estimates_agree_on_separate_clusters_largest_first(d):
 
 
 def test_labels_that_cut_a_cluster_shrink_only_the_plain_figure():
-    points, _ = blobs(1, [800], [1])
+    points, _ = in_a_row(1, [800], [1])
     for row in cluster_variances(points, points[:, 0] > 0).clusters:
         assert row.plain.sigma < 0.7
         assert (row.trail.sigma, row.grouped.sigma) == pytest.approx((1, 1), rel=0.1)
@@ -38,7 +36,7 @@ def test_labels_that_cut_a_cluster_shrink_only_the_plain_figure():
 
 @pytest.mark.parametrize("d", [1, 2, 5])
 def test_a_window_that_takes_in_a_smaller_cluster_is_flagged(d):
-    points, _ = blobs(d, [800], [1])
+    points, _ = in_a_row(d, [800], [1])
     largest = cluster_variances(points, points[:, 0] > np.quantile(points[:, 0], 0.82)).clusters[0]
     assert largest.trail.count == pytest.approx(800, rel=0.05)
     assert OTHER_POINTS in largest.trail.cautions
@@ -46,12 +44,12 @@ def test_a_window_that_takes_in_a_smaller_cluster_is_flagged(d):
 
 @pytest.mark.parametrize("d", [1, 2, 5])
 def test_the_tails_of_a_neighbour_are_not_flagged(d):
-    for row in cluster_variances(*blobs(d, [500, 500], [1, 1], gap=6)).clusters:
+    for row in cluster_variances(*in_a_row(d, [500, 500], [1, 1], gap=6)).clusters:
         assert OTHER_POINTS not in row.trail.cautions
 
 
 def test_weights_are_copies():
-    points, labels = blobs(2, [200, 150], [1, 2])
+    points, labels = in_a_row(2, [200, 150], [1, 2])
     copies = np.random.default_rng(1).integers(0, 4, len(points))
     weighted = cluster_variances(points, labels, weights=copies)
     repeated = cluster_variances(points.repeat(copies, 0), labels.repeat(copies))
@@ -62,7 +60,7 @@ def test_weights_are_copies():
 
 
 def test_a_sample_stands_for_large_clusters_and_keeps_small_ones():
-    points, labels = blobs(3, [30_000, 100], [1, 2])
+    points, labels = in_a_row(3, [30_000, 100], [1, 2])
     table = cluster_variances(points, labels)
     assert table.grouped_from <= 4000
     assert table.clusters[0].plain.covariance == pytest.approx(np.cov(points[labels == 0].T))
@@ -80,7 +78,7 @@ def test_single_points_have_no_variance_and_only_the_largest_are_measured():
 
 def test_progress_rises_to_one():
     fractions = []
-    cluster_variances(*blobs(2, [200, 150], [1, 2]), progress=fractions.append)
+    cluster_variances(*in_a_row(2, [200, 150], [1, 2]), progress=fractions.append)
     assert fractions[0] < 0.5
     assert fractions[-1] == 1
     assert (np.diff(fractions) >= -1e-12).all()

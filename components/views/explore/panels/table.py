@@ -5,8 +5,9 @@ from typing import Any
 from dash import html
 
 from meanshift_lab import data
-from meanshift_lab.components.model import POINTS, UPLOAD, Request, as_text, cell_text, dataset, table
+from meanshift_lab.components.model import POINTS, UPLOAD, Request, as_text, dataset, table
 from meanshift_lab.components.ui import Feed, charts, hint, select, sets, when
+from meanshift_lab.components.words import cell_text, clipped
 
 MOST_ROWS = 8
 MOST_COLUMNS = 40
@@ -22,7 +23,7 @@ def render(request: Request) -> dict[str, Any]:
         ["Clustered", *(_use(column, prepared) for column in columns)],
     ]
     first = loaded.frame[names].head(MOST_ROWS).itertuples(index=False)
-    rows += [[f"Row {row}", *(cell_text(value)[:40] for value in values)] for row, values in enumerate(first, 1)]
+    rows += [[f"Row {row}", *(clipped(cell_text(value)) for value in values)] for row, values in enumerate(first, 1)]
     remarks = [*report.notes, *prepared.notes]
     more = f" The first {MOST_COLUMNS} columns are shown." if len(loaded.columns) > MOST_COLUMNS else ""
     body = [

@@ -8,11 +8,10 @@ from sklearn.metrics import calinski_harabasz_score, silhouette_score
 from meanshift_lab import core
 from meanshift_lab.components.model.points import dataset
 from meanshift_lab.components.model.request import Request, ServerState, Upload
-from meanshift_lab.components.model.run import clustering
+from meanshift_lab.components.model.run import candidates, clustering
 from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.ui.feed import FACTS
 from meanshift_lab.components.views.explore.panels import choose
-from meanshift_lab.components.views.explore.panels.choose import compute as sweeps
 
 BLOBS = {"sample": "blobs", "size": "120"}
 
@@ -63,11 +62,11 @@ def test_every_plotted_point_loads_the_partition_that_it_scores(query):
 @pytest.mark.parametrize("over", choose.RANGES)
 def test_loading_a_candidate_marks_it_and_does_not_sweep_again(over):
     lab, query = ServerState(), BLOBS | {"method": "auto", "sweep": over}
-    found = sweeps.candidates(asking(lab, query))
+    found = candidates(asking(lab, query), over)
     assert len({candidate.identity for candidate in found.tried}) == len(found.tried)
     for candidate in (found.tried[1], found.best):
         loaded = asking(lab, query, candidate.loads)
-        assert sweeps.candidates(loaded) is found
+        assert candidates(loaded, over) is found
         current = choose.render_current(loaded)
         assert current[FACTS]["candidate"] == candidate.identity
         assert {mark["x"][0] for mark in json.loads(current["choose-layer.data-layer"])["marks"]} == {candidate.value}
@@ -98,7 +97,7 @@ def test_a_run_with_sinks_is_no_candidate():
 
 def test_a_stable_range_of_the_ladder_holds_one_partition():
     request = asking(ServerState(), {"sample": "prostate", "method": "clues"})
-    found, points = sweeps.ladder(request), dataset(request).prepared.points
+    found, points = candidates(request, "clues"), dataset(request).prepared.points
     partitions = {rung.value: core.clues(points, rung=position).labels for position, rung in enumerate(found.tried)}
     assert len(found.stable) == 2
     for each in found.stable:

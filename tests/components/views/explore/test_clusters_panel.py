@@ -6,18 +6,11 @@ from scipy import stats
 from sklearn import metrics
 
 from meanshift_lab.components.model.points import dataset
-from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.run import clustering
-from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.views.explore.panels import clusters
 from meanshift_lab.components.views.explore.panels.clusters import compute as evidence
 from meanshift_lab.components.views.explore.panels.clusters import silhouettes
-
-
-def asking(frame=None, **query):
-    opened = {} if frame is None else {"file": Upload("table.csv", frame.to_csv(index=False).encode())}
-    query |= {} if frame is None else {"sample": "upload"}
-    return Request(ServerState(opened=opened), Settings.parse(query), "file")
+from tests.datasets import asking
 
 
 @pytest.fixture

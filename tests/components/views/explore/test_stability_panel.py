@@ -4,25 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from meanshift_lab.components.model.request import Request, ServerState, Upload
-from meanshift_lab.components.model.run import clustering
-from meanshift_lab.components.model.settings import Settings
+from meanshift_lab.components.model.run import candidates, clustering, reruns
 from meanshift_lab.components.ui.feed import FACTS
 from meanshift_lab.components.views.explore.panels import stability
-from meanshift_lab.components.views.explore.panels.choose.compute import ladder
 from meanshift_lab.components.views.explore.panels.stability import shapes
-from meanshift_lab.components.views.explore.panels.stability.compute import reruns
+from tests.datasets import asking, blobs
+
+
+def around(size, *centres):
+    return blobs([size] * len(centres), [np.broadcast_to(centre, 2) for centre in centres])[0]
 
 
 def uploading(points, **query):
-    raw = pd.DataFrame(points).add_prefix("c").to_csv(index=False).encode()
-    query = {"sample": "upload", "scaling": "none", "columns": "0,1" if np.ndim(points) > 1 else "0"} | query
-    return Request(ServerState(opened={"file": Upload("points.csv", raw)}), Settings.parse(query), "file")
-
-
-def blobs(size, *centres):
-    generator = np.random.default_rng(0)
-    return np.concatenate([generator.normal(centre, size=(size, 2)) for centre in centres])
+    query = {"scaling": "none", "columns": "0,1" if np.ndim(points) > 1 else "0"} | query
+    return asking(pd.DataFrame(points).add_prefix("c"), **query)
 
 
 def bars(values):
@@ -44,7 +39,7 @@ def levels(values):
     ],
 )
 def test_distant_clusters_survive_under_every_method(method):
-    values = stability.render(uploading(blobs(40, (0, 0), (30, 30)), **method))
+    values = stability.render(uploading(around(40, (0, 0), (30, 30)), **method))
     assert bars(values) == {"0": 1, "1": 1}
     assert levels(values).tolist() == [0] * 80
     assert values["stability-verdict.children"] == "Stable: every cluster came back in every rerun."
@@ -58,7 +53,7 @@ def test_clusters_cut_from_noise_do_not():
 
 def test_reruns_keep_the_sinks():
     """Without its sink this bandwidth gives one cluster."""
-    request = uploading(blobs(40, (0, 0), (12, 0)), method="kernel", bandwidth="20", sinks="0_0_4")
+    request = uploading(around(40, (0, 0), (12, 0)), method="kernel", bandwidth="20", sinks="0_0_4")
     assert bars(stability.render(request)) == {"0": 1, "1": 1}
 
 
@@ -71,8 +66,8 @@ def test_reruns_keep_the_weights():
 
 
 def test_reruns_of_a_chosen_rung_take_the_like_rung_and_not_the_best():
-    points = blobs(20, (0, 0), (12, 0), (0, 300), (12, 300))
-    rungs = ladder(uploading(points, method="clues"))
+    points = around(20, (0, 0), (12, 0), (0, 300), (12, 300))
+    rungs = candidates(uploading(points, method="clues"), "clues")
     fours = [position for position, rung in enumerate(rungs.tried) if rung.clusters == 4 and not rung.is_second_pass]
     assert rungs.best.clusters == 2
     request = uploading(points, method="clues", rung=str(fours[0]))
@@ -87,12 +82,12 @@ def test_many_clusters_share_one_grey_bar():
 
 
 def test_lone_points_are_not_called_stable():
-    values = stability.render(uploading(blobs(30, (0, 0)), method="kernel", bandwidth="0.001"))
+    values = stability.render(uploading(around(30, (0, 0)), method="kernel", bandwidth="0.001"))
     assert values["stability-verdict.children"].startswith("No verdict")
 
 
 def test_a_sample_is_declared_and_only_its_rows_are_drawn():
-    points = np.repeat(blobs(10, (0, 0), (30, 30)), 125, axis=0)
+    points = np.repeat(around(10, (0, 0), (30, 30)), 125, axis=0)
     values = stability.render(uploading(points, method="neighbours", k="1000"))
     assert "a sample of 2,000 of the 2,500 rows" in values["stability-method.children"]
     assert len(levels(values)) == 2000
@@ -116,7 +111,7 @@ def test_verdicts(survival, sizes, start):
 
 
 def test_shapes_tell_a_round_cluster_from_a_long_one():
-    points = np.r_[blobs(300, (0, 0)), blobs(200, (20, 0)) * (5, 1)]
+    points = np.r_[around(300, (0, 0)), around(200, (20, 0)) * (5, 1)]
     values = shapes.render(uploading(points, method="kernel", bandwidth="8", blurring="1"))
     at_start = {trace["name"]: trace["y"][0] for trace in values["shapes.figure"]["data"]}
     assert at_start["roundness 0"] > 0.9
@@ -126,7 +121,7 @@ def test_shapes_tell_a_round_cluster_from_a_long_one():
 
 
 def test_shapes_leave_out_what_does_not_apply():
-    values = shapes.render(uploading(blobs(50, (0, 0))[:, 0], method="kernel", bandwidth="5"))
+    values = shapes.render(uploading(around(50, (0, 0))[:, 0], method="kernel", bandwidth="5"))
     assert [trace["name"] for trace in values["shapes.figure"]["data"]] == ["normality 0"]
     assert "One column has no roundness. Equal size takes two clusters." in values["shapes-note.children"]
 

@@ -6,17 +6,10 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 from meanshift_lab.components.model.points import dataset
-from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.run import clustering
-from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.views.explore.panels import trail
 from meanshift_lab.components.views.explore.panels.trail.compute import chosen_trail, variance_frame
-
-
-def asking(frame=None, **query):
-    opened = {} if frame is None else {"file": Upload("table.csv", frame.to_csv(index=False).encode())}
-    query |= {} if frame is None else {"sample": "upload"}
-    return Request(ServerState(opened=opened), Settings.parse(query), "file")
+from tests.datasets import asking
 
 
 def test_a_cluster_wins_over_a_point_and_a_point_over_the_default():

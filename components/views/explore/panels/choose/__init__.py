@@ -7,75 +7,79 @@ from typing import Any
 
 from dash import html
 
-from meanshift_lab import core
 from meanshift_lab.components import words
-from meanshift_lab.components.model import RUN, Request, Settings, clustering
+from meanshift_lab.components.model import (
+    EXTRAS,
+    POINTS,
+    RUN,
+    SWEEPS,
+    Candidate,
+    Candidates,
+    Request,
+    Settings,
+    as_text,
+    candidates,
+    clustering,
+    method_call,
+    method_settings,
+)
 from meanshift_lab.components.ui import FACTS, Feed, attributes, charts, hint, marks, segments, sets, when
 from meanshift_lab.components.views.explore.panels.choose import chart
 from meanshift_lab.components.views.explore.panels.choose.chart import clusters_text, value_name
-from meanshift_lab.components.views.explore.panels.choose.compute import (
-    SWEPT,
-    Candidate,
-    Candidates,
-    candidates,
-    current_identity,
-    is_plain,
-    swept,
-)
-from meanshift_lab.components.views.explore.summary import method_name
+from meanshift_lab.components.words import sentences
 
-RANGES = {"kernel": "Bandwidth h", "neighbours": "Neighbours K", "clues": "CLUES ladder"}
+SWEPT = (*POINTS, "sweep", "method", *dict.fromkeys(name for sweep in SWEEPS.values() for name in sweep.settings))
+
+
+def swept(settings: Settings) -> str:
+    """The method whose parameter is varied. One that has no sweep is shown beside the bandwidths."""
+    chosen = settings.method if settings.sweep == "auto" else settings.sweep
+    return chosen if chosen in SWEEPS else "kernel"
 
 
 def render(request: Request) -> dict[str, Any]:
-    settings, found = request.settings, candidates(request)
+    found = candidates(request, swept(request.settings))
     header = ["Load", "Clusters", "Silhouette", "CH", "Notes"]
     return {
         "choose-chart.figure": chart.figure(found),
-        "choose-finding.children": _finding(found, settings),
-        "choose-method.children": " ".join(filter(None, [_method(settings), found.approximation])),
+        "choose-finding.children": _finding(found),
+        "choose-method.children": sentences(found.description, found.approximation),
         "choose-legend.children": _legend(found),
         "choose-table.children": charts.table("Candidates", header, [_row(found, each) for each in found.tried]),
     }
 
 
 def render_current(request: Request) -> dict[str, Any]:
-    settings, result = request.settings, clustering(request)
-    over, window = swept(settings), result.run.window(0)
-    value = (result.k or window.bandwidth or window.k) if settings.method == over else None
-    text = f"Current run: {method_name(request)}; {words.count(len(result.run.modes), 'cluster')}."
-    if over != "clues" and not is_plain(settings):
+    method, over, current = request.settings.method, swept(request.settings), clustering(request)
+    value = SWEEPS[over].value_of(current.result) if method == over else None
+    has_extras = bool(method_call(request).options.keys() & EXTRAS)
+    text = f"Current run: {current.title}; {words.count(len(current.run.modes), 'cluster')}."
+    if has_extras and not SWEEPS[over].is_ladder:
         text += " Candidates run without sinks, crystallisation or exact steps, and loading one clears those."
+    identity = ""
+    if method in SWEEPS and not has_extras:
+        identity = f"{method} {as_text(getattr(method_settings(request), SWEEPS[method].varies))}".strip()
     return {
         "choose-layer.data-layer": marks.layer_data(chart.current_marks(value) if value else []),
         "choose-current.children": text,
-        FACTS: {"sweep": over, "candidate": current_identity(settings, window), "is_on_chart": "1" if value else ""},
+        FACTS: {"sweep": over, "candidate": identity, "is_on_chart": "1" if value else ""},
     }
 
 
-def _method(settings: Settings) -> str:
-    over, data = swept(settings), "blurring" if settings.blurring else "fixed data"
-    if over == "clues":
-        return "Each rung starts where the one before left the points, so a plain run at its K may differ."
-    if over == "neighbours":
-        return f"K nearest, {settings.statistic}, {data}."
-    return f"{core.KERNELS[settings.kernel].label} kernel, {data}."
-
-
-def _finding(found: Candidates, settings: Settings) -> str:
+def _finding(found: Candidates) -> str:
     best = found.best
     if best is None:
         return "No candidate splits the data into two sizeable clusters, so none is marked as the best."
-    by_ch = found.over == "clues" and settings.index == "ch"
+    by_ch = found.index == "ch"
     score = f"CH, {words.number(best.ch)}" if by_ch else f"Silhouette, {words.score(best.silhouette)}"
-    finding = f"The best {score}, is at {value_name(found.over, best.value)}: {clusters_text(best)}."
-    if found.over == "clues" and best.clusters == 2:
+    finding = f"The best {score}, is at {value_name(found.sweep, best.value)}: {clusters_text(best)}."
+    if found.sweep.is_ladder and best.clusters == 2:
         return f"{finding} The ladder stops at two, so it cannot show how long they last."
     if not found.stable:
         return f"{finding} No answer lasts from one candidate to the next."
     longest = max(found.stable, key=lambda each: (sum(one.is_in(each) for one in found.tried), best.is_in(each)))
-    low, high = (value_name(found.over, value) for value in (longest.low, longest.high))
-    noun = "cluster" if found.over == "clues" else "main cluster"
+    low, high = (value_name(found.sweep, value) for value in (longest.low, longest.high))
+    noun = "cluster" if found.sweep.is_ladder else "main cluster"
     return f"{finding} The longest stable range, {low} to {high}, has {words.count(longest.main_clusters, noun)}."
 
 
@@ -100,7 +104,7 @@ def _row(found: Candidates, candidate: Candidate) -> list[Any]:
     small = candidate.clusters - candidate.main_clusters
     current = html.Span(" (current)", className="offscreen", **when(candidate=candidate.identity))
     return [
-        html.Button([value_name(found.over, candidate.value), current], **sets(**candidate.loads)),
+        html.Button([value_name(found.sweep, candidate.value), current], **sets(**candidate.loads)),
         f"{candidate.main_clusters:,} + {small:,} tiny"
         if small and candidate.main_clusters
         else f"{candidate.clusters:,}",
@@ -131,7 +135,12 @@ def layout() -> html.Div:
     return html.Div(
         [
             html.Div(
-                [html.Span("Try a range of"), segments("sweep", "Range to try", RANGES), current], className="row"
+                [
+                    html.Span("Try a range of"),
+                    segments("sweep", "Range to try", {name: sweep.label for name, sweep in SWEEPS.items()}),
+                    current,
+                ],
+                className="row",
             ),
             FEED.layout(finding, html.Div([scores, table], className="cards")),
         ],

@@ -5,18 +5,16 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from meanshift_lab.components import words
-from meanshift_lab.components.model import as_text
+from meanshift_lab.components.model import Candidate, Candidates, Sweep
 from meanshift_lab.components.ui import charts, marks, stacked, y_name
-from meanshift_lab.components.views.explore.panels.choose.compute import Candidate, Candidates
 
 PLOTS = {"silhouette": "Silhouette", "ch": "CH", "clusters": "Clusters"}
-X_TITLES = {"kernel": "Bandwidth h", "neighbours": "Neighbours K", "clues": "Neighbours K of the rung"}
 STABLE = charts.translucent(charts.GREEN, 0.14)
 MOST_TICKS = 7
 
 
-def value_name(over: str, value: float) -> str:
-    return f"h = {as_text(value)}" if over == "kernel" else f"K = {value:,.0f}"
+def value_name(sweep: Sweep, value: float) -> str:
+    return f"{sweep.symbol} = {value:,.10g}"
 
 
 def clusters_text(candidate: Candidate) -> str:
@@ -38,7 +36,7 @@ def figure(found: Candidates) -> charts.Figure:
             name,
             yaxis=y_name(plot),
             customdata=[{"set": candidate.loads} for candidate in shown],
-            hovertext=[_hover(found.over, candidate) for candidate in shown],
+            hovertext=[_hover(found.sweep, candidate) for candidate in shown],
             hoverinfo="text",
             cliponaxis=False,
             **style,
@@ -55,7 +53,7 @@ def figure(found: Candidates) -> charts.Figure:
             trace(best, key, plot, f"{key}, best", charts.ORANGE, mode="markers", marker=ring),
         ]
     values = sorted({candidate.value for candidate in tried})
-    if found.over == "clues":
+    if found.sweep.is_ladder:
         x_axis = {"tickformat": ",d", **charts.whole_ticks(values[-1] - values[0])}
     else:
         x_axis = _ticks(values[:: math.ceil(len(values) / MOST_TICKS)]) | {"type": "log"}
@@ -69,7 +67,7 @@ def figure(found: Candidates) -> charts.Figure:
         shapes=[charts.band(each.low, each.high, colour=STABLE) for each in found.stable],
         meta=marks.overlay(None, []),
         hoverdistance=40,
-        **stacked(charts.axis(X_TITLES[found.over], **x_axis), dict(zip(PLOTS.values(), y_axes, strict=True))),
+        **stacked(charts.axis(found.sweep.axis_title, **x_axis), dict(zip(PLOTS.values(), y_axes, strict=True))),
     )
 
 
@@ -83,9 +81,9 @@ def current_marks(value: float) -> list[marks.Mark]:
     return [marks.curve([value] * 2, y, width=1.5, axes=f"x{y_name(plot)}") for plot, y in enumerate(heights)]
 
 
-def _hover(over: str, candidate: Candidate) -> str:
+def _hover(sweep: Sweep, candidate: Candidate) -> str:
     scores = f"Silhouette {words.score(candidate.silhouette)}, CH {words.number(candidate.ch)}"
-    return f"<b>{value_name(over, candidate.value)}</b>: {clusters_text(candidate)}<br>{scores}"
+    return f"<b>{value_name(sweep, candidate.value)}</b>: {clusters_text(candidate)}<br>{scores}"
 
 
 def _ticks(values: Sequence[float]) -> dict[str, Any]:

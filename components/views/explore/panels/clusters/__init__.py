@@ -9,7 +9,7 @@ from meanshift_lab.components.model import RUN, Request, clustering, column_choi
 from meanshift_lab.components.ui import FACTS, Feed, charts, cluster_swatch, hint, only_largest, options, when
 from meanshift_lab.components.views.explore.panels.clusters import outcome, separation, silhouettes
 from meanshift_lab.components.views.explore.panels.clusters.compute import known_agreement, medians
-from meanshift_lab.components.words import amount, count, number, score
+from meanshift_lab.components.words import amount, clipped, count, number, score, sentences
 from meanshift_lab.core.numerics import standard_scores
 from meanshift_lab.core.types import Floats
 
@@ -25,14 +25,14 @@ def render_medians(request: Request) -> dict[str, Any]:
     others = sizes[charts.MOST_CLUSTERS :].sum()
     if others:
         rows.append([cluster_swatch(charts.MOST_CLUSTERS), amount(others)])
-    header = ["Cluster", "Size", *(name[:40] for name in names[:MOST_COLUMNS])]
+    header = ["Cluster", "Size", *(clipped(name) for name in names[:MOST_COLUMNS])]
     notes = [
         only_largest(len(sizes)),
         f"The table has the first {MOST_COLUMNS} columns." if len(names) > MOST_COLUMNS else "",
         "With one cluster there is no separation and no Silhouette." if len(middles) < 2 else "",
     ]
     return {
-        "medians.children": [charts.table("Sizes and medians", header, rows), hint(" ".join(filter(None, notes)))],
+        "medians.children": [charts.table("Sizes and medians", header, rows), hint(sentences(*notes))],
         "profiles.figure": _profiles(request),
         "outcome-select.children": options(column_choices(request, numbers_only=True)),
         FACTS: {"several_clusters": "1" if len(middles) > 1 else ""},
@@ -73,7 +73,7 @@ def render_agreement(request: Request) -> dict[str, Any]:
     result, names, clusters = known_agreement(request)
     commonest = np.sort(np.argsort(-result.table.sum(axis=1), kind="stable")[:MOST_LABELS])
     shown = clusters[clusters < charts.MOST_CLUSTERS].tolist()
-    table, labels = result.table, [names[index][:40] for index in commonest]
+    table, labels = result.table, [clipped(names[index]) for index in commonest]
     if len(shown) < len(clusters):
         table = np.column_stack([table[:, : len(shown)], table[:, len(shown) :].sum(axis=1)])
         shown.append(charts.MOST_CLUSTERS)

@@ -7,7 +7,7 @@ from dash import html
 from meanshift_lab.components.model import RUN, Request, clustering
 from meanshift_lab.components.ui import FACTS, Feed, charts, hint, only_largest, select
 from meanshift_lab.components.views.explore.panels.clusters.compute import RankTest, outcome, outcome_test
-from meanshift_lab.components.words import count, number
+from meanshift_lab.components.words import count, number, sentences
 from meanshift_lab.core.numerics import box_of, sample_rows, seeded
 from meanshift_lab.core.types import Floats
 
@@ -35,7 +35,7 @@ def render(request: Request) -> dict[str, Any]:
     return {
         "outcome.figure": figure,
         "outcome-result.children": _finding(outcome_test(request)),
-        "outcome-note.children": " ".join(filter(None, notes)),
+        "outcome-note.children": sentences(*notes),
         FACTS: {"outcome": str(column.position)},
     }
 

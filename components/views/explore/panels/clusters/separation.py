@@ -14,7 +14,7 @@ from meanshift_lab.components.views.explore.panels.clusters.compute import (
     pairs_by_separation,
     separations,
 )
-from meanshift_lab.components.words import score
+from meanshift_lab.components.words import clipped, score
 from meanshift_lab.core.kde import density_on_grid
 from meanshift_lab.core.numerics import sample_rows
 from meanshift_lab.core.types import Floats
@@ -132,7 +132,7 @@ def _limit(place: float, cluster: int) -> dict[str, Any]:
 
 def _direction(direction: Floats, columns: tuple[str, ...]) -> str:
     largest = np.argsort(-np.abs(direction))[:MOST_TERMS]
-    terms = ", ".join(f"{score(direction[index])} × {columns[index][:30]}" for index in largest)
+    terms = ", ".join(f"{score(direction[index])} × {clipped(columns[index], 30)}" for index in largest)
     return f"Direction: {terms}{', …' if len(columns) > MOST_TERMS else '.'}"
 
 

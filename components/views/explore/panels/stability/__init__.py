@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from meanshift_lab.components.model import AXES, RUN, Download, Request, clustering, dataset
+from meanshift_lab.components.model import AXES, RUN, Download, Request, clustering, dataset, reruns
 from meanshift_lab.components.ui import MOST_IN_LEGEND, Feed, attributes, charts, hint, marks, scene
 from meanshift_lab.components.views.explore.panels.stability import shapes
-from meanshift_lab.components.views.explore.panels.stability.compute import reruns
-from meanshift_lab.components.words import UNDEFINED, amount, count
+from meanshift_lab.components.words import UNDEFINED, amount, count, sentences
 from meanshift_lab.core import Run
 from meanshift_lab.core.selection import KEPT_SHARE, SURVIVING_OVERLAP, Stability
 from meanshift_lab.core.types import Floats, Ints
@@ -35,7 +34,7 @@ def render(request: Request) -> dict[str, Any]:
     ]
     return {
         "stability-verdict.children": LONE_POINTS if _is_shattered(run) else verdict(result.survival, run.sizes),
-        "stability-method.children": " ".join(filter(None, [method, copies, result.approximation, caution])),
+        "stability-method.children": sentences(method, copies, result.approximation, caution),
         "survival.figure": _survival_figure(result, run.sizes),
         "changes.figure": _changes_figure(request, result),
         "changes-legend.children": [html.Span("Points that changed"), *legend],

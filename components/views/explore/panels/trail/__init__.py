@@ -34,7 +34,7 @@ from meanshift_lab.components.views.explore.panels.trail.compute import (
 )
 from meanshift_lab.components.views.explore.panels.trail.curves import displacement_chart, legend, variance_chart
 from meanshift_lab.components.views.explore.panels.trail.window_picture import TIMELINE, ellipses, picture
-from meanshift_lab.components.words import UNDEFINED, amount, number
+from meanshift_lab.components.words import UNDEFINED, amount, clipped, number, sentences
 
 MOST_COLUMNS = 12
 SIGMAS = {
@@ -92,7 +92,7 @@ def _note(request: Request, chosen: Chosen) -> str:
         f"The window is a ball in {width} columns: the circle is its shadow, so it also covers points that are outside."
     )
     notes = [shadow if width > 2 else "", f"Estimated from {sampled:,} rows." if sampled else "", _units(request)]
-    return " ".join(filter(None, notes))
+    return sentences(*notes)
 
 
 def _units(request: Request) -> str:
@@ -125,7 +125,7 @@ def render_tables(request: Request) -> dict[str, Any]:
         "sigma-table.children": [
             charts.table("Each cluster's sigma and variance", header, rows),
             html.Ol([html.Li(text) for text in footnotes], className="hint") if footnotes else None,
-            hint(" ".join(filter(None, [only_largest(measured.n_clusters), sampled, _units(request)]))),
+            hint(sentences(only_largest(measured.n_clusters), sampled, _units(request))),
         ],
         "column-table.children": _column_table(frame, dataset(request).prepared.columns),
     }
@@ -141,7 +141,7 @@ def _column_table(frame: pd.DataFrame, columns: tuple[str, ...]) -> list[Any]:
         ]
         for row in frame.to_dict("records")
     ]
-    header = ["Cluster", "Estimate", *(name[:40] for name in shown)]
+    header = ["Cluster", "Estimate", *(clipped(name) for name in shown)]
     more = hint(f"The first {len(shown)} columns are shown. The export has all.") if shown != columns else None
     return [charts.table("Each cluster's centre and standard deviation in each column", header, rows), more]
 

@@ -1,0 +1,17 @@
+"""The clustering methods that the page offers.
+
+Each is one `Method` record. The sidebar, the link, the run, its sweep, its reruns and the exported script all follow
+from the record, so no other code asks which method is in use.
+"""
+
+from meanshift_lab.components.model.methods.auto import AUTO
+from meanshift_lab.components.model.methods.clues import CLUES
+from meanshift_lab.components.model.methods.mean_shift import KERNEL, NEIGHBOURS
+
+METHODS = {"auto": AUTO, "kernel": KERNEL, "neighbours": NEIGHBOURS, "clues": CLUES}
+SWEEPS = {name: method.sweep for name, method in METHODS.items() if method.sweep}
+
+
+def methods_with(*settings: str) -> list[str]:
+    """The names of the methods that have any of these settings."""
+    return [name for name, method in METHODS.items() if set(settings) & set(method.settings)]

@@ -1,0 +1,107 @@
+"""What the page needs to know of a clustering method."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from meanshift_lab import core, data
+from meanshift_lab.core.progress import Progress
+from meanshift_lab.core.selection import Stability, StableRange, Trial, stability
+from meanshift_lab.core.types import Floats, Ints
+
+if TYPE_CHECKING:
+    from meanshift_lab.components.model.settings import Settings
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call of the library that clusters points and weights. The page makes it and the exported script spells it."""
+
+    function: str
+    options: dict[str, Any]
+
+    def __call__(self, points: Floats, weights: Floats | None, **more: Any) -> Any:
+        return getattr(core, self.function)(points, weights=weights, **(self.options | more))
+
+
+@dataclass(frozen=True)
+class Candidate(Trial):
+    """One value of a sweep, as the page offers it."""
+
+    loads: dict[str, str | None]
+    """The changes of settings that put this very partition on the stage."""
+    is_best: bool
+    is_second_pass: bool = False
+
+    @property
+    def identity(self) -> str:
+        return " ".join(filter(None, self.loads.values()))
+
+    def is_in(self, stable: StableRange) -> bool:
+        return not self.is_second_pass and stable.low <= self.value <= stable.high
+
+
+@dataclass(frozen=True)
+class Candidates:
+    sweep: Sweep
+    tried: tuple[Candidate, ...]
+    stable: tuple[StableRange, ...]
+    description: str
+    """How they were run, in a sentence."""
+    approximation: str | None
+    index: str = "silhouette"
+    """The score that chose the best."""
+
+    @property
+    def best(self) -> Candidate | None:
+        return next((candidate for candidate in self.tried if candidate.is_best), None)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """How the panel "Choose h or K" varies a method."""
+
+    label: str
+    axis_title: str
+    symbol: str
+    varies: str
+    """The setting that loading a candidate changes."""
+    settings: tuple[str, ...]
+    """Those that the candidates depend on."""
+    run: Callable[[Sweep, data.Prepared, Settings, Progress], Candidates]
+    value_of: Callable[[Any], float | None]
+    """Where a result of the method lies on the axis."""
+    is_ladder: bool = False
+    """Whether each candidate starts from the one before."""
+
+
+def rerun(call: Call, result: Any, prepared: data.Prepared, progress: Progress) -> Stability:
+    """The default `Method.stability`: the same call on each part of the data."""
+
+    def cluster(part: Floats, weights: Floats | None) -> Ints:
+        return call(part, weights, progress=lambda _: progress(0.0)).labels
+
+    return stability(prepared.points, result.labels, cluster, weights=prepared.weights, progress=progress)
+
+
+@dataclass(frozen=True)
+class Method:
+    """The library's result must be a `Run`, or have `run` and `labels`."""
+
+    label: str
+    description: str
+    """One sentence for the sidebar."""
+    settings: tuple[str, ...]
+    """The sidebar shows the controls of these, and the functions below may read no others."""
+    call: Callable[[Settings], Call]
+    """A bandwidth or K that was left open has been filled in by now."""
+    title: Callable[[Settings], str] | None = None
+    """Names one run, if the label is not enough."""
+    reason: Callable[[Any, Settings], str] = lambda result, settings: ""
+    """Why the method chose this result."""
+    step_note: Callable[[core.Run, int], str] = lambda run, step: ""
+    """What the timeline says beside the number of a step from 1."""
+    sweep: Sweep | None = None
+    stability: Callable[[Call, Any, data.Prepared, Progress], Stability] = rerun
