@@ -5,6 +5,7 @@ set -eu
 has() { command -v "$1" >/dev/null 2>&1; }
 
 install_packages() {
+    echo "Installing $* with apt, for the whole system. To avoid this, install them yourself first." >&2
     as_root=
     [ "$(id -u)" = 0 ] || as_root=sudo
     $as_root apt-get update -qq
@@ -21,7 +22,7 @@ node)
     if has npm; then exit 0; fi
     if has apt-get; then install_packages npm
     elif has brew; then brew install node
-    else echo "The accessibility test and the JavaScript linter need Node.js and npm. Please install them." >&2; exit 1
+    else echo "The JavaScript linter and the accessibility test need Node.js and npm. Please install them." >&2; exit 1
     fi
     ;;
 esac
