@@ -57,7 +57,7 @@ def measure(n_rows: int, n_columns: int) -> dict[str, str]:
     lab = ServerState()
     # Two decimals keep a million rows of 30 columns under the limit on a file.
     values = blobs(n_rows, n_columns, seed=7).round(2 if n_columns == 30 else 5)
-    lab.uploads.put("file", Upload("blobs.csv", data.frame_csv(pd.DataFrame(values).add_prefix("x"))))
+    lab.uploads.set("file", Upload("blobs.csv", data.frame_csv(pd.DataFrame(values).add_prefix("x"))))
 
     def asking(query: dict[str, str | float]) -> Request:
         if isinstance(share := query.get("k"), float):

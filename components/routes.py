@@ -20,7 +20,7 @@ def register(server: flask.Flask, lab: ServerState, prefix: str) -> None:
     @server.post(f"{prefix}upload")
     def upload() -> dict[str, str]:
         upload_id = new_id()
-        lab.uploads.put(
+        lab.uploads.set(
             upload_id, Upload(flask.request.args.get("name", "table")[:200], flask.request.get_data(cache=False))
         )
         return {"id": upload_id}

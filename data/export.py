@@ -1,8 +1,11 @@
 """The user's own table with a cluster column, and result tables, as CSV or xlsx."""
 
+from __future__ import annotations
+
+import csv
+import io
 import re
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -12,33 +15,111 @@ from numpy.typing import ArrayLike
 
 from .column_roles import kind_of
 from .preparing import Prepared
-from .read import MISSING, NUMBER, Cells, Dialect, Grid, Layout, Shape, content_of, held, read_grid
+from .read import MISSING, NUMBER, Cells, Dialect, Grid, Layout, Shape, read_grid
 from .table import Table
 from .xlsx import check_fits, write_xlsx
 
 BLOCK_ROWS = 2**16
+_GAP_MARKS = "|".join(re.escape(mark) for mark in sorted(MISSING) if mark.startswith("-"))
+HARMLESS = rf"^ *(?:{NUMBER}|{_GAP_MARKS})\s*$"
 FORMULA = r"^\s*[-=+@]|^[\t\r]"
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
 def labelled_csv(table: Table, prepared: Prepared, labels: ArrayLike) -> bytes:
-    """The table's own cells and a cluster column, in the dialect and encoding that it came in."""
+    """The table's own cells with a cluster column, as CSV.
+
+    Parameters
+    ----------
+    table : Table
+        As it was loaded.
+    prepared : Prepared
+        The points that were clustered.
+    labels : array_like of int
+        Each point's cluster.
+
+    Returns
+    -------
+    bytes
+        In the dialect and encoding that the table came in.
+
+    Examples
+    --------
+    >>> table = data.load_table(b"name;x\\na;1,5\\nb;2,5\\n")
+    >>> data.labelled_csv(table, data.prepare(table.frame), [0, 1]).decode().split()
+    ['name;x;cluster', 'a;1,5;0', 'b;2,5;1']
+    """
     return _csv(*_labelled(table, prepared, labels))
 
 
 def labelled_xlsx(table: Table, prepared: Prepared, labels: ArrayLike) -> bytes:
-    """The table's own cells and a cluster column. Numbers are stored as numbers, and nothing as a formula."""
+    """The table's own cells with a cluster column, as a workbook.
+
+    Parameters
+    ----------
+    table : Table
+        As it was loaded.
+    prepared : Prepared
+        The points that were clustered.
+    labels : array_like of int
+        Each point's cluster.
+
+    Returns
+    -------
+    bytes
+        An xlsx file, with numbers stored as numbers and nothing as a formula.
+
+    Examples
+    --------
+    >>> table = data.load_table(b"name;x\\na;1,5\\nb;2,5\\n")
+    >>> list(data.read_table(data.labelled_xlsx(table, data.prepare(table.frame), [0, 1])))
+    ['name', 'x', 'cluster']
+    """
     check_fits(len(table.frame), table.frame.shape[1] + 1)
     return write_xlsx(*_labelled(table, prepared, labels))
 
 
 def frame_csv(frame: pd.DataFrame) -> bytes:
-    """A frame, without its index, as CSV in UTF-8 that is safe to open in a spreadsheet."""
+    """A frame as CSV that is safe to open in a spreadsheet.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        Its index is left out.
+
+    Returns
+    -------
+    bytes
+        UTF-8, with an apostrophe before any text that would run as a formula.
+
+    Examples
+    --------
+    >>> data.frame_csv(pd.DataFrame({"note": ["=1+1"]})).decode().split()
+    ['note', "'=1+1"]
+    """
     return _csv(*_grid_of(frame))
 
 
 def safe_file_name(name: str, suffix: str) -> str:
-    """`name` without folders or extension, made harmless on any system, then `suffix` (such as "-clusters.csv")."""
+    """A file name that is harmless on any system.
+
+    Parameters
+    ----------
+    name : str
+        A user's name for a file. Its folders and extension are dropped.
+    suffix : str
+        What to add.
+
+    Returns
+    -------
+    str
+        The name and the suffix.
+
+    Examples
+    --------
+    >>> data.safe_file_name("../survey.xlsx", "-clusters.csv")
+    'survey-clusters.csv'
+    """
     stem = re.sub(r"\.[A-Za-z][A-Za-z0-9]{0,4}$", "", re.split(r"[/\\]", name)[-1])
     stem = re.sub(r"[^\w.-]+", "_", stem)[:50].strip("._-") or "table"
     dot = "." if suffix.isalnum() else ""
@@ -86,42 +167,41 @@ def _labelled(table: Table, prepared: Prepared, labels: ArrayLike) -> tuple[Grid
     return replace(grid, header=header, columns=columns), decimals | {len(grid.columns): "."}
 
 
+class _Unquoted(str):
+    """Text that `csv.QUOTE_NONNUMERIC` takes for a number, and so quotes only where it has to."""
+
+    def __float__(self) -> float:
+        raise NotImplementedError
+
+
 def _csv(grid: Grid, decimals: dict[int, str]) -> bytes:
-    dialect = grid.dialect or Dialect()
-    parts = []
+    dialect, output = grid.dialect or Dialect(), io.StringIO()
+    writer = csv.writer(
+        output,
+        delimiter=dialect.separator,
+        quotechar=dialect.quote,
+        lineterminator=dialect.newline,
+        quoting=csv.QUOTE_NONNUMERIC,
+    )
     if grid.header is not None:
-        names = _fields(pa.array(grid.header, pa.string()), dialect, is_text=True).to_pylist()
-        parts.append((dialect.separator.join(names) + dialect.newline).encode())
-    fields = [_fields(cells, dialect, is_text=index not in decimals) for index, cells in enumerate(grid.columns)]
-    for start in range(0, len(fields[0]) if fields else 0, BLOCK_ROWS):
-        lines = pc.binary_join_element_wise(*(cells[start : start + BLOCK_ROWS] for cells in fields), dialect.separator)
-        parts.append(content_of(pc.binary_join_element_wise(lines, dialect.newline, "")).tobytes())
-    text = b"".join(parts)
+        writer.writerow(_fields(pa.array(grid.header, pa.string()), dialect, is_text=True))
+    for start in range(0, len(grid.columns[0]) if grid.columns else 0, BLOCK_ROWS):
+        block = [cells[start : start + BLOCK_ROWS] for cells in grid.columns]
+        columns = [_fields(cells, dialect, is_text=index not in decimals) for index, cells in enumerate(block)]
+        writer.writerows(zip(*columns, strict=True))
+    text = output.getvalue()
     # Without the mark, Excel reads UTF-8 as Windows-1252.
-    has_bom = dialect.has_bom or (grid.dialect is None and not text.isascii())
-    text = "\ufeff".encode() * has_bom + text
-    return text if dialect.encoding == "utf_8" else text.decode().encode(dialect.encoding)
+    return text.encode("utf-8-sig" if grid.dialect is None and not text.isascii() else dialect.encoding)
 
 
-def _fields(cells: Cells, dialect: Dialect, *, is_text: bool) -> Cells:
-    """The cells as they stand between separators: never a formula, and quoted where the dialect wants it."""
-    if held(cells, "-=+@\t\r"):
-        harmless = "|".join(re.escape(mark) for mark in sorted(MISSING) if mark.startswith("-"))
-        is_formula = pc.and_not(
-            pc.match_substring_regex(cells, FORMULA),
-            pc.match_substring_regex(cells, rf"^ *(?:{NUMBER}|{harmless})\s*$"),
-        )
-        if is_formula.true_count:
-            cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
-
-    quote = dialect.quote
-    special = held(cells, f"{dialect.separator}{quote}\r\n")
-    needs = [pc.match_substring(cells, mark) for mark in special]
-    if dialect.separator == " ":
-        needs += [pc.equal(cells, ""), pc.match_substring(cells, "\t")]
-    if dialect.quoting == "all" or (dialect.quoting == "text" and is_text):
-        needs.append(pc.not_equal(cells, "NA") if dialect.quoting == "text" else cells.is_valid())
-    if not needs:
-        return cells
-    escaped = pc.replace_substring(cells, quote, 2 * quote) if quote in special else cells
-    return pc.if_else(reduce(pc.or_, needs), pc.binary_join_element_wise(quote, escaped, quote, ""), cells)
+def _fields(cells: Cells, dialect: Dialect, *, is_text: bool) -> list[str]:
+    """The cells for the CSV writer: never a formula, and quoted where the user's file quotes them."""
+    is_formula = pc.and_not(pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, HARMLESS))
+    texts = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells).to_pylist()
+    if dialect.quoting == "all":
+        return texts
+    if dialect.quoting == "text" and is_text:
+        return [_Unquoted(text) if text == "NA" else text for text in texts]
+    # The writer leaves these bare, and they would not read back.
+    is_fragile = pc.match_substring_regex(cells, r"^$|[\t\r\n]" if dialect.separator == " " else r"[\r\n]").to_pylist()
+    return [text if fragile else _Unquoted(text) for text, fragile in zip(texts, is_fragile, strict=True)]

@@ -1,8 +1,7 @@
 """Dash's scripts and the layout, compressed once: a lecture hall fetches them over one wireless network."""
 
-import gzip
-
 import flask
+from flask_compress import Compress
 
 from meanshift_lab.components.server.cache import Cache
 
@@ -10,17 +9,17 @@ BUDGET = 20_000_000
 
 
 def register(server: flask.Flask, prefix: str) -> None:
+    # The library would cache every reply by this key, so it is given only those that are the same for everyone.
     unchanging = (f"{prefix}_dash-component-suites/", f"{prefix}_dash-layout")
-    packed = Cache(BUDGET)
+    server.config.update(
+        COMPRESS_REGISTER=False,
+        COMPRESS_CACHE_BACKEND=lambda: Cache(BUDGET),
+        COMPRESS_CACHE_KEY=lambda request: request.path,
+    )
+    compressor = Compress(server)
 
     @server.after_request
     def compress(response: flask.Response) -> flask.Response:
-        request = flask.request
-        is_worth_it = request.remote_addr not in ("127.0.0.1", "::1") and request.accept_encodings["gzip"]
-        if is_worth_it and response.status_code == 200 and request.path.startswith(unchanging):
-            response.set_data(
-                packed.get_or_compute(request.path, lambda: gzip.compress(response.get_data(), 5), lambda: None)
-            )
-            response.content_encoding = "gzip"
-            response.vary.add("Accept-Encoding")
-        return response
+        is_remote = flask.request.remote_addr not in ("127.0.0.1", "::1")
+        is_bundle = flask.request.method == "GET" and flask.request.path.startswith(unchanging)
+        return compressor.after_request(response) if is_remote and is_bundle else response

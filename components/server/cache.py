@@ -40,7 +40,7 @@ class Cache:
         with self._lock:
             return self._values.get(key, (default,))[0]
 
-    def put(self, key: Hashable, value: object) -> None:
+    def set(self, key: Hashable, value: object) -> None:
         size = min(size_of(value), self._budget)
         with self._lock:
             self._values[key] = (value, size)
@@ -55,7 +55,7 @@ class Cache:
             value = self.get(key, _MISSING)
             if value is _MISSING:
                 value = compute()
-                self.put(key, value)
+                self.set(key, value)
             return value
         finally:
             turn.release()

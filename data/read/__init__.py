@@ -4,7 +4,7 @@
 notes, `cell_types` decides which columns are numbers, and `loading` joins these steps.
 """
 
-from .cells import Cells, content_of, held, trimmed
+from .cells import Cells
 from .dialect import Dialect
 from .find_table import Layout, Shape
 from .grid import Grid
@@ -19,11 +19,8 @@ __all__ = [
     "Grid",
     "Layout",
     "Shape",
-    "content_of",
-    "held",
     "load_table",
     "parse_numbers",
     "read_grid",
     "read_table",
-    "trimmed",
 ]

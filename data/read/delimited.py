@@ -8,7 +8,7 @@ from .dialect import HEAD_LINES, Dialect, decode, find_separator, head_lines
 from .find_table import Row, Shape, find_layout
 from .grid import Grid
 from .numerals import is_number
-from .spacing import one_separator, squeezed
+from .spacing import one_separator, unpadded
 from .splitting import records, split_cells
 
 
@@ -27,7 +27,7 @@ def read_delimited(raw: bytes, separator: str | None, header: bool | None) -> Gr
         for row in records(lines, separator, quote)[0]
         for cell in row
     ):
-        text = squeezed(text, separator)
+        text = unpadded(text, separator)
     lines = head_lines(text)
     if separator == " ":
         # Prose may leave a quotation open at the end of a line.

@@ -5,11 +5,22 @@ import io
 import re
 from dataclasses import dataclass
 
+import chardet
+
 from ..report import Question
 from .numerals import is_number
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-ENCODINGS = {"utf_8": "UTF-8", "cp1252": "Windows-1252", "utf_16_le": "UTF-16", "utf_16_be": "UTF-16"}
+ENCODINGS = {
+    "ascii": "ASCII",
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16",
+    "utf-16-be": "UTF-16",
+    "cp1252": "Windows-1252",
+    "iso8859-1": "Latin-1",
+}
 HEAD_LINES = 400
 HEAD_BYTES = 2**18
 MAX_LINE_BYTES = 2**20
@@ -24,26 +35,15 @@ class Dialect:
     quote: str = '"'
     quoting: str = "none"
     newline: str = "\r\n"
-    encoding: str = "utf_8"
-    has_bom: bool = False
+    encoding: str = "utf-8"
 
 
 def decode(raw: bytes) -> tuple[bytes, Dialect]:
     """The text as UTF-8 whose lines end in a line feed, and as much of its dialect as that reveals."""
-    from charset_normalizer import from_bytes
-
-    # Only UTF-16 is full of zero bytes. Tables look like noise to the library, so its threshold for noise is off.
-    is_wide = 10 * raw[:4096].count(0) > len(raw[:4096]) or raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    candidates = ["utf_16", "utf_16_le", "utf_16_be"] if is_wide else ["utf_8", "cp1252"]
-    matches = from_bytes(raw, steps=2, cp_isolation=candidates, threshold=100.0, preemptive_behaviour=False)
-    match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
-    if match is None:
-        raise ValueError(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {NOT_A_TABLE}")
-    encoding = match.encoding
-    if encoding == "utf_16":
-        encoding = "utf_16_be" if raw.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
-    text = raw if encoding == "utf_8" else str(match).encode()
-    text = text.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
+    # A table has too few words to tell other code pages from the Western one. Latin-1 takes any bytes.
+    found = chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=ENCODINGS, no_match_encoding="latin-1")
+    encoding = codecs.lookup(found["encoding"] or "latin-1").name.replace("ascii", "utf-8")
+    text = raw.decode(encoding, "replace").encode().rstrip(b"\x1a\0")
     if len(re.findall(rb"[\x01-\x08\x0e-\x1a]", text[:4096])) > 4 + len(text[:4096]) / 50:
         raise ValueError(f"The file is not text. {NOT_A_TABLE}")
 
@@ -51,8 +51,7 @@ def decode(raw: bytes) -> tuple[bytes, Dialect]:
     newline = line_end[0] if line_end else b"\n"
     if newline not in (b"\n", b"\r\n"):
         text = text.replace(newline, b"\n")
-    has_bom = raw.startswith("\ufeff".encode(encoding, "ignore") or codecs.BOM_UTF8)
-    return text, Dialect(newline=newline[-2:].decode(), encoding=encoding, has_bom=has_bom)
+    return text, Dialect(newline=newline[-2:].decode(), encoding=encoding)
 
 
 def head_lines(text: bytes) -> list[str]:
@@ -69,7 +68,11 @@ def head_lines(text: bytes) -> list[str]:
 
 
 def find_separator(lines: list[str], given: str | None) -> tuple[str, str, Question | None]:
-    """The separator, the quote character, and any doubt about them."""
+    """The separator, the quote character, and any doubt about them.
+
+    CleverCSV chooses among the marks that cut out numbers. Left to itself it splits one column of decimal commas in
+    two, cuts "5 kg" at the space, and takes tabs that only align columns for empty cells.
+    """
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
         given = given or (hint[1] if hint[1].isascii() else None)
     lines = [line.strip("\r\n ")[:2_000] for line in lines if line.strip()]

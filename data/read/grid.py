@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..messages import counted, listed
 from ..report import Question
-from .cells import Bools, Cells, held, is_filled, trimmed
+from .cells import Bools, Cells, in_parallel, is_filled
 from .dialect import Dialect
 from .find_table import COMMENT_MARKS, TEXT, Layout, Shape, is_comment
 from .numerals import MISSING, is_number
@@ -50,7 +50,7 @@ class Grid:
 
     @cached_property
     def trimmed_columns(self) -> list[Cells]:
-        return [trimmed(column) for column in self.columns]
+        return in_parallel(pc.utf8_trim_whitespace, self.columns)
 
     def row(self, index: int) -> list[str]:
         return [column[index].as_py() for column in self.columns]
@@ -93,7 +93,7 @@ def _repeated_headers(grid: Grid) -> list[int]:
         return []
     names = grid.names
     column = grid.layout.shape.numeric[0]
-    if not names[column] or is_number(names[column].strip()) or not held(grid.columns[column], names[column][0]):
+    if not names[column] or is_number(names[column].strip()):
         return []
     suspects = np.flatnonzero(np.asarray(pc.equal(grid.columns[column], names[column]))).tolist()
     return [row for row in suspects if grid.row(row)[1:] == names[1:]]
@@ -104,8 +104,7 @@ def _remarks(grid: Grid, is_lone: Bools) -> list[int]:
     shape, first = grid.layout.shape, grid.columns[0]
     is_marked = np.zeros(len(first), bool)
     for mark in COMMENT_MARKS:
-        if held(first, mark[0]):
-            is_marked |= np.asarray(pc.starts_with(first, mark))
+        is_marked |= np.asarray(pc.starts_with(first, mark))
     marked = np.flatnonzero(is_marked).tolist() if 2 * np.count_nonzero(is_marked) < len(first) else []
     comments = [row for row in marked if is_comment(cells := grid.row(row)) and not shape.is_full(cells)]
     if len(shape.used) < 2:

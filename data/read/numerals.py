@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..column_roles import Floats
-from .cells import Cells, blanked, held, translated, trimmed
+from .cells import Cells, contains
 
 
 def _in_any_case(marks: str) -> frozenset[str]:
@@ -71,15 +71,15 @@ def unit_of(number: str) -> str:
 def parse_numbers(cells: Cells, decimal: str, unit: str = "") -> Floats:
     """NaN for a null, and for a cell that is no number."""
     if unit:
-        cells = trimmed(
+        cells = pc.utf8_trim_whitespace(
             pc.replace_substring(cells, unit, "")
             if re.fullmatch(SYMBOL, unit)
             else pc.replace_substring_regex(cells, f"{unit}$", "")
         )
-    if not held(cells, OTHER_MARK[decimal] + "'"):
-        # A failing cast is slow to find out, so a few cells are tried first.
-        with suppress(pa.ArrowInvalid):
-            _cast(cells[:100], decimal)
+    # A failing cast is slow to find out, so a few cells are tried first. Arrow takes any point for a decimal mark.
+    with suppress(pa.ArrowInvalid):
+        _cast(cells[:100], decimal)
+        if decimal == "." or not contains(cells, "."):
             return _cast(cells, decimal)
     values = _parse_matching(cells, decimal)
     rest = np.flatnonzero(np.isnan(values) & np.asarray(cells.is_valid()))
@@ -99,12 +99,12 @@ def parse_numbers(cells: Cells, decimal: str, unit: str = "") -> Floats:
 
 def _parse_matching(cells: Cells, decimal: str) -> Floats:
     matches = pc.match_substring_regex(cells, rf"^[-+]?(?:{_digits(decimal)}|[iI]nf|INF|[iI]nfinity)$")
-    cells = blanked(cells, ~np.asarray(matches.fill_null(False)))
-    for mark in held(cells, OTHER_MARK[decimal] + _SPACERS):
-        cells = pc.replace_substring(cells, mark, "")
+    cells = pc.replace_substring(pc.if_else(matches, cells, None), OTHER_MARK[decimal], "")
+    if pc.match_substring_regex(cells, f"[{_SPACERS}]").true_count:
+        cells = pc.replace_substring_regex(cells, f"[{_SPACERS}]", "")
     return _cast(cells, decimal)
 
 
 def _cast(cells: Cells, decimal: str) -> Floats:
-    cells = translated(cells, ",", ".") if decimal == "," else cells
+    cells = pc.replace_substring(cells, ",", ".") if decimal == "," else cells
     return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)

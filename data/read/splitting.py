@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..limits import check_grid
 from ..messages import quoted
-from .cells import Cells, held, in_parallel
+from .cells import Cells, in_parallel
 
 BLOCK_BYTES = 2**22
 OPEN_QUOTE = "A quotation mark is opened and never closed{}. Close it or remove it."
@@ -88,13 +88,10 @@ def split_cells(
     columns = in_parallel(pa.ChunkedArray.combine_chunks, pa.concat_tables(table for table, _ in mended).columns)
 
     # An open quote swallows the lines after it into one cell.
-    for column in columns if has_quotes else []:
-        if held(column, "\n") and text.count(quote.encode(), start) % 2:
-            spanning = column.filter(pc.match_substring(column, "\n"))
-            for cell in spanning.filter(pc.match_substring(spanning, separator if width > 1 else "\n"))[
-                -1:
-            ].to_pylist():
-                raise ValueError(OPEN_QUOTE.format(f", at {quoted(cell.splitlines()[0])}"))
+    for column in columns if has_quotes and text.count(quote.encode(), start) % 2 else []:
+        spanning = column.filter(pc.match_substring(column, "\n"))
+        if swallowed := spanning.filter(pc.match_substring(spanning, separator if width > 1 else "\n")):
+            raise ValueError(OPEN_QUOTE.format(f", at {quoted(swallowed[-1].as_py().splitlines()[0])}"))
     return columns, np.concatenate([cell_counts for _, cell_counts in mended])
 
 

@@ -25,7 +25,7 @@ def untidy():
 
 def export(kind, **query):
     lab = ServerState()
-    lab.uploads.put("id", Upload(NAME, untidy()))
+    lab.uploads.set("id", Upload(NAME, untidy()))
     request = Request(lab, Settings.parse({"export": kind, **query}), "id")
     return lab.results.get(exports.render(request)[FACTS]["download"].removeprefix("download/"))
 

@@ -102,8 +102,8 @@ def test_a_fault_reaches_the_log_and_not_the_page(client, monkeypatch, caplog):
 
 def test_identical_runs_are_shared_and_uploads_are_not():
     lab = ServerState()
-    lab.uploads.put("first", Upload("t.csv", TABLE))
-    lab.uploads.put("second", Upload("t.csv", TABLE.replace(b"9.", b"7.")))
+    lab.uploads.set("first", Upload("t.csv", TABLE))
+    lab.uploads.set("second", Upload("t.csv", TABLE.replace(b"9.", b"7.")))
     run = lambda query, upload: clustering(Request(lab, Settings.parse(query), upload)).run  # noqa: E731
     assert run({"sample": "iris"}, None) is run({"sample": "iris", "panel": "table"}, "first")
     assert run({"sample": "upload"}, "first").points.max() == 9.6

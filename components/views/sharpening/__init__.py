@@ -59,7 +59,7 @@ def density_name(settings: Settings) -> str:
     return settings.density or (OWN_COLUMN if settings.sample == UPLOAD else "two_bumps")
 
 
-@cached_on("density", "n", "h")
+@cached_on("sample", "density", "n", "h")
 def known(request: Request) -> KnownSharpening:
     """The sharpening of samples from the true density that the settings name."""
     settings = request.settings

@@ -86,10 +86,10 @@ def test_a_job_that_nobody_asks_about_stops(jobs, monkeypatch):
 
 def test_the_store_drops_what_was_used_longest_ago():
     store = Cache(2500)
-    store.put("a", np.zeros(100))
-    store.put("b", {"nested": (np.zeros(100),)})
+    store.set("a", np.zeros(100))
+    store.set("b", {"nested": (np.zeros(100),)})
     store.get("a")
-    store.put("c", np.zeros(150))
+    store.set("c", np.zeros(150))
     assert [store.get(key) is not None for key in "abc"] == [True, False, True]
 
 
@@ -104,6 +104,6 @@ def test_the_store_computes_once_for_many_threads_and_again_after_a_failure():
         return 7
 
     with ThreadPoolExecutor(8) as pool:
-        futures = [pool.submit(store.remember, "key", compute, lambda: None) for _ in range(8)]
+        futures = [pool.submit(store.get_or_compute, "key", compute, lambda: None) for _ in range(8)]
     assert [future.result() for future in futures if not future.exception()] == [7] * 7
     assert len(calls) == 2

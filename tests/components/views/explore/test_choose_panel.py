@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
 from meanshift_lab import core
+from meanshift_lab.components.model.methods import SWEEPS
 from meanshift_lab.components.model.points import dataset
 from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.run import candidates, clustering
@@ -59,7 +60,7 @@ def test_every_plotted_point_loads_the_partition_that_it_scores(query):
             assert heights["ch"] == pytest.approx(calinski_harabasz_score(points, labels), rel=1e-6)
 
 
-@pytest.mark.parametrize("over", choose.RANGES)
+@pytest.mark.parametrize("over", SWEEPS)
 def test_loading_a_candidate_marks_it_and_does_not_sweep_again(over):
     lab, query = ServerState(), BLOBS | {"method": "auto", "sweep": over}
     found = candidates(asking(lab, query), over)
@@ -115,7 +116,7 @@ def test_weights_score_like_repeated_rows():
     assert trace(values, "silhouette, best")["y"] == [pytest.approx(expected)]
 
 
-@pytest.mark.parametrize("over", choose.RANGES)
+@pytest.mark.parametrize("over", SWEEPS)
 def test_identical_rows_have_no_best(over):
     values = choose.render(asking(lab_with(np.ones((20, 2))), {"sample": "upload", "columns": "0,1", "sweep": over}))
     assert values["choose-finding.children"].startswith("No candidate splits")
