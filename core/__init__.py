@@ -5,25 +5,42 @@
 cure, and a figure that is not defined is NaN.
 """
 
-from .automatic import auto
-from .engine import mean_shift
-from .kde import KERNELS, choose_bandwidth
-from .run import Run, Window
-from .scores import adjusted_rand, calinski_harabasz, entropy, score_steps, separation, silhouette, silhouette_samples
-from .selection import clues
-from .variance import cluster_variances, grow_window
+from .automatic import Auto, auto
+from .engine import follow_point, mean_shift
+from .kde import KERNELS, Kernel, choose_bandwidth
+from .run import Run, Window, assemble
+from .scores import (
+    StepScores,
+    adjusted_rand,
+    calinski_harabasz,
+    entropy,
+    score_steps,
+    separation,
+    silhouette,
+    silhouette_samples,
+)
+from .selection import Clues, clues
+from .variance import Trail, Variances, cluster_variances, grow_window
 
 __all__ = [
     "KERNELS",
+    "Auto",
+    "Clues",
+    "Kernel",
     "Run",
+    "StepScores",
+    "Trail",
+    "Variances",
     "Window",
     "adjusted_rand",
+    "assemble",
     "auto",
     "calinski_harabasz",
     "choose_bandwidth",
     "clues",
     "cluster_variances",
     "entropy",
+    "follow_point",
     "grow_window",
     "mean_shift",
     "score_steps",

@@ -12,8 +12,17 @@ Progress = Callable[[float], None]
 _HALF_WAY = 1e9
 
 
-def ignore_progress(fraction: float) -> None:
-    """The default `Progress`."""
+class _Ignore:
+    """The default `Progress`. It is an object so that `help` shows its name and not its address."""
+
+    def __call__(self, fraction: float) -> None:
+        pass
+
+    def __repr__(self) -> str:
+        return "ignore_progress"
+
+
+ignore_progress: Progress = _Ignore()
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:

@@ -1,5 +1,7 @@
 """What each column holds, and which ones are measurements to cluster by default."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -28,10 +30,26 @@ CODE = "a few whole numbers, like class codes"
 
 @dataclass(frozen=True)
 class Column:
-    """`reason` says why a column is not a measurement.
+    """What one column holds.
 
-    `odd_cells` are the first (position in the frame, text) of the cells that were no number in a column of numbers.
-    They count among the `gaps`.
+    Attributes
+    ----------
+    name, kind : str
+        Its name, and its type in a word.
+    gaps : int
+        The number of cells with no value, odd cells included.
+    odd_cells : tuple of (int, str)
+        The position and text of the first cells that were no number in a column of numbers.
+    is_measurement : bool
+        Whether it is clustered by default.
+    reason : str
+        Why it is not.
+
+    Examples
+    --------
+    >>> table = data.load_table(b"name;x\\na;1,5\\nb;2,5\\n")
+    >>> [column.is_measurement for column in table.columns]
+    [False, True]
     """
 
     name: str
@@ -153,7 +171,7 @@ def _whole_number_objection(
 
 
 def _not_worth_their_gaps(present: dict[str, NDArray[np.bool_]]) -> list[str]:
-    """The gappiest columns, as many as leave the most values (complete rows times columns) to cluster."""
+    """The columns with many gaps whose removal leaves the most values (complete rows times columns) to cluster."""
     order = sorted(present, key=lambda name: -np.count_nonzero(present[name]))
     complete: NDArray[np.bool_] | bool = True
     best, keep = 0, len(order)

@@ -1,5 +1,7 @@
 """Points sprayed onto two prepared columns, or erased from them. A drawing is its strokes, so a link can hold it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -21,9 +23,30 @@ MOST_IN_A_BRIDGE = 500
 
 
 def draw(table: Table, prepared: Prepared, strokes: Sequence[Sequence[Any]]) -> tuple[Table, Prepared]:
-    """The table with a row for each drawn point, and the points after the strokes. Erased rows stay in the table.
+    """Spray points onto two prepared columns, or erase some.
 
-    A stroke is (tool, radius, x, y, x, y, ...), in the units being clustered, which drawing does not change.
+    Parameters
+    ----------
+    table : Table
+        As it was loaded.
+    prepared : Prepared
+        The points that were clustered.
+    strokes : sequence of (tool, radius, x, y, x, y, ...)
+        In the clustered units, which drawing does not change.
+
+    Returns
+    -------
+    table : Table
+        With a further row for each drawn point. Erased rows stay in it.
+    prepared : Prepared
+        The points after the strokes.
+
+    Examples
+    --------
+    >>> table = data.load_sample("moons", size=400)
+    >>> table, prepared = data.draw(table, data.prepare(table.frame, ["x", "y"]), [("outlier", 0.1, 5, 5)])
+    >>> len(prepared.points)
+    401
     """
     if len(prepared.columns) != 2:
         raise ValueError("Drawing needs exactly two clustered columns.")

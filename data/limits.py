@@ -22,7 +22,7 @@ def check_shape(n_rows: int, n_columns: int) -> None:
 
 
 def check_grid(n_lines: int, n_columns: int) -> None:
-    """Refuse early, while empty lines and notes still count as rows: as many again are allowed for."""
+    """Refuse a huge file before it is parsed. The limits are doubled here, since blank lines and notes still count."""
     check_shape(n_lines // 2, n_columns)
     if n_lines * n_columns > MAX_BYTES:
         raise ValueError(f"The table is over the limit of {MAX_BYTES:,} cells. Save fewer rows or columns.")

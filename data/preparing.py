@@ -1,5 +1,7 @@
 """From a frame to points: choose columns, leave out gaps, take logs, scale."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,9 +23,33 @@ LARGEST_VALUE = 1e150
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """points = (log(values + log_offset) - center) / scale, with no log in the columns whose offset is NaN.
+    """Points to cluster: (log(values + log_offset) − center) / scale.
 
-    `rows` are the points' positions in the frame, and `left_out` counts the frame's other rows.
+    Attributes
+    ----------
+    points : ndarray of shape (n, d)
+        The values after the transform.
+    rows : ndarray of int
+        Each point's position in the frame.
+    columns : tuple of str
+        The clustered columns.
+    scaling, log : str and bool
+        What was applied.
+    weights : ndarray or None
+        Each point's frequency.
+    left_out : int
+        The number of the frame's other rows.
+    notes : tuple of str
+        What was decided, in sentences.
+    center, scale, log_offset : ndarray of shape (d,)
+        The transform. No logarithm is taken of a column whose offset is NaN.
+
+    Examples
+    --------
+    >>> table = data.load_table(b"name;x\\na;1,5\\nb;2,5\\n")
+    >>> prepared = data.prepare(table.frame, scaling="standard")
+    >>> prepared.to_original([0]).tolist()
+    [2.0]
     """
 
     points: Floats
@@ -62,7 +88,32 @@ def prepare(
     log: bool = False,
     weights: str | None = None,
 ) -> Prepared:
-    """The points to cluster. `columns` defaults to the measurements, and `weights` names a column of frequencies."""
+    """Turn a frame into the points to cluster. Rows with a gap are left out.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        The table.
+    columns : sequence of str, optional
+        By default, the measurements.
+    scaling : str
+        One of `SCALINGS`.
+    log : bool
+        Whether to take logarithms first.
+    weights : str, optional
+        The name of a column of frequencies.
+
+    Returns
+    -------
+    Prepared
+        The points, their rows, and the way back to the table's units.
+
+    Examples
+    --------
+    >>> prepared = data.prepare(data.load_sample("iris").frame)
+    >>> prepared.points.shape
+    (150, 4)
+    """
     if scaling not in SCALINGS:
         raise ValueError(f"There is no scaling {quoted(str(scaling))}. Choose one of {', '.join(SCALINGS)}.")
     names = _chosen_columns(frame, columns, weights)

@@ -1,5 +1,7 @@
 """A loaded table: the original bytes, the typed frame, and how one became the other."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +30,29 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A table that came from no file has no `raw` bytes and no `origin`."""
+    """A loaded table.
+
+    Attributes
+    ----------
+    name : str
+        The file's name, or the sample's title.
+    raw : bytes
+        The file as it came. Empty for a table that came from no file.
+    frame : pandas.DataFrame
+        The typed rows of data.
+    columns : tuple of Column
+        What each column holds.
+    report : Report
+        How it was read.
+    origin : Origin or None
+        Where the frame's rows lie in the file.
+
+    Examples
+    --------
+    >>> table = data.load_table(b"name;x\\na;1,5\\nb;2,5\\n")
+    >>> table.frame.shape
+    (2, 2)
+    """
 
     name: str
     raw: bytes
@@ -44,6 +68,25 @@ class Table:
 
 
 def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
+    """Wrap a frame as a `Table`, for the functions that need one.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        Its index is dropped, and its names are made unique.
+    name : str
+        What to call it.
+
+    Returns
+    -------
+    Table
+        With no file behind it.
+
+    Examples
+    --------
+    >>> data.table_from_frame(pd.DataFrame({"x": [1.5, 2.5]}), "mine").report.summary
+    '2 rows and 1 column.'
+    """
     check_shape(*frame.shape)
     frame = frame.set_axis(unique_names(frame.columns), axis="columns").reset_index(drop=True)
     summary = f"{counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}."

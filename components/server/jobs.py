@@ -60,8 +60,8 @@ class Crowd:
 class _Pace:
     """One running job's share of the processor.
 
-    A brief job just runs. Quick ones take turns, because at once they would only fight over the interpreter. A slow one
-    needs one of a few seats, and rests while a quick one has the turn.
+    A brief job just runs. Quick ones take turns, because at once they would only fight over the interpreter. Only a
+    few slow ones run at once, and they pause while a quick one runs.
     """
 
     def __init__(self, turn: threading.Lock, seats: threading.Semaphore, *, is_seated: bool) -> None:

@@ -8,7 +8,7 @@ import logging
 from collections.abc import Callable, Mapping
 from concurrent.futures import wait
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict
 
 from dash import Dash, Input, Output, dcc, html, no_update
 
@@ -24,6 +24,32 @@ FACTS = "facts"
 """A key of a feed's result: text values for the controls that the settings leave open, and for `when`."""
 
 logger = logging.getLogger(__name__)
+
+
+class Message(TypedDict):
+    """What the browser sends. It repeats a message for as long as the reply is "working"."""
+
+    tab: str
+    serial: int
+    query: dict[str, str]
+    upload: NotRequired[str | None]
+    cancel: NotRequired[bool]
+
+
+class Reply(TypedDict, total=False):
+    """What the browser gets beside the outputs."""
+
+    state: Literal["working", "done", "failed", "cancelled"]
+    feed: str
+    serial: int
+    crowded: bool
+    fraction: float
+    facts: Mapping[str, str]
+    message: str
+    field: str
+    """The setting that was refused."""
+    answers: list[tuple[str, dict[str, str]]]
+    """For a question: each button's label, and the settings that it changes."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +92,7 @@ class Feed:
             Input(f"{self.name}-request", "data"),
             prevent_initial_call=True,
         )
-        def respond(message: dict[str, Any]) -> list[Any]:
+        def respond(message: Message) -> list[Any]:
             reply, values = self._answer(lab, message)
             reply |= {
                 "feed": self.name,
@@ -81,7 +107,7 @@ class Feed:
             prevent_initial_call=True,
         )
 
-    def _answer(self, lab: ServerState, message: dict[str, Any]) -> tuple[dict[str, Any], Mapping[str, Any]]:
+    def _answer(self, lab: ServerState, message: Message) -> tuple[Reply, Mapping[str, Any]]:
         watcher = (message["tab"], self.name)
         if message.get("cancel"):
             lab.jobs.drop(watcher)
@@ -93,7 +119,7 @@ class Feed:
             def work(progress: Progress) -> Mapping[str, Any]:
                 request = Request(lab, settings, upload_id, progress)
                 values = self.render(request)
-                lab.results.put(key, (values, request.published))
+                lab.results.set(key, (values, request.published))
                 return values
 
             # An answer that is held does not queue behind other people's work.
@@ -110,11 +136,11 @@ class Feed:
             # An older request overtook this one. Asking again restarts the job.
             return {"state": "working", "fraction": 0}, {}
         except Exception as error:
-            return {"state": "failed", **explain(error)}, {}
-        return {"state": "done", FACTS: values.get(FACTS, {})}, values
+            return explain(error) | {"state": "failed"}, {}
+        return {"state": "done", "facts": values.get(FACTS, {})}, values
 
 
-def explain(error: Exception) -> dict[str, Any]:
+def explain(error: Exception) -> Reply:
     """What the page says about a failure. A traceback goes to the server's log only."""
     if isinstance(error, AmbiguousTable):
         question = error.question

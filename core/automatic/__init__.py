@@ -4,6 +4,6 @@ For each of several K, points hop uphill on the K-nearest-neighbour graph, and n
 test finds a valley in the density between them. The most typical answer across K wins.
 """
 
-from .api import auto
+from .api import Auto, auto
 
-__all__ = ["auto"]
+__all__ = ["Auto", "auto"]

@@ -1,5 +1,7 @@
 """Auto: points climb at many scales, valleys decide which basins are joined, and the scales vote."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -23,12 +25,29 @@ _LADDER = (1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128)
 
 @dataclass(frozen=True)
 class Auto:
+    """What `auto` found.
+
+    Attributes
+    ----------
+    labels : ndarray of shape (n,)
+        Each row's cluster.
+    run : Run
+        Its steps are the hops, then one step that carries each basin's peak to its cluster's.
+    k : int
+        The number of neighbours that the points climbed with.
+    reason : str
+        Why this answer was chosen, in one sentence.
+
+    Examples
+    --------
+    >>> points = data.load_sample("blobs").frame[["x", "y"]]
+    >>> core.auto(points).run.modes.shape
+    (4, 2)
+    """
+
     run: Run
-    """Its steps are the hops, then one step that carries each basin's peak to its cluster's."""
     k: int
-    """The number of neighbours that the points climbed with."""
     reason: str
-    """Why this answer was chosen, in one sentence for its user."""
 
     @property
     def labels(self) -> Ints:
@@ -39,6 +58,26 @@ def auto(points: ArrayLike, *, weights: ArrayLike | None = None, progress: Progr
     """Find the clusters that real valleys in the density set apart, which may be only one.
 
     It is a bad choice for groups that overlap so much that no valley parts them. Put the columns on one scale first.
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
+
+    Returns
+    -------
+    Auto
+        The clusters, their run and the reason for them.
+
+    Examples
+    --------
+    >>> points = data.load_sample("blobs").frame[["x", "y"]]
+    >>> len(set(core.auto(points).labels))
+    4
     """
     points = as_points(points)
     masses = as_weights(weights, len(points))

@@ -74,7 +74,7 @@ class _Joining:
     def settle(self, borders: list[Border]) -> Ints:
         """Join until every valley that is left is real.
 
-        The bar rises by stages: the plain cases go first, so that the hard ones are judged on whole clusters.
+        The threshold rises by stages, so that close cases are tested last, on whole clusters.
         """
         n = len(self.cluster)
         bar = min(_FIRST_BAR, evidence_needed(n))

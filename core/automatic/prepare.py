@@ -84,8 +84,8 @@ def _one_observation(rows: Floats, masses: Floats) -> float:
     lone = masses[tried][touching.sum(axis=1) == 1]
     if len(lone) < MANY:
         return min(1.0, float(masses.mean()))
-    # Kish's effective sample size, but too few draws of any one row to make a peak. A row that is far heavier than
-    # the spread of the rest would suggest is left out of both: it is a peak.
+    # Use Kish's effective sample size, capped so that repeats of one row cannot look like a peak. An outlying weight
+    # is left out of this calculation, because such a row really is a peak.
     typical, heavy = np.quantile(lone, [0.5, 0.9], method="lower")
     lone = lone[lone <= 1.5 * heavy * (heavy / typical)]
     return float(max(np.average(lone, weights=lone / heavy), lone.max() / 2))

@@ -29,7 +29,7 @@ def add_small_clusters(
     if not len(strays):
         return sampled, basins, guide
     n = len(sampled)
-    # A sampled member of a small cluster hands its rows over to its own copy among the strays.
+    # Rows whose nearest sampled point belongs to a small cluster are reassigned to that cluster.
     heir = sampled.copy()
     heir[strays[strays < n]] = n + np.flatnonzero(strays < n)
     places = draws.points[strays]
@@ -57,7 +57,7 @@ def _search(points: Floats, guide: Ints, sample: Graph, basins: Basins, progress
     for index, summit in enumerate(summits):
         progress(0.6 + 0.4 * index / len(summits))
         members = strays[found.summit == summit]
-        # The sample has had its say on a group that it found, or of which it holds plenty.
+        # Skip a group that the sample already found, or that has enough rows in the sample to have been tested.
         is_found = sizes[labels[strays[summit]]] < 2 * len(members)
         is_missed = not is_found and np.count_nonzero(members < len(sample.points)) < _PLENTY
         if is_missed and _stands_apart(fair, members, strays[summit]):

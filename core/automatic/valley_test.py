@@ -29,9 +29,9 @@ _PEAK_SHARE = _PEAK_WIDTHS / (_PEAK_WIDTHS + _VALLEY_END - _VALLEY_START)
 
 
 def evidence_needed(n_points: int, n_valleys: int = 1) -> float:
-    """The evidence that makes each of so many valleys real.
+    """The log likelihood ratio that each valley needs, after correcting for multiple tests.
 
-    Chance has about one try for each point. As in Benjamini and Hochberg's rule, many valleys vouch for each other,
+    There is about one test for each point. As in Benjamini and Hochberg's rule, many valleys vouch for each other,
     but at half their rate: a few plain gaps must not let a chance dip split a cluster.
     """
     return math.log(2 * (n_points - 1) / max(1, n_valleys / 2))
@@ -116,7 +116,7 @@ class _Side:
 
 
 def _thin_discount(left: _Side, right: _Side) -> float:
-    """On a thin strip, or in one column, any chance dip cuts right across; so chance has up to five times the tries."""
+    """A penalty for thin strips and single columns, where random dips are up to five times as common."""
     axis = right.mean - left.mean
     residuals = np.concatenate([left.residuals, right.residuals])
     is_thin = squared_lengths(residuals @ axis) > 0.75 * (axis @ axis) * np.vdot(residuals, residuals)

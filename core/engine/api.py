@@ -1,5 +1,7 @@
 """`mean_shift`, and the checks of its options."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -35,15 +37,46 @@ def mean_shift(
 ) -> Run:
     """Move every point to the centre of its neighbourhood, again and again, and keep every path.
 
-    The neighbourhood is a `kernel` with a `bandwidth` (chosen from the data by default; a Gaussian may be cut off at
-    `radius`), or the `k` nearest neighbours with their mean or median as `statistic`. With `blurring` the moved points
-    attract, instead of the original data. `weights` are frequencies.
+    Up to 2,000 distinct rows the run is exact. Above that, `Run.approximation` says what was traded for speed.
 
-    The run stops once it converges, or once Gaussian blurring has collapsed each cluster; `steps` asks for exactly that
-    many instead. Each of `sinks`, a centre and a radius, absorbs the points that enter it. With blurring, `crystallise`
-    freezes each cluster as it collapses.
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    bandwidth : float, optional
+        The kernel's width h, in the units of `points`. By default `choose_bandwidth` gives it.
+    kernel : {"gaussian", "flat", "epanechnikov", "biweight"}
+        For the Gaussian h is the standard deviation, and for the others the radius.
+    k : int, optional
+        Use the K nearest neighbours in place of a kernel.
+    statistic : {"mean", "median"}
+        The centre of the K neighbours.
+    blurring : bool
+        Whether the moved points attract, in place of the original data.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+    radius : float, optional
+        The distance at which a Gaussian is cut off.
+    steps : int, optional
+        Take exactly this many steps. By default the run stops when it converges, or when Gaussian blurring has
+        collapsed each cluster.
+    sinks : sequence of (centre, radius)
+        Balls that absorb the points that enter them.
+    crystallise : bool
+        With blurring, freeze each cluster as it collapses.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
 
-    Up to 2,000 distinct rows the run is exact. Above that, `approximation` says what was traded for speed, if anything.
+    Returns
+    -------
+    Run
+        The clusters and every point's path.
+
+    Examples
+    --------
+    >>> run = core.mean_shift([0, 1, 2, 10, 11, 12], bandwidth=1.5)
+    >>> run.labels.tolist(), run.modes.round(2).tolist()
+    ([0, 0, 0, 1, 1, 1], [[1.0], [11.0]])
     """
     data = as_points(points)
     check_size(data)

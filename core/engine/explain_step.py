@@ -1,4 +1,6 @@
-"""One point's whole story: its window, its neighbours and their weights at every step."""
+"""One point's window, its neighbours and their weights at every step."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -55,9 +57,33 @@ def follow_point(
     steps: Iterable[int] | None = None,
     progress: Progress = ignore_progress,
 ) -> tuple[Pull, ...]:
-    """The pull on `row` at each of `steps`, listing neighbours from the rows `among`. Both default to all.
+    """One row's window, neighbours and weights at each step.
 
     In an approximate run a target is within the run's accuracy of the next position, not equal to it.
+
+    Parameters
+    ----------
+    run : Run
+        From any method.
+    row : int
+        The row to follow.
+    among : array_like of int, optional
+        The rows that may be listed as neighbours. By default, all.
+    steps : iterable of int, optional
+        By default, all.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
+
+    Returns
+    -------
+    tuple of Pull
+        What acts on the row at each step.
+
+    Examples
+    --------
+    >>> run = core.mean_shift([0, 1, 2, 10, 11, 12], bandwidth=3, kernel="flat")
+    >>> core.follow_point(run, 0)[0].target.tolist()
+    [1.0]
     """
     n_rows = len(run.points)
     if not isinstance(row, int | np.integer) or not 0 <= row < n_rows:

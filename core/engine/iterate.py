@@ -74,7 +74,7 @@ def run_to_convergence(
         points, masses, history, labels=labels, modes=modes, stop=stop, approximation=None if exact else FAST
     )
     if task.crystallise and stop != "collapsed":
-        collapse_step = None  # Crystals do not go on to merge.
+        collapse_step = None  # Crystallised clusters are frozen, so they never merge later.
     return replace(run, converged=converged, collapse_step=collapse_step, windows=(window,))
 
 

@@ -94,7 +94,8 @@ class _Patch:
                     u_squared.clip(0, self._farthest, out=u_squared)
                 weights = self._kernel.weight(u_squared)
                 if not self._is_compact:
-                    weights *= u_squared < self._farthest  # Times a huge value, a raised weight would still pull.
+                    # A weight raised to the floor would still move the mean, if its source is very far away.
+                    weights *= u_squared < self._farthest
                 sums[tile] += weights @ moments[columns]
             budget.spend(len(queries) * width * work_a_pair)
         total = sums[:, -1:]

@@ -24,7 +24,7 @@ _FFT_SIZES = np.unique([2**a * 3**b * 5**c for a in range(1, 23) for b in range(
 
 @dataclass(frozen=True)
 class Axis:
-    """Which lines of an endless lattice are kept. Long empty stretches are cut out, so far clusters cost little."""
+    """One axis of the grid, with long empty stretches cut out so that distant clusters need few nodes."""
 
     first: int
     nodes: Ints

@@ -59,7 +59,7 @@ def neighbour_centres(
 
 
 def places_needed(masses: Floats, k: float) -> int:
-    """Any this many places hold a mass of `k`, if all of them do."""
+    """The number of neighbours that is sure to weigh at least `k`, even if they are the lightest."""
     return min(len(masses), int(np.sort(masses).cumsum().searchsorted(k * (1 - TIE))) + 1)
 
 

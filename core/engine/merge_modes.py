@@ -31,7 +31,7 @@ def find_leaders(places: Floats, radii: Floats, support: Floats, origin: Floats,
     if not radii.any():
         return leaders
     if len(places) > _MOST_JOINED:
-        # So many end points are dust, or far from settled. Cells of the same size serve as well, and cost far less.
+        # This many end points are isolated or unconverged, so merge them by grid cell and skip the pairwise search.
         codes, order = cell_codes(places, float(np.median(radii)) or radii.max(), origin=origin), rank.argsort()
         leaders[codes[order]] = order
         return leaders[codes]

@@ -15,7 +15,7 @@ from .knn_step import neighbour_centres
 from .merge_modes import MET
 
 SETTLED = 1e-4
-"""A move of this many bandwidths is none. Ten times as much would stop a run on a flat stretch."""
+"""A move below this many bandwidths counts as converged. Ten times as much would stop a run on a flat stretch."""
 EARLY_STEPS = 5
 """The steps that are computed with the most care, since they are the ones that people study."""
 _COARSE = 0.03
@@ -68,7 +68,7 @@ class KernelRule:
 
     def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
         n_sources = len(self._direct.sources)
-        # Stragglers can swing for ever between the lattice's answer and the direct one, so they get the latter alone.
+        # The last points can oscillate between the lattice's answer and the direct one, so use only the latter.
         if self._lattice is None or (self._lattice.fewest and step >= 30 and len(places) * n_sources < 2e7):
             return self._pull_directly(places, step)
         targets, support, is_read, trusted = self._lattice.means(places, self._budget)
@@ -99,7 +99,7 @@ class KernelRule:
         if step > EARLY_STEPS and count > _MANY_PLACES:
             # Larger cells only mislead rows at the very edge of a basin.
             self._coarsening = min(1.25 * self._coarsening, 16)
-        # Merging is a loss, so the fewer places there are to pay for, the smaller the cells.
+        # Merging costs accuracy, so use smaller cells when there are few places.
         side = _COARSE * min(1.0, count / 100_000) ** 0.6 * min(1.0, 2 / n_columns) ** 0.5 * self._coarsening
         if self.window.blurring:
             # The places are the next step's sources, so merging must not eat into their spread.
@@ -113,7 +113,7 @@ class KernelRule:
         return moves <= self.scale * (1e-11 if self.is_exact and step < EARLY_STEPS else SETTLED / 10)
 
     def joining(self, masses: Floats, windows: Floats) -> tuple[Floats, Floats]:
-        # A bounded window comes to rest at any of many small bumps of the same hill.
+        # A bounded kernel has many small local maxima near one mode, so join ends over a wider radius.
         is_bumpy = self._kernel.shape.bounded or (self._kernel.cut or np.inf) < 2
         return np.full(len(masses), self.scale * (1.0 if is_bumpy else 10 * MET)), windows
 
@@ -166,5 +166,5 @@ class NeighbourRule:
     def joining(self, masses: Floats, windows: Floats) -> tuple[Floats, Floats]:
         if not self.window.blurring:
             return windows, -windows
-        # Medians come to coincide. Means only draw ever nearer.
+        # Medians meet exactly, but means only approach each other and need a tolerance.
         return np.full(len(masses), 0.0 if self.window.statistic == "median" else MET * self.scale), masses

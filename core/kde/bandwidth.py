@@ -1,5 +1,7 @@
 """A bandwidth chosen from the data."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -12,7 +14,7 @@ _SAMPLE_ROWS = 250
 _FEWEST_LEVELS = 5
 _MOST_SHARE = 0.3
 _CLOSE = 0.05
-"""The share of pairs that are taken to lie within one cluster."""
+"""The closest pairs, up to this share, are assumed to lie within one cluster."""
 _MOST_ROWS = 100_000
 """More rows than this do not narrow the bandwidth: the steps would be too short for the points to arrive."""
 _MOST_ROWS_IN_MANY_COLUMNS = 2_000
@@ -20,9 +22,30 @@ _MOST_ROWS_IN_MANY_COLUMNS = 2_000
 
 
 def choose_bandwidth(points: ArrayLike, kernel: str = "gaussian", weights: ArrayLike | None = None) -> float:
-    """A share of the median distance between rows that shrinks as rows are added. It is never 0.
+    """A bandwidth for mean shift, chosen from the data.
 
-    The share is raised where it would shatter a single cluster: by sampling noise, in many columns, or by rounding.
+    It is a share of the median distance between rows that shrinks as rows are added. The share is raised where it would
+    shatter a single cluster: by sampling noise, in many columns, or by rounding.
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    kernel : str
+        A name in `KERNELS`.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+
+    Returns
+    -------
+    float
+        Above 0, in the units of `points`.
+
+    Examples
+    --------
+    >>> points = data.load_sample("blobs").frame[["x", "y"]]
+    >>> len(core.mean_shift(points, bandwidth=core.choose_bandwidth(points)).modes)
+    4
     """
     shape = kernel_named(kernel)
     data = as_points(points)
@@ -34,7 +57,7 @@ def choose_bandwidth(points: ArrayLike, kernel: str = "gaussian", weights: Array
     if len(rows) > _SAMPLE_ROWS:
         rows, counts = sampler.draw(_SAMPLE_ROWS)
     if len(rows) == 1:
-        # Nearly all the weight is on one point, so nearly every distance but 0 starts there.
+        # One point has nearly all the weight, so use the distances from that point.
         rows = np.union1d(rows, sampler.rows[:: 1 + len(sampler.rows) // _SAMPLE_ROWS])
         counts = np.ones(len(rows))
     sample = data[rows]
@@ -72,7 +95,7 @@ def _smooth_enough(close: float, n_rows: float, n_columns: int) -> float:
 
 
 def _with_company(distances: Floats, masses: Floats, kernel: Kernel, bandwidth: float, largest: float) -> float:
-    """Widen the bandwidth until a typical row's neighbours outweigh the row itself, which else would not move."""
+    """Widen the bandwidth until a typical row's neighbours outweigh the row itself, so that it moves."""
     # A window with an edge leaves every row outside it unmoved, so it has to take in most of a neighbourhood.
     company = 25.0 if kernel.has_edge else 2.0
     while bandwidth < largest:

@@ -1,8 +1,10 @@
 """The kernels. Each is named after its weight, a function of u = distance / h."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,23 +15,43 @@ from ..types import Floats
 
 @dataclass(frozen=True)
 class Kernel:
+    """A kernel, as a function of u = distance / h.
+
+    Attributes
+    ----------
+    label, formula, meaning : str
+        Its name, its weight and what h is, as the page writes them.
+    weight : callable
+        The weight of each u², in a new array of the same shape and precision.
+    bounded : bool
+        Whether the weight is 0 beyond u = 1.
+    width : float
+        The h that smooths about as much as a Gaussian of standard deviation 1.
+    reach : callable, optional
+        For an unbounded kernel, the u beyond which every weight is below the given one. Without it, no point is left out.
+
+    Examples
+    --------
+    >>> core.KERNELS["epanechnikov"].weight(np.array([0, 0.25, 4])).tolist()
+    [1.0, 0.75, 0.0]
+    """
+
     label: str
     formula: str
     meaning: str
-    """What h is."""
     weight: Callable[[Floats], Floats]
-    """The weight of each u², in a new array of the same shape and precision."""
     bounded: bool
-    """Whether the weight is 0 beyond u = 1."""
     width: float
-    """The h that smooths about as much as a Gaussian of standard deviation 1."""
-    reach: Callable[[float], float] = lambda weight: math.inf
-    """For an unbounded kernel: the u beyond which every weight is below the given one. By default none is left out."""
+    reach: Callable[[float], float] = field(default_factory=lambda: _unlimited)
 
     @cached_property
     def has_edge(self) -> bool:
         """Whether the weight drops to 0 with a jump."""
         return self.bounded and bool(self.weight(np.ones(1))[0] > 0)
+
+
+def _unlimited(weight: float) -> float:
+    return math.inf
 
 
 def _gaussian(u_squared: Floats) -> Floats:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ..types import Floats, Ints
 
 GOLDEN = 0.6180339887498949
-"""Its multiples, less their whole parts, spread evenly between 0 and 1."""
+"""The golden ratio: the fractional parts of its multiples spread evenly between 0 and 1."""
 _SPARSEST = 40
 """A table with up to this many slots for each code is quicker than sorting."""
 _MULTIPLIERS = np.random.PCG64(0).random_raw(256) | np.uint64(1)

@@ -13,7 +13,7 @@ TILE = 32_768
 
 Tile = NDArray[np.floating[Any]]
 
-_ROUNDING = 1e-15  # Of a matrix product's squared distance, relative to the squared distance from the origin.
+_ROUNDING = 1e-15  # The rounding error of a squared distance, relative to the squared distance from the origin.
 
 TIE = 1e-9
 """Distances this close, relatively, are equal. Without it, rescaling rounded data would change their clusters."""
@@ -24,8 +24,8 @@ _BLOCK_CELLS = 65_536
 class Distances:
     """Squared distances to fixed sources, in units of `unit`, as one matrix product.
 
-    The product loses digits for pairs that are close together and far from `centre`, so `to` mends those. Where every
-    query is within a known few units of the centre, `rough` will do.
+    The product loses digits for pairs that are close together and far from `centre`, so `to` recomputes those. Where
+    every query is within a known few units of the centre, `rough` will do.
     """
 
     def __init__(self, sources: Floats, centre: Floats, unit: float = 1.0, dtype: Any = np.float64) -> None:

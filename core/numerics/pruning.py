@@ -36,7 +36,7 @@ def plan_blocks(
     work_a_pair: float,
     n_blocks: int | None = None,
 ) -> list[Block]:
-    """Deal out the queries, each to its nearest pivot.
+    """Group the queries into blocks, each with its nearest pivot.
 
     `bound` is given the squared distances from a block's centre to every source, and the block's radius. It answers
     how far from the centre a source can matter.

@@ -8,7 +8,7 @@ from ..types import Floats, Ints
 from .codes import totals
 
 _SURPLUS = 4
-_ALL = 1e150  # The rate of a code that is taken whole.
+_ALL = 1e150  # The sampling rate of a code whose rows are all kept.
 
 
 def seeded(seed: int = 0) -> np.random.RandomState:
@@ -67,7 +67,7 @@ def stratified_sample(codes: Ints, weights: Floats, size: int, at_least: float) 
 
 
 def _rates(codes: Ints, weights: Floats, masses: Floats, wanted: Floats) -> Floats:
-    """A row's chance is its weight times its code's rate. A row so heavy that it is certain takes one place."""
+    """The sampling rate of each code. A row's chance is its weight times that rate, capped at 1."""
     is_whole = np.bincount(codes) <= wanted
     rates = np.where(is_whole, _ALL, wanted / np.maximum(masses, 1 / _ALL))
     for _ in range(0 if weights.min() == weights.max() else 4):

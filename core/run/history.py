@@ -7,6 +7,8 @@ run = assemble(points, weights, states)                             # places tha
 run = extend(run, all_points, all_weights, approximation="...")     # if `points` was a sample
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -79,11 +81,35 @@ def assemble(
     answer_step: int | None = None,
     approximation: str | None = None,
 ) -> Run:
-    """The run whose steps are `states`, step 0 first.
+    """Make a `Run` from a method's steps, which gives it the timeline, the scores and the exports.
 
-    `labels` has a code from 0 for each row, with none skipped, and `modes` a position for each code; both are
-    renumbered by size. By default the clusters are the places of `answer_step` (the last step), and a mode is the mean
-    position of its rows at that step.
+    Parameters
+    ----------
+    points : ndarray of shape (n, d)
+        The input.
+    weights : ndarray of shape (n,) or None
+        Its weights.
+    states : iterable of StepState, or History
+        The steps, step 0 first.
+    labels : ndarray of int, optional
+        A code from 0 for each row, with none skipped. By default, the places of `answer_step`.
+    modes : ndarray, optional
+        A position for each code. By default, the mean position of its rows at `answer_step`.
+    stop, answer_step, approximation : optional
+        As in `Run`. The answer is the last step by default.
+
+    Returns
+    -------
+    Run
+        With its clusters renumbered by size.
+
+    Examples
+    --------
+    >>> points = np.array([[0.1], [0.2], [5.0]])
+    >>> start = core.run.gather(points, np.ones(3))
+    >>> rounded = core.run.gather(start.places.round(), start.masses, core.Window(k=1))
+    >>> core.assemble(points, None, [start, rounded]).labels.tolist()
+    [0, 0, 1]
     """
     history = states if isinstance(states, History) else History(states)
     frames = tuple(history.frames)

@@ -1,5 +1,7 @@
 """A run is history as data: every point's path, the clusters, and why it stopped. `history.assemble` builds one."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -52,26 +54,55 @@ class Frame:
 
 @dataclass(frozen=True, repr=False)
 class Run:
+    """The clusters that a method found, and every point's path to them.
+
+    Attributes
+    ----------
+    points : ndarray of shape (n, d)
+        The input.
+    weights : ndarray of shape (n,) or None
+        Its weights.
+    labels : ndarray of shape (n,)
+        Each row's cluster, numbered from 0 by falling size, then by the position of the mode.
+    modes : ndarray of shape (g, d)
+        Where each cluster's paths end.
+    sizes : ndarray of shape (g,)
+        Each cluster's total weight.
+    stop : str
+        Why it stopped. Blurring's first phase ends as "collapsed", and a given number of steps as "requested".
+    converged : bool
+        Whether the points had settled, or the first phase had ended, by the last step.
+    answer_step : int
+        The step that `labels` and `modes` describe.
+    collapse_step : int or None
+        Where blurring's first phase ended. Later steps merge clusters that are distinct.
+    approximation : str or None
+        None if the run is exact, and otherwise a sentence on how it is not.
+    frames, windows : tuple
+        The stored steps. Read them through `positions`, `groups` and `window`.
+    sample : Run or None
+        The run on a sample that this one extends to all rows.
+
+    Examples
+    --------
+    >>> run = core.mean_shift([0, 1, 2, 10, 11, 12], bandwidth=3, kernel="flat")
+    >>> run.positions(1).round(6).ravel().tolist()
+    [1.0, 1.0, 1.0, 11.0, 11.0, 11.0]
+    """
+
     points: Floats
     weights: Floats | None
     labels: Ints
-    """Numbered from 0 by falling size, then by the position of the mode."""
     modes: Floats
     sizes: Floats
     stop: Stop
-    """Blurring's first phase ends as "collapsed"; the number of steps that was asked for, as "requested"."""
     converged: bool
-    """Whether the points had settled, or the first phase had ended, by the last step."""
     answer_step: int
-    """The step that `labels` and `modes` describe."""
     collapse_step: int | None
-    """Where blurring's first phase ended. Later steps are over-merged."""
     approximation: str | None
-    """None when the run is exact, and otherwise a sentence for its user."""
     frames: tuple[Frame, ...]
     windows: tuple[Window, ...]
-    sample: "Run | None" = None
-    """The run on a sample that this one extends to all rows."""
+    sample: Run | None = None
 
     def __repr__(self) -> str:
         return f"Run({len(self.points)} rows, {len(self.modes)} clusters, {self.n_steps} steps, {self.stop})"
@@ -85,7 +116,26 @@ class Run:
         return distinct_bytes(self._arrays())
 
     def positions(self, step: int, rows: ArrayLike | None = None) -> Floats:
-        """Where the rows are after `step` steps. Step 0 is the input."""
+        """Where the rows are after some steps.
+
+        Parameters
+        ----------
+        step : int
+            From 0, which is the input, to `n_steps`.
+        rows : array_like of int, optional
+            By default, all of them.
+
+        Returns
+        -------
+        ndarray of shape (rows, d)
+            In the units of the input.
+
+        Examples
+        --------
+        >>> run = core.mean_shift([0, 1, 2, 10, 11, 12], bandwidth=3, kernel="flat")
+        >>> run.positions(1, [0, 5]).round(6).tolist()
+        [[1.0], [11.0]]
+        """
         index = self._frame_index(step)
         if step == 0:
             return self.points.copy() if rows is None else self.points[np.asarray(rows, dtype=np.intp)]
@@ -97,7 +147,26 @@ class Run:
         return here + (self.positions(later, rows) - here) * ((step - frame.step) / (later - frame.step))
 
     def groups(self, step: int, rows: ArrayLike | None = None) -> Ints:
-        """Codes that are equal for rows whose paths have met. Groups only ever merge."""
+        """Which rows' paths have met by a step. Groups only ever merge.
+
+        Parameters
+        ----------
+        step : int
+            From 0, which is the input, to `n_steps`.
+        rows : array_like of int, optional
+            By default, all of them.
+
+        Returns
+        -------
+        ndarray of int
+            Codes that are equal within a group.
+
+        Examples
+        --------
+        >>> run = core.mean_shift([0, 1, 2, 10, 11, 12], bandwidth=3, kernel="flat")
+        >>> len(set(run.groups(0))), len(set(run.groups(1)))
+        (6, 2)
+        """
         frame = self.frame(step)
         places = frame.place_of(rows)
         return places if frame.groups is None else frame.groups[places]

@@ -1,5 +1,7 @@
 """The points at one step. Points that coincide are merged into one weighted place, which saves most of the work."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,15 +13,32 @@ from ..types import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Window:
-    """The neighbourhood that moves the points by one step."""
+    """The neighbourhood that moves the points by one step.
+
+    Attributes
+    ----------
+    kernel, bandwidth : str and float, or None
+        Set for a kernel.
+    radius : float or None
+        Where the Gaussian is cut off.
+    k : int or None
+        Set for K neighbours.
+    statistic : str
+        The centre: "mean" or "median", or for Auto "hop" or "join".
+    blurring : bool
+        Whether the moved points attract.
+
+    Examples
+    --------
+    >>> core.mean_shift([0, 1, 2, 10, 11, 12], k=3).window(0).k
+    3
+    """
 
     kernel: str | None = None
     bandwidth: float | None = None
     radius: float | None = None
-    """Where the Gaussian is cut off."""
     k: int | None = None
     statistic: str = "mean"
-    """The centre: "mean" or "median", or for Auto "hop" or "join"."""
     blurring: bool = False
 
     @property

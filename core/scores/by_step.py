@@ -1,5 +1,7 @@
 """The scores along a run's timeline."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -23,11 +25,31 @@ _COINCIDENT = 1e-3  # As a share of the entropy's bandwidth, or of the least gap
 
 @dataclass(frozen=True)
 class StepScores:
+    """The scores along a run's timeline.
+
+    Attributes
+    ----------
+    steps : ndarray of int
+        The steps that were scored.
+    values : dict of ndarray
+        "silhouette", "ch", "groups" and "ari" judge each step's groups on the original data. "silhouette_moved",
+        "ch_moved" and "entropy" judge the moved points. A Silhouette is also NaN when the groups number tens of
+        thousands.
+    estimated_from : int or None
+        About how many rows Silhouette, entropy and CH of the moved points rest on. None when they use every row.
+    entropy_bandwidth : float
+        The bandwidth of the density behind the entropy.
+
+    Examples
+    --------
+    >>> run = core.mean_shift([0, 1, 2, 10, 11, 12], bandwidth=3, kernel="flat")
+    >>> float(core.score_steps(run).values["silhouette_moved"][-1].round(6))
+    1.0
+    """
+
     steps: Ints
     values: dict[str, Floats]
-    """For each score, a value for each of `steps`."""
     estimated_from: int | None
-    """About how many rows Silhouette, entropy and CH of the moved points rest on; None when they use every row."""
     entropy_bandwidth: float
 
 
@@ -106,12 +128,29 @@ SCORES: dict[str, Callable[[StepGroups, _MovedPoints], float]] = {
 def score_steps(
     run: Run, *, steps: ArrayLike | None = None, known: ArrayLike | None = None, progress: Progress = ignore_progress
 ) -> StepScores:
-    """Every score at each of `steps`, which are put in order; by default, at all of them.
+    """Every score along a run's timeline.
 
-    "silhouette", "ch" and "ari" judge the step's groups on the original data. "silhouette_moved" and "ch_moved" judge
-    the run's clusters on the moved points. "ari" needs `known`: a code from 0 for each row, or -1 where there is none.
+    Parameters
+    ----------
+    run : Run
+        From any method.
+    steps : array_like of int, optional
+        The steps to score, which are put in order. By default, all.
+    known : array_like of int, optional
+        Each row's known label as a code from 0, or -1 for none. It adds the score "ari".
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
 
-    Besides where it is undefined, a Silhouette is NaN when tens of thousands of groups are too many to estimate it.
+    Returns
+    -------
+    StepScores
+        A series for each score.
+
+    Examples
+    --------
+    >>> run = core.mean_shift([0, 1, 2, 10, 11, 12], bandwidth=3, kernel="flat")
+    >>> core.score_steps(run, steps=[0, 1]).values["groups"].tolist()
+    [6.0, 2.0]
     """
     chosen = np.arange(run.n_steps + 1) if steps is None else np.unique(np.asarray(steps))
     weights = as_weights(run.weights, len(run.points))

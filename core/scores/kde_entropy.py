@@ -1,5 +1,7 @@
 """Entropy, from a Gaussian kernel density estimate."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -12,7 +14,29 @@ from ..types import Floats
 def entropy(
     points: ArrayLike, bandwidth: float, *, weights: ArrayLike | None = None, progress: Progress = ignore_progress
 ) -> float:
-    """−mean log f at the points, in nats, where f is their Gaussian density estimate. Its time grows as n²."""
+    """The entropy of the points' Gaussian density estimate f: the mean of −log f over them. Its time grows as n².
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    bandwidth : float
+        The Gaussian's standard deviation.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
+
+    Returns
+    -------
+    float
+        In nats.
+
+    Examples
+    --------
+    >>> round(core.entropy([0, 0], 1), 4)  # log √(2π)
+    0.9189
+    """
     data = as_points(points)
     masses = as_weights(weights, len(data))
     bandwidth = as_length("The bandwidth", bandwidth)

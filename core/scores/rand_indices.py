@@ -1,5 +1,7 @@
 """How far two labellings of the same rows agree, counted over pairs of rows."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +26,25 @@ class Agreement:
 
 
 def adjusted_rand(a: ArrayLike, b: ArrayLike, *, weights: ArrayLike | None = None) -> float:
-    """The adjusted Rand index: 1 for the same partition, about 0 for unrelated ones."""
+    """The adjusted Rand index of two labellings of the same rows.
+
+    Parameters
+    ----------
+    a, b : array_like of shape (n,)
+        The labels, of any type that sorts.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+
+    Returns
+    -------
+    float
+        1 for the same partition, and about 0 for unrelated ones.
+
+    Examples
+    --------
+    >>> core.adjusted_rand([0, 0, 1, 1], ["b", "b", "a", "a"])
+    1.0
+    """
     return adjusted_rand_of_codes(*_checked(a, b, weights))
 
 

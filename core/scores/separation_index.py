@@ -1,5 +1,7 @@
 """The separation index of Qiu and Joe (2006): how wide the gap between two clusters is, along their best direction."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,9 +31,30 @@ class Gap:
 def separation(
     points: ArrayLike, labels: ArrayLike, *, weights: ArrayLike | None = None, progress: Progress = ignore_progress
 ) -> Floats:
-    """The index of every pair, in the order of the sorted labels: above 0 for a gap, below 0 for an overlap.
+    """The separation index of Qiu and Joe (2006) for every pair of clusters.
 
-    The diagonal is −1. It rests on means and covariances, so it misjudges curved clusters.
+    It rests on means and covariances, so it misjudges curved clusters.
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    labels : array_like of shape (n,)
+        Each row's cluster.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
+
+    Returns
+    -------
+    ndarray of shape (g, g)
+        In the order of the sorted labels: above 0 for a gap, below 0 for an overlap, and −1 on the diagonal.
+
+    Examples
+    --------
+    >>> core.separation([0, 1, 2, 10, 11, 12], [0, 0, 0, 1, 1, 1]).round(2).tolist()
+    [[-1.0, 0.44], [0.44, -1.0]]
     """
     data = as_points(points)
     codes = as_labels(labels, len(data))

@@ -1,5 +1,7 @@
 """The exact Silhouette, of one labelling or of many from one pass over the distances."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -19,14 +21,58 @@ _MOST_PROBES = 2048
 def silhouette(
     points: ArrayLike, labels: ArrayLike, *, weights: ArrayLike | None = None, progress: Progress = ignore_progress
 ) -> float:
-    """The mean Silhouette, exactly: its time grows as n². NaN unless there are from 2 to n − 1 clusters."""
+    """The mean Silhouette, exactly. Its time grows as n².
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    labels : array_like of shape (n,)
+        Each row's cluster.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
+
+    Returns
+    -------
+    float
+        From −1 to 1. NaN unless there are from 2 to n − 1 clusters.
+
+    Examples
+    --------
+    >>> round(core.silhouette([0, 1, 2, 10, 11, 12], [0, 0, 0, 1, 1, 1]), 3)
+    0.866
+    """
     return float(silhouettes(points, [labels], weights=weights, progress=progress)[0])
 
 
 def silhouette_samples(
     points: ArrayLike, labels: ArrayLike, *, weights: ArrayLike | None = None, progress: Progress = ignore_progress
 ) -> Floats:
-    """Each row's Silhouette. It is 0 for a row alone in its cluster, and NaN for a row of weight 0."""
+    """Each row's Silhouette.
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    labels : array_like of shape (n,)
+        Each row's cluster.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        0 for a row alone in its cluster, and NaN for a row of weight 0.
+
+    Examples
+    --------
+    >>> core.silhouette_samples([0, 1, 5], [0, 0, 1]).round(2).tolist()
+    [0.8, 0.75, 0.0]
+    """
     data = as_points(points)
     return _silhouettes_by_row(data, [labels], as_weights(weights, len(data)), progress)[0]
 

@@ -39,7 +39,7 @@ class MeanDistances:
 
         self._table = _add_up(distances(), self._slots[groups[order]], (weights / self.masses[groups])[order])
         self._to_nearest = np.full(len(probes), np.nan, dtype=self._table.dtype)
-        """NaN where it has to be looked up."""
+        """NaN where it must be recomputed."""
 
     def copy(self) -> "MeanDistances":
         return deepcopy(self)
@@ -57,7 +57,7 @@ class MeanDistances:
                 for start in range(0, len(joining), _BLOCK_ROWS):
                     block = slice(start, start + _BLOCK_ROWS)
                     rows = self._table[self._slots[joining[block]]]
-                    # A merged group is no nearer than its nearest part, so any other nearest group stays so.
+                    # A merged group is no nearer than its nearest part, so only probes nearest to a part need updating.
                     self._to_nearest[rows.min(axis=0) <= self._to_nearest] = np.nan
                     yield block, rows
 

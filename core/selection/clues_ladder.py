@@ -1,5 +1,7 @@
 """CLUES (Wang, Qiu and Zamar 2007): shrink with ever more neighbours, and keep the partition that scores best."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -34,13 +36,34 @@ class Rung:
 
 @dataclass(frozen=True)
 class Clues:
+    """What `clues` found.
+
+    Attributes
+    ----------
+    labels : ndarray of shape (n,)
+        Each row's cluster.
+    k : int
+        The number of neighbours at the chosen rung.
+    score : float
+        Its Silhouette or CH.
+    run : Run
+        The steps of every rung that led to this one. No single K need give the same clusters.
+    rungs : tuple of Rung
+        Every rung, in the order in which they were tried.
+
+    Examples
+    --------
+    >>> points = data.load_sample("blobs").frame[["x", "y"]]
+    >>> best = core.clues(points)
+    >>> best.k in [rung.k for rung in best.rungs]
+    True
+    """
+
     labels: Ints
     k: int
     score: float
     run: Run
-    """The steps of every rung that led to this one. No single K need give the same clusters."""
     rungs: tuple[Rung, ...]
-    """Every rung, in the order in which they were tried."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +88,34 @@ def clues(
     rung: int | None = None,
     progress: Progress = ignore_progress,
 ) -> Clues:
-    """The best rung of the ladder by `index`, "silhouette" or "ch"; or the one at position `rung` of `rungs`.
+    """Shrink the points with ever more neighbours, and keep the partition that scores best (CLUES).
 
     Both indices prefer round clusters, and neither can vote for a single one. Above 2,000 rows the ladder is climbed
     and scored on a sample, with K still counted in rows of the whole.
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    index : {"silhouette", "ch"}
+        The score that chooses.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+    rung : int, optional
+        Take this position in `Clues.rungs` in place of the best.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
+
+    Returns
+    -------
+    Clues
+        The chosen rung, and all that were tried.
+
+    Examples
+    --------
+    >>> points = data.load_sample("blobs").frame[["x", "y"]]
+    >>> len(set(core.clues(points).labels))
+    4
     """
     if index not in INDICES:
         raise ValueError(f'The index must be "silhouette" or "ch", not {index!r}.')

@@ -149,7 +149,7 @@ def _walk(
             main = np.count_nonzero(shares >= max(MAIN_SHARE, 1.5 / n))
             outcomes.append(_Outcome(value, run.labels, int(main), run.converged))
             is_shattered = shares[:20].sum() < 0.5 or len(shares) >= len(run.points)
-            # Kernels only slow down as they narrow, so below a run that hit the step limit every run would.
+            # A narrower kernel needs more steps, so stop at the first bandwidth that reaches the step limit.
             is_shattered |= not run.converged and run.window(0).k is None and len(shares) > 20
             if len(shares) == 1 if leg is rising else is_shattered:
                 break

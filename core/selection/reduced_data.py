@@ -23,7 +23,7 @@ class ReducedData:
 
     def scores(self, partitions: list[Ints], progress: Progress = ignore_progress) -> tuple[Floats, Floats]:
         """Silhouette and CH for each labelling of `points`, as estimates of their values on all rows."""
-        # A sampled row is one observation. As many copies, it would be a perfectly tight cluster.
+        # Count a sampled row once: counted as many copies, it would score as a perfectly tight cluster.
         weights = self.weights / self.weights.mean() if self.is_sampled else self.weights
         ch = np.array([calinski_harabasz(self.points, labels, weights=weights) for labels in partitions])
         if self.is_sampled:

@@ -1,5 +1,7 @@
 """The variance of each of the largest clusters, three ways."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass, replace
 
@@ -41,7 +43,23 @@ class ClusterVariance:
 
 @dataclass(frozen=True)
 class Variances:
-    """The largest clusters, largest first, of `n_clusters`. `grouped_from`: rows sampled for `grouped`, or None."""
+    """What `cluster_variances` measured.
+
+    Attributes
+    ----------
+    clusters : tuple of ClusterVariance
+        Largest first. Each has its `label` and the estimates `trail`, `grouped` and `plain`.
+    n_clusters : int
+        How many there are in all.
+    grouped_from : int or None
+        The number of rows that were sampled for `grouped`.
+
+    Examples
+    --------
+    >>> points = np.random.RandomState(0).normal(0, 2, (2000, 2))
+    >>> core.cluster_variances(points, [0] * 2000).n_clusters
+    1
+    """
 
     clusters: tuple[ClusterVariance, ...]
     n_clusters: int
@@ -56,7 +74,32 @@ def cluster_variances(
     most: int = 20,
     progress: Progress = ignore_progress,
 ) -> Variances:
-    """Measure the `most` largest clusters by the displacement trail, by grouping centres, and plainly."""
+    """Measure the largest clusters' spread in three ways: by the displacement trail, by grouping centres, and plainly.
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    labels : array_like of shape (n,)
+        Each row's cluster.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+    most : int
+        How many clusters to measure.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
+
+    Returns
+    -------
+    Variances
+        One entry a cluster, largest first.
+
+    Examples
+    --------
+    >>> points = np.random.RandomState(0).normal(0, 2, (2000, 2))
+    >>> round(core.cluster_variances(points, [0] * 2000).clusters[0].trail.sigma)
+    2
+    """
     data = as_points(points)
     masses = as_weights(weights, len(data))
     codes = as_labels(labels, len(data))

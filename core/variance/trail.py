@@ -1,5 +1,7 @@
 """A cluster's variance, from the trail that a growing mean shift window leaves (Taillon 2013)."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass, replace
 
@@ -30,25 +32,37 @@ _FRINGE = 2.3  # about one point of a normal cluster in a thousand lies deeper i
 class Trail:
     """A growing window, and the cluster that it found. Variances are per column, averaged over the columns.
 
-    One entry for each window, in order of rising radius:
-        radii, centers (windows x d), counts: the converged window, and the summed weight in it.
-        displacement: how far the centre moved from the window before; 0 for the first.
-        tolerance: the largest displacement that chance explains.
-        raw_variance: the variance of the points in the window, which is too small.
-        corrected_variance: that of a normal cluster which would fill it so; NaN while it looks uniform.
-        variance_interval (windows x 2): the 95% interval of `corrected_variance`.
+    Attributes
+    ----------
+    radii, centers, counts : ndarray
+        Each converged window, by rising radius, and the summed weight in it.
+    displacement, tolerance : ndarray
+        How far each centre moved from the one before, and how far chance alone could move it.
+    raw_variance : ndarray
+        The variance of the points in each window, which is too small.
+    corrected_variance, variance_interval : ndarray
+        That of a normal cluster which would fill the window so, with its 95% interval. NaN while it looks uniform.
+    read, divergence, reconvergence : int or None
+        The windows at which the estimate is read, other points pull the centre away, and it is at rest again.
+    center, covariance, sigma, interval
+        The estimate, refined with an ellipsoid. `sigma` is √(tr covariance / d), and `interval` its 95% range.
+    raw_sigma : float
+        The uncorrected spread in the window at `read`.
+    count : float
+        The cluster's estimated size, tails included.
+    reason : str or None
+        Why the estimate is NaN. The arrays are empty if no window could be grown.
+    cautions : tuple of str
+        Why an estimate may be wrong.
+    estimated_from : int or None
+        The number of distinct points in the sample that stood for large data.
 
-    Positions in those arrays, or None when it never happened:
-        read: the window at which the estimate is read.
-        divergence, reconvergence: where other points pull the centre away, and where it is at rest again.
-
-    The estimate, refined from the window at `read` with an ellipsoid, so it differs a little from the curve there:
-        center, covariance, sigma = √(tr covariance / d), and `interval`, the 95% (low, high) for sigma.
-        raw_sigma: the uncorrected spread in the window at `read`.
-        count: the cluster's estimated size, tails included.
-        reason: None, or a sentence on why the estimate is NaN. The arrays are empty if no window could be grown.
-        cautions: sentences on why an estimate may be wrong.
-        estimated_from: the number of distinct points in the sample that stood for large data, or None.
+    Examples
+    --------
+    >>> points = np.random.RandomState(0).normal(0, 2, (2000, 2))
+    >>> low, high = core.grow_window(points, [0, 0]).interval
+    >>> 1.8 < low < high < 2.2
+    True
     """
 
     radii: Floats
@@ -93,10 +107,32 @@ class _Finding:
 def grow_window(
     points: ArrayLike, start: ArrayLike, *, weights: ArrayLike | None = None, progress: Progress = ignore_progress
 ) -> Trail:
-    """Estimate the centre and spread of the cluster around the coordinates `start`, with no bandwidth and no labels.
+    """Estimate the centre and spread of the cluster around a start, with no bandwidth and no labels.
 
-    It assumes a roughly normal cluster whose centre is about 3(σ₁ + σ₂) or more from its neighbours'. Where that
-    fails, the result has `cautions`, or is NaN with a `reason`.
+    It assumes a roughly normal cluster whose centre is about 3(σ₁ + σ₂) or more from its neighbours'. Where that fails,
+    the result has `cautions`, or is NaN with a `reason`.
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    start : array_like of shape (d,)
+        Coordinates inside the cluster.
+    weights : array_like of shape (n,), optional
+        How many observations each row stands for.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
+
+    Returns
+    -------
+    Trail
+        Every window, and the estimate.
+
+    Examples
+    --------
+    >>> points = np.random.RandomState(0).normal(0, 2, (2000, 2))
+    >>> round(core.grow_window(points, [1, 1]).sigma)
+    2
     """
     array = as_points(points)
     return trail_from(array, as_weights(weights, len(array)), _as_start(start, array.shape[1]), progress)

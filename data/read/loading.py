@@ -1,5 +1,7 @@
 """From a file to a table."""
 
+from __future__ import annotations
+
 import os
 import re
 from dataclasses import replace
@@ -43,7 +45,39 @@ def load_table(
     decimal: str | None = None,
     header: bool | None = None,
 ) -> Table:
-    """Read a text table or a workbook, from a path or from its bytes. Options that are not given are worked out."""
+    """Read a table as people save it, and report how. Options that are not given are worked out.
+
+    Parameters
+    ----------
+    source : path or bytes
+        A text table, or an xlsx, xls or ods workbook.
+    name : str, optional
+        What to call it. By default, the file's name.
+    sheet : str or int, optional
+        A workbook's sheet, by name or by position.
+    separator, decimal : str, optional
+        The mark between cells, and the decimal mark.
+    header : bool, optional
+        Whether the first row of the table holds names.
+
+    Returns
+    -------
+    Table
+        The typed frame, the report and the original bytes.
+
+    Raises
+    ------
+    AmbiguousTable
+        If the file has two readings, and nothing in it tells them apart.
+    ValueError
+        If it holds no table, or is past a limit.
+
+    Examples
+    --------
+    >>> table = data.load_table(b"name;x\\na;1,5\\nb;2,5\\n")
+    >>> table.frame["x"].tolist()
+    [1.5, 2.5]
+    """
     if separator is not None and not re.fullmatch(r"[\t -!#-~]", str(separator)):
         raise ValueError("The separator must be one plain character, such as a comma, a semicolon, a tab or a space.")
     if decimal not in (None, ".", ","):
@@ -96,7 +130,38 @@ def read_table(
     decimal: str | None = None,
     header: bool | None = None,
 ) -> pd.DataFrame:
-    """The frame of `load_table`, with its numeric columns typed as numbers."""
+    """Read a table into a frame. It is the shortcut to the frame of `load_table`.
+
+    Parameters
+    ----------
+    source : path or bytes
+        A text table, or an xlsx, xls or ods workbook.
+    name : str, optional
+        What to call it. By default, the file's name.
+    sheet : str or int, optional
+        A workbook's sheet, by name or by position.
+    separator, decimal : str, optional
+        The mark between cells, and the decimal mark.
+    header : bool, optional
+        Whether the first row of the table holds names.
+
+    Returns
+    -------
+    pandas.DataFrame
+        With its numeric columns typed as numbers.
+
+    Raises
+    ------
+    AmbiguousTable
+        If the file has two readings, and nothing in it tells them apart.
+    ValueError
+        If it holds no table, or is past a limit.
+
+    Examples
+    --------
+    >>> data.read_table(b"x;y\\n1,5;2\\n3;4\\n").to_numpy().tolist()
+    [[1.5, 2.0], [3.0, 4.0]]
+    """
     return load_table(source, name=name, sheet=sheet, separator=separator, decimal=decimal, header=header).frame
 
 

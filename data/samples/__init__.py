@@ -3,6 +3,8 @@
 Each is a seeded generator or a CSV in `files/`, with a method that shows something worth seeing.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
@@ -23,7 +25,30 @@ MAX_SEED = 2**32 - 1
 
 @dataclass(frozen=True)
 class Sample:
-    """A sample with no `generate` is the CSV of its name, and has no `size`."""
+    """A table that ships with the lab, and the settings that it opens with.
+
+    Attributes
+    ----------
+    title, description, credit : str
+        As the page writes them.
+    method : mapping
+        The method's settings.
+    generate : callable or None
+        Draws a frame of a given size. A sample without it is the CSV of its name.
+    size, seed : int
+        The defaults of a generated sample.
+    columns, scaling
+        What is clustered, and on what scale.
+    labels, outcome : str or None
+        The columns of known labels, and of a value to compare across clusters.
+    truth : tuple
+        The normals that it was drawn from, if any.
+
+    Examples
+    --------
+    >>> data.SAMPLES["moons"].columns
+    ('x', 'y')
+    """
 
     title: str
     description: str
@@ -129,7 +154,25 @@ SAMPLES: dict[str, Sample] = {
 
 
 def load_sample(name: str, size: int | None = None, seed: int | None = None) -> Table:
-    """One of `SAMPLES`. A fixed table ignores `size` and `seed`."""
+    """Load or draw one of the tables that ship with the lab.
+
+    Parameters
+    ----------
+    name : str
+        A key of `SAMPLES`.
+    size, seed : int, optional
+        For a generated sample. A fixed table ignores them.
+
+    Returns
+    -------
+    Table
+        The same one for the same arguments.
+
+    Examples
+    --------
+    >>> len(data.load_sample("moons", size=50).frame)
+    50
+    """
     if name not in SAMPLES:
         raise ValueError(f"There is no sample {quoted(str(name))}. Choose one of {', '.join(SAMPLES)}.")
     sample = SAMPLES[name]

@@ -1,14 +1,7 @@
 """Auto, which has no parameter."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from meanshift_lab import core
 from meanshift_lab.components.model.methods.record import Call, Method
-
-if TYPE_CHECKING:
-    pass
 
 
 def _step_note(run: core.Run, step: int) -> str:

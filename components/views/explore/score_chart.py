@@ -41,7 +41,7 @@ SCORES = {
 }
 MOST_MARKERS = 12
 LOG_HEADROOM = 300
-"""How far above the honest score a log axis follows the moved points' score, which runs off to infinity."""
+"""A log axis ends this many times above the original data's score, since the moved points' is unbounded."""
 
 
 def layout() -> html.Section:
@@ -87,7 +87,7 @@ class _Line(NamedTuple):
 
 
 def _lines(name: str, own: StepScores, pinned: StepScores | None) -> list[_Line]:
-    """The honest score comes first."""
+    """The score on the original data comes first."""
     lines = [_Line(f"value-{name}", own.steps, own.values[name], charts.BLUE)]
     if f"{name}_moved" in own.values:
         lines.append(_Line(f"value-{name}_moved", own.steps, own.values[f"{name}_moved"], charts.PINK, "dash"))
@@ -110,7 +110,7 @@ def scores_figure(request: Request) -> charts.Figure:
         for line in lines:
             text = _roughly if line.cell == "value-ch_moved" and own.estimated_from else score.text
             captions[line.cell] = [text(value) for value in line.values]
-            # An infinite score leaves by the top of its plot.
+            # An infinite score is drawn running off the top of its plot.
             heights = np.minimum(line.values, 10 ** (span["range"][1] + 1)) if span else line.values
             trace = charts.line(line.steps, heights, line.colour, dash=line.dash, yaxis=y_name(index), hoverinfo="skip")
             is_sparse = np.isfinite(heights).sum() < MOST_MARKERS
@@ -127,7 +127,7 @@ def scores_figure(request: Request) -> charts.Figure:
 
 
 def _log_span(series: list[Floats]) -> dict[str, Any]:
-    """The first series is the honest one."""
+    """The range of a log axis, set by the first series, which scores the original data."""
     logs = [np.log10(values[np.isfinite(values) & (values > 0)]) for values in series]
     every = np.concatenate(logs)
     low, high = (every.min(), every.max()) if len(every) else (0, 1)

@@ -5,10 +5,11 @@ from scipy.stats import kstest, norm
 from meanshift_lab.core.checks import EXACT_ROWS
 from meanshift_lab.core.demos.known_densities import EXTENT, TRUE_DENSITIES
 from meanshift_lab.core.demos.sharpening import sharpen_column, sharpen_known
+from meanshift_lab.core.numerics import seeded
 
 
 def two_bumps(size, seed=0):
-    return TRUE_DENSITIES["two_bumps"].sample(size, np.random.RandomState(seed))
+    return TRUE_DENSITIES["two_bumps"].sample(size, np.random.default_rng(seed))
 
 
 @pytest.mark.parametrize("name", TRUE_DENSITIES)
@@ -43,7 +44,7 @@ def test_bias_and_variance_before_sharpening_match_their_closed_forms():
 @pytest.mark.parametrize("name", TRUE_DENSITIES)
 @pytest.mark.parametrize("bandwidth", [0.1, 0.45, 2])
 def test_the_error_is_the_integral_of_a_plain_estimate(name, bandwidth):
-    rng, x = np.random.RandomState(0), np.linspace(-15, 15, 6000)
+    rng, x = seeded(0), np.linspace(-15, 15, 6000)
     samples = [TRUE_DENSITIES[name].sample(60, rng) for _ in range(2)]
     curves = np.array([norm.pdf(x[:, None], sample, bandwidth).mean(axis=1) for sample in samples])
     expected = np.trapezoid((curves - TRUE_DENSITIES[name].pdf(x)) ** 2, x).mean()

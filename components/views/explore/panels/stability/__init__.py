@@ -20,7 +20,7 @@ MOST_NAMED = 5
 LONE_POINTS = "No verdict: most rows are clusters of their own, which leaving out other rows cannot break up."
 OFTEN = 0.25
 CHANGES = {"never": charts.GREY, f"in under {OFTEN:.0%} of reruns": "#9b6bff", "more often": "#e11d48"}
-"""Unlike the first clusters' colours, which lie beside them."""
+"""These differ from the first clusters' colours, which are shown beside them."""
 
 
 def render(request: Request) -> dict[str, Any]:
