@@ -6,5 +6,3 @@ It knows nothing of Dash or of clustering.
 from . import bundles, security
 from .cache import Cache
 from .jobs import Cancelled, Crowd, Jobs
-
-__all__ = ["Cache", "Cancelled", "Crowd", "Jobs", "bundles", "security"]

@@ -5,5 +5,3 @@ test finds a valley in the density between them. The most typical answer across 
 """
 
 from .api import Auto, auto
-
-__all__ = ["Auto", "auto"]

@@ -16,19 +16,3 @@ from .sharpening import (
     sharpen_known,
 )
 from .theory import AntiDiffusion, Instability, Supervision, VarianceLaw
-
-__all__ = [
-    "FOLDS",
-    "TRUE_DENSITIES",
-    "AntiDiffusion",
-    "HeldOutSharpening",
-    "Instability",
-    "KnownSharpening",
-    "Sharpening",
-    "Supervision",
-    "VarianceLaw",
-    "column_bandwidth",
-    "sharpen_column",
-    "sharpen_known",
-    "theory",
-]

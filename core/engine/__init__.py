@@ -8,5 +8,3 @@ stop, under one of the `rules`: a kernel mean (`kernel_direct`, `kernel_fft`) or
 from .api import mean_shift
 from .explain_step import Pull, follow_point
 from .iterate import shrink
-
-__all__ = ["Pull", "follow_point", "mean_shift", "shrink"]

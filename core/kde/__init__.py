@@ -7,5 +7,3 @@ none, and the estimate on a grid for contours and curves.
 from .bandwidth import choose_bandwidth
 from .grid import density_on_grid
 from .kernels import KERNELS, Kernel, ScaledKernel, kernel_named
-
-__all__ = ["KERNELS", "Kernel", "ScaledKernel", "choose_bandwidth", "density_on_grid", "kernel_named"]

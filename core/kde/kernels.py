@@ -28,7 +28,7 @@ class Kernel:
     width : float
         The h that smooths about as much as a Gaussian of standard deviation 1.
     reach : callable, optional
-        For an unbounded kernel, the u beyond which every weight is below the given one. Without it, no point is left out.
+        For an unbounded kernel, the u beyond which every weight is below the given one. Without it, every point counts.
 
     Examples
     --------

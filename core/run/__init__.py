@@ -8,16 +8,3 @@ from .history import History, assemble, extend
 from .merged_paths import with_groups
 from .result import Run, Stop
 from .state import StepState, Window, gather, merge_cells
-
-__all__ = [
-    "History",
-    "Run",
-    "StepState",
-    "Stop",
-    "Window",
-    "assemble",
-    "extend",
-    "gather",
-    "merge_cells",
-    "with_groups",
-]

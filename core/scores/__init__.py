@@ -13,25 +13,3 @@ from .shapes import FEWEST_ROWS, Shapes, cluster_shapes
 from .silhouette_exact import silhouette, silhouette_samples, silhouettes
 from .silhouette_sampled import SilhouetteEstimate, estimate_silhouette
 from .variance_ratio import calinski_harabasz
-
-__all__ = [
-    "FEWEST_ROWS",
-    "Agreement",
-    "Gap",
-    "Shapes",
-    "SilhouetteEstimate",
-    "StepScores",
-    "adjusted_rand",
-    "adjusted_rand_of_codes",
-    "agreement",
-    "calinski_harabasz",
-    "cluster_shapes",
-    "entropy",
-    "estimate_silhouette",
-    "gap_between",
-    "score_steps",
-    "separation",
-    "silhouette",
-    "silhouette_samples",
-    "silhouettes",
-]

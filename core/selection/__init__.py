@@ -7,17 +7,3 @@ Each method here runs the engine many times: `sweep` over a range of values, `cl
 from .clues_ladder import Clues, clues
 from .parameter_sweep import MAIN_SHARE, StableRange, Trial, sweep
 from .resampling import KEPT_SHARE, SURVIVING_OVERLAP, Stability, mean_shift_stability, stability
-
-__all__ = [
-    "KEPT_SHARE",
-    "MAIN_SHARE",
-    "SURVIVING_OVERLAP",
-    "Clues",
-    "Stability",
-    "StableRange",
-    "Trial",
-    "clues",
-    "mean_shift_stability",
-    "stability",
-    "sweep",
-]

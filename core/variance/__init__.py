@@ -7,14 +7,3 @@ there its spread, corrected for the tails that it cuts off, is the cluster's.
 from .per_cluster import OTHER_POINTS, ClusterVariance, Variances, cluster_variances, ellipse_outline
 from .pooled_centres import Spread
 from .trail import Trail, grow_window
-
-__all__ = [
-    "OTHER_POINTS",
-    "ClusterVariance",
-    "Spread",
-    "Trail",
-    "Variances",
-    "cluster_variances",
-    "ellipse_outline",
-    "grow_window",
-]

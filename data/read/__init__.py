@@ -10,17 +10,3 @@ from .find_table import Layout, Shape
 from .grid import Grid
 from .loading import load_table, read_grid, read_table
 from .numerals import MISSING, NUMBER, parse_numbers
-
-__all__ = [
-    "MISSING",
-    "NUMBER",
-    "Cells",
-    "Dialect",
-    "Grid",
-    "Layout",
-    "Shape",
-    "load_table",
-    "parse_numbers",
-    "read_grid",
-    "read_table",
-]
