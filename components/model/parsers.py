@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from meanshift_lab import data
 from meanshift_lab.components.words import clipped
 
 Parser = Callable[[str], Any]
+MOST_DIGITS = 18
 
 
 def _refuse(wanted: str, text: str) -> ValueError:
@@ -29,39 +29,42 @@ def flag(text: str) -> bool:
     return one_of(("0", "1"))(text) == "1"
 
 
-def whole(low: int = 0, high: int = data.MAX_ROWS) -> Parser:
+def whole(low: int = 0, high: int | None = None) -> Parser:
+    """Give `high` only if it is the real limit. One that depends on the data is checked where they are known."""
+    wanted = f"a whole number from {low:,} " + ("up" if high is None else f"to {high:,}")
+
     def parse(text: str) -> int:
         digits = text.strip()
         groups = digits.replace(" ", ",").split(",")
         if all(len(group) == 3 for group in groups[1:]):
             digits = "".join(groups)
-        if not (digits.isdecimal() and len(digits) < 20 and low <= int(digits) <= high):
-            raise _refuse(f"a whole number from {low:,} to {high:,}", text)
+        if digits.isdecimal() and len(digits) > MOST_DIGITS and high is None:
+            raise ValueError(f"“{clipped(text)}” is too large")
+        if not (digits.isdecimal() and len(digits) <= MOST_DIGITS and low <= int(digits) <= (high or math.inf)):
+            raise _refuse(wanted, text)
         return int(digits)
 
     return parse
 
 
-def number(low: float = -math.inf, high: float = math.inf, wanted: str | None = None) -> Parser:
-    def parse(text: str) -> float:
-        before, comma, after = text.strip().partition(",")
-        if comma and len(after) == 3 and before.strip("0"):
-            raise ValueError(
-                f"“{clipped(text)}” could be {before}{after} or {before}.{after}. Type it without the comma"
-            )
-        try:
-            value = float(text.replace(",", "."))
-        except ValueError:
-            value = math.nan
-        if not (math.isfinite(value) and low <= value <= high):
-            raise _refuse(wanted or f"a number from {low:g} to {high:g}", text)
-        return value
-
-    return parse
+def finite(text: str, wanted: str = "a number") -> float:
+    before, comma, after = text.strip().partition(",")
+    if comma and len(after) == 3 and before.strip("0"):
+        raise ValueError(f"“{clipped(text)}” could be {before}{after} or {before}.{after}. Type it without the comma")
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise _refuse(wanted, text)
+    return value
 
 
-finite = number(wanted="a number")
-positive = number(1e-100, 1e100, wanted="a number above 0")
+def positive(text: str) -> float:
+    value = finite(text, "a number above 0")
+    if not 1e-100 <= value <= 1e100:
+        raise _refuse("a number from 1e-100 to 1e100" if value > 0 else "a number above 0", text)
+    return value
 
 
 def optional(parser: Parser, word: str = "") -> Parser:

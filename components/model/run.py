@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from meanshift_lab import core
 from meanshift_lab.components.model.methods import METHODS, SWEEPS
 from meanshift_lab.components.model.methods.record import Call, Candidates
 from meanshift_lab.components.model.points import dataset, total_weight
 from meanshift_lab.components.model.request import Request, cached_on
 from meanshift_lab.components.model.settings import POINTS, RUN, SettingError, Settings
-from meanshift_lab.core.selection import Stability
+from meanshift_lab.core.selection import MAIN_SHARE, Stability
+from meanshift_lab.core.types import Bools
 
 FEWEST_TO_SWEEP = 4
 
@@ -25,6 +28,11 @@ class Clustering:
     @property
     def run(self) -> core.Run:
         return self.result if isinstance(self.result, core.Run) else self.result.run
+
+
+def is_stray(run: core.Run) -> Bools:
+    """Which clusters are a single row. A row that is heavy enough to be a cluster is no stray."""
+    return (np.bincount(run.labels) == 1) & (run.sizes <= max(1, MAIN_SHARE * run.sizes.sum()))
 
 
 @cached_on(*POINTS, "kernel")

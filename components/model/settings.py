@@ -25,6 +25,7 @@ from meanshift_lab.components.model.parsers import (
     whole,
     word_or,
 )
+from meanshift_lab.components.words import clipped
 from meanshift_lab.core import KERNELS
 from meanshift_lab.core.demos import TRUE_DENSITIES
 from meanshift_lab.data import SAMPLES, SCALINGS
@@ -101,7 +102,7 @@ class Settings:
     view: str = setting(Stage.DISPLAY, "explore", "view", one_of(VIEWS))
 
     sample: str = setting(Stage.READING, FIRST_SAMPLE, "sample", one_of([*SAMPLES, UPLOAD]))
-    size: int | None = setting(Stage.GENERATING, None, "number of rows", whole(10), "sample")
+    size: int | None = setting(Stage.GENERATING, None, "number of rows", whole(10, data.MAX_ROWS), "sample")
     seed: int | None = setting(Stage.GENERATING, None, "seed", whole(0, 2**32 - 1), "sample")
     sheet: int | None = setting(Stage.READING, None, "sheet", optional(whole(0, 10_000)), "sample")
     separator: str | None = setting(Stage.READING, None, "separator", optional(str), "sample")
@@ -123,7 +124,7 @@ class Settings:
     kernel: str = setting(Stage.METHOD, "gaussian", "kernel", one_of(KERNELS), "sample")
     bandwidth: float | None = setting(Stage.METHOD, None, "bandwidth", optional(positive, "auto"), Stage.UNITS)
     k: int | None = setting(
-        Stage.METHOD, None, "number of neighbours", optional(whole(1, 10**15), "auto"), Stage.READING, "size"
+        Stage.METHOD, None, "number of neighbours", optional(whole(1), "auto"), Stage.READING, "size"
     )
     statistic: str = setting(Stage.METHOD, "mean", "centre", one_of(["mean", "median"]), "sample")
     blurring: bool = setting(Stage.METHOD, False, "choice of moving data", flag, "sample")
@@ -209,6 +210,15 @@ class Settings:
     def texts(self, names: tuple[str, ...]) -> dict[str, str]:
         """What the controls show, for the settings that have a value."""
         return {name: as_text(value) for name in names if (value := getattr(self, name)) is not None}
+
+    def unlike(self, other: "Settings", names: tuple[str, ...]) -> list[str]:
+        """These settings in words, where they differ from the other's."""
+        specs = [spec for spec in fields(self) if spec.name in names]
+        return [
+            f"{spec.metadata['label']} {clipped(as_text(value), 16) or 'as default'}"
+            for spec in specs
+            if (value := getattr(self, spec.name)) != getattr(other, spec.name)
+        ]
 
     def query(self, names: tuple[str, ...]) -> dict[str, str]:
         """Text that `parse` turns back into these settings."""

@@ -28,16 +28,24 @@ class Sharpening:
     estimates (steps x len(x)): the density estimate at each step; row 0 is the one before sharpening.
     positions (steps x rows): the moving sample.
     bandwidth: of the estimate. The steps use bandwidth / √2.
-    best_step: the first at which the score is at its best.
-    over_sharpened: for each step, whether it comes after the best and scores worse.
+    is_worse (steps x steps): whether one step scores worse than another, by more than either's standard error.
+    best_step: the first that no step beats in that way.
     """
 
     x: Floats
     estimates: Floats
     positions: Floats
     bandwidth: float
-    best_step: int
-    over_sharpened: Bools
+    is_worse: Bools
+
+    @property
+    def best_step(self) -> int:
+        return int(self.is_worse.any(axis=1).argmin())
+
+    @property
+    def over_sharpened(self) -> Bools:
+        """For each step, whether it comes after the best and is worse."""
+        return self.is_worse[:, self.best_step] & (np.arange(len(self.is_worse)) > self.best_step)
 
 
 @dataclass(frozen=True)
@@ -104,19 +112,18 @@ def sharpen_known(
     # The mean of a few curves still varies, so its own distance from the truth would overstate the bias.
     variance = np.minimum(np.var(curves, axis=0, ddof=1).sum(axis=1) / per_unit, error)
     x = np.linspace(-EXTENT, EXTENT, _CURVE_NODES)
-    best_step, over_sharpened = _judge(np.log(error))
+    margin = errors.std(axis=0, ddof=1) / math.sqrt(samples)
     return KnownSharpening(
         x=x,
         estimates=_estimates(paths[0], None, bandwidth, x),
         positions=paths[0],
         bandwidth=bandwidth,
-        best_step=best_step,
-        over_sharpened=over_sharpened,
+        is_worse=_is_worse(error, np.maximum(margin, _TIE * error)),
         truth=truth.pdf(x),
         error=error,
         bias=error - variance,
         variance=variance,
-        error_margin=errors.std(axis=0, ddof=1) / math.sqrt(samples),
+        error_margin=margin,
     )
 
 
@@ -143,16 +150,15 @@ def sharpen_column(
     likelihood, change = logs @ shares, logs - logs[0]
     positions = _sharpen(column, masses, bandwidth, steps)
     x = _axis(column, masses, bandwidth)
-    best_step, over_sharpened = _judge(-likelihood)
+    margin = np.sqrt((change - (change @ shares)[:, None]) ** 2 @ shares**2)
     return HeldOutSharpening(
         x=x,
         estimates=_estimates(positions, masses, bandwidth, x),
         positions=positions,
         bandwidth=bandwidth,
-        best_step=best_step,
-        over_sharpened=over_sharpened,
+        is_worse=_is_worse(-likelihood, np.maximum(margin, _TIE)),
         likelihood=likelihood,
-        likelihood_margin=np.sqrt((change - (change @ shares)[:, None]) ** 2 @ shares**2),
+        likelihood_margin=margin,
         estimated_from=len(column) if is_sample else None,
         beyond=float(shares[(column < x[0]) | (column > x[-1])].sum()),
     )
@@ -185,10 +191,8 @@ def _column_sample(values: ArrayLike, weights: ArrayLike | None) -> tuple[Floats
     return points[rows, 0], masses[rows], len(rows) < len(present)
 
 
-def _judge(log_loss: Floats) -> tuple[int, Bools]:
-    is_worse = log_loss > log_loss.min() + _TIE
-    best = int(is_worse.argmin())
-    return best, is_worse & (np.arange(len(log_loss)) > best)
+def _is_worse(loss: Floats, margin: Floats) -> Bools:
+    return loss[:, None] - loss > np.maximum(margin[:, None], margin)
 
 
 def _axis(column: Floats, weights: Floats, bandwidth: float) -> Floats:

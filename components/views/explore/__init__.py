@@ -79,8 +79,8 @@ def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
     colouring = colouring_of(other, like=clustering(request).run if has_same_rows else None)
     return {
         "pinned-stage.figure": stage_figure(other, timeline_steps(request), colouring),
-        "pinned-title.children": f"Pinned: {clustering(other).title}. {summary.headline(clustering(other).run)}",
-        "stage-title.children": f"Now: {clustering(request).title}",
+        "pinned-title.children": f"Pinned: {summary.title(other, request)}. {summary.headline(clustering(other).run)}",
+        "stage-title.children": f"Now: {summary.title(request, other)}",
     }
 
 

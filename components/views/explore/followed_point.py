@@ -5,16 +5,18 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from meanshift_lab import core
+from meanshift_lab import core, data
 from meanshift_lab.components.model import AXES, RUN, Request, clustering, dataset, timeline_steps
 from meanshift_lab.components.ui import Feed, Scene, attributes, marks, scene, sets, when
 from meanshift_lab.components.views.explore.stage import placed
-from meanshift_lab.components.words import amount, count, number
+from meanshift_lab.components.words import amount, clipped, count, number
 from meanshift_lab.core.engine import Pull, follow_point
 from meanshift_lab.core.types import Floats
 
 FIELDS = (*RUN, *AXES, "pinned", "point")
 MOST_COORDINATES = 3
+MOST_DIGITS = 9
+HELD = "a sink or crystallisation has stopped it, so its neighbours no longer move it."
 
 
 def render(request: Request) -> dict[str, Any]:
@@ -24,11 +26,18 @@ def render(request: Request) -> dict[str, Any]:
     steps = [step for step in timeline_steps(request).tolist() if step <= run.n_steps]
     pulls = follow_point(run, row, among=source.shown, steps=steps, progress=request.progress)
     name = f"Row {source.prepared.rows[row] + 1:,}"
+    held = [bool(run.frozen(step, [row])[0]) for step in steps]
+    windows = [_window_text(run.window(step), pull) for step, pull in zip(steps, pulls, strict=True)]
+    formulas = [_formula(run.window(step), pull) for step, pull in zip(steps, pulls, strict=True)]
+    columns = _columns_note(source.prepared)
     captions = {
         "follow-window": [
-            f"{name}: {_window_text(run.window(step), pull)}" for step, pull in zip(steps, pulls, strict=True)
+            f"{name}: {HELD if is_held else text}{columns}" for text, is_held in zip(windows, held, strict=True)
         ],
-        "follow-formula": [_formula(run.window(step), pull) for step, pull in zip(steps, pulls, strict=True)],
+        "follow-formula": [
+            f"{_vector(pull.position)} stays." if is_held else text
+            for text, pull, is_held in zip(formulas, pulls, held, strict=True)
+        ],
     }
     return {"follow-layer.data-layer": marks.layer_data(_marks(run, view, row, steps, pulls), captions)}
 
@@ -64,24 +73,50 @@ def _marks(run: core.Run, view: Scene, row: int, steps: list[int], pulls: tuple[
     ]
 
 
-def _vector(values: Floats) -> str:
-    text = ", ".join(number(value) for value in values[:MOST_COORDINATES]) + (
-        ", …" if len(values) > MOST_COORDINATES else ""
-    )
-    return text if len(values) == 1 else f"({text})"
+def _columns_note(prepared: data.Prepared) -> str:
+    """Needed where the formula's coordinates are not those on the picture's axes."""
+    if len(prepared.columns) < 3 and prepared.scaling == "none" and not prepared.log:
+        return ""
+    names = [clipped(name, 20) for name in prepared.columns]
+    return f" Its coordinates are {_listed(names, len(names))}, in the clustered units."
+
+
+def _listed(texts: list[str], total: int) -> str:
+    text = ", ".join(texts[:MOST_COORDINATES]) + (", …" if total > MOST_COORDINATES else "")
+    return text if total == 1 else f"({text})"
+
+
+def _vector(values: Floats, digits: int = 3) -> str:
+    return _listed([number(value, digits) for value in values[:MOST_COORDINATES]], len(values))
+
+
+def _digits(pull: Pull) -> int:
+    """Enough significant digits to show two of the move's own, however far the point is from 0."""
+    size, move = (np.abs(values[:MOST_COORDINATES]).max() for values in (pull.position, pull.target - pull.position))
+    # A move that is a tiny share of the window is as good as none.
+    move = max(move, pull.reach / 100)
+    return int(np.clip(np.ceil(np.log10(size / move)) + 2, 3, MOST_DIGITS)) if size and move else 3
 
 
 def _window_text(window: core.Window, pull: Pull) -> str:
     if window.statistic == "join":
-        return "its basin is joined to any other with no real valley between them."
-    if window.kernel:
-        weight = f"w = {core.KERNELS[window.kernel].formula}, u = distance / h"
-        return f"{count(pull.count, 'point')} in its window. Rings show their weights: {weight}."
-    return f"the small rings mark its {amount(pull.count)} nearest neighbours."
+        return "its basin is joined to the others of its cluster."
+    is_partial = len(pull.rows) < pull.count
+    if not window.kernel:
+        neighbours = f"its {amount(pull.count)} nearest neighbours"
+        return f"the small rings mark {f'{len(pull.rows)} of ' if is_partial else ''}{neighbours}."
+    kernel = core.KERNELS[window.kernel]
+    has_edge = kernel.bounded or window.radius is not None
+    edge = "" if has_edge else f", drawn at {pull.reach / (window.bandwidth or 1):.3g}h; farther ones pull a little too"
+    whose = f"the weights of {len(pull.rows)} of them" if is_partial else "their weights"
+    return (
+        f"{count(pull.count, 'point')} in its window{edge}. Rings show {whose}: w = {kernel.formula}, u = distance / h."
+    )
 
 
 def _formula(window: core.Window, pull: Pull) -> str:
-    start, end = _vector(pull.position), _vector(pull.target)
+    digits = _digits(pull)
+    start, end = _vector(pull.position, digits), _vector(pull.target, digits)
     if window.statistic == "join":
         return f"{start} → the peak of its cluster = {end}"
     if window.statistic == "hop":
@@ -90,7 +125,7 @@ def _formula(window: core.Window, pull: Pull) -> str:
         return f"{start} stays: nothing pulls it."
     if window.statistic == "median":
         return f"{start} → the median of each column = {end}"
-    return f"{start} → Σ w·x / Σ w = {_vector(pull.weighted_sum)} / {number(pull.total_weight)} = {end}"
+    return f"{start} → Σ w·x / Σ w = {_vector(pull.weighted_sum, digits)} / {number(pull.total_weight, digits)} = {end}"
 
 
 FEED = Feed("follow", FIELDS, ("follow-layer.data-layer",), render)

@@ -21,6 +21,8 @@ class Score:
     meaning: str
     text: Callable[[float], str] = words.score
     log: bool = False
+    of_moved: bool = False
+    """Whether it is defined only for the moved points."""
 
 
 def _ratio(value: float) -> str:
@@ -33,7 +35,7 @@ def _roughly(value: float) -> str:
 
 
 SCORES = {
-    "entropy": Score("Entropy", "How spread out the moved points are, in nats."),
+    "entropy": Score("Entropy", "How spread out the moved points are, in nats.", of_moved=True),
     "ch": Score("CH", "Calinski-Harabasz: spread between groups over spread within them.", _ratio, log=True),
     "silhouette": Score("Silhouette", "From -1 to 1: how much nearer points are to their own group than to the next."),
     "groups": Score("Groups", "Points whose paths have met are one group.", words.amount, log=True),
@@ -46,23 +48,21 @@ LOG_HEADROOM = 300
 
 def layout() -> html.Section:
     def row(name: str, score: Score) -> html.Tr:
-        cells = [
-            html.Td(id=f"value-{name}"),
-            html.Td(id=f"value-{name}_moved"),
-            html.Td(id=f"value-{name}-pinned", **when(pinned="*")),
-        ]
+        own = [html.Td(id=f"value-{name}"), html.Td(id=f"value-{name}_moved")]
+        cells = [*(own[::-1] if score.of_moved else own), html.Td(id=f"value-{name}-pinned", **when(pinned="*"))]
         shown = when(has_labels="1") if name == "ari" else {}
         return html.Tr([html.Th(score.title, scope="row", title=score.meaning), *cells], **shown)
 
+    now = html.Div("now:", **when(pinned="*"))
     header = [
         html.Th(id="value-step", scope="col"),
         html.Th(
-            charts.swatch(charts.BLUE, "original", "line"),
+            [now, charts.swatch(charts.BLUE, "original", "line")],
             scope="col",
             title="CH and Silhouette of the step's groups, on the original data",
         ),
         html.Th(
-            charts.swatch(charts.PINK, "moved", "dashed"),
+            [now, charts.swatch(charts.PINK, "moved", "dashed")],
             scope="col",
             title="The run's clusters, scored where the points now are",
         ),
@@ -88,7 +88,8 @@ class _Line(NamedTuple):
 
 def _lines(name: str, own: StepScores, pinned: StepScores | None) -> list[_Line]:
     """The score on the original data comes first."""
-    lines = [_Line(f"value-{name}", own.steps, own.values[name], charts.BLUE)]
+    style = (charts.PINK, "dash") if SCORES[name].of_moved else (charts.BLUE, "solid")
+    lines = [_Line(f"value-{name}", own.steps, own.values[name], *style)]
     if f"{name}_moved" in own.values:
         lines.append(_Line(f"value-{name}_moved", own.steps, own.values[f"{name}_moved"], charts.PINK, "dash"))
     if pinned:
@@ -155,7 +156,8 @@ def _notes(own: StepScores) -> list[str]:
         if np.isnan(silhouette):
             return "There are still too many groups to estimate a Silhouette."
         return (
-            "Solid: this step's groups on the original data. Dashed: the final clusters on the moved points." + estimate
+            "Solid: this step's groups on the original data. Dashed: the moved points, in their final clusters."
+            + estimate
         )
 
     return list(map(note, own.values["groups"], own.values["ch"], own.values["silhouette"]))

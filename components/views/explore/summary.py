@@ -3,7 +3,7 @@
 import numpy as np
 
 from meanshift_lab import core
-from meanshift_lab.components.model import METHODS, Request, clustering, dataset
+from meanshift_lab.components.model import METHODS, POINTS, RUN, Request, clustering, dataset
 from meanshift_lab.components.ui import MOST_CLUSTERS
 from meanshift_lab.components.words import count, sentences
 from meanshift_lab.core.selection import MAIN_SHARE
@@ -24,6 +24,13 @@ WHY = {
 
 def headline(run: core.Run) -> str:
     return f"{count(len(run.modes), 'cluster')} · {STOPS[run.stop].format(steps=count(run.n_steps, 'step'))}"
+
+
+def title(request: Request, beside: Request) -> str:
+    """A run's title, with whatever else tells it from the run beside it."""
+    own = clustering(request).title
+    differences = request.settings.unlike(beside.settings, RUN if own == clustering(beside).title else POINTS)
+    return f"{own} ({', '.join(differences[:3])})" if differences else own
 
 
 def explanation(request: Request) -> str:

@@ -199,7 +199,8 @@ def _stage() -> html.Section:
     ]
     picture = [
         html.H2(id="sharpening-headline", className="headline"),
-        hint("Each step moves the sample uphill. A little undoes the estimate's blur; more makes the peaks too tall."),
+        hint("Each step moves the sample uphill. A little undoes the estimate's blur; too much distorts the peaks."),
+        hint(f"The picture is one of the {SAMPLES} samples. The headline and the chart average them all.", **_KNOWN),
         charts.graph("estimate", "The density estimate at this step, above the moving sample"),
         html.Div(legend, className="legend-row"),
         timeline(plots.TIMELINE, "Step", frames_per_second=1),

@@ -17,6 +17,8 @@ TIMELINE = "sharpening"
 TRUTH, BEFORE, NOW = charts.GREY, charts.ORANGE, charts.BLUE
 ERROR_SCALE = 1000
 MOST_DOTS = 500
+LEAST_SPAN = 0.01
+"""Of the likelihood's axis, in nats. A shorter axis would magnify rounding errors into a curve."""
 
 
 @dataclass(frozen=True)
@@ -40,24 +42,16 @@ Result = KnownSharpening | HeldOutSharpening
 def headlines(result: Result) -> list[str]:
     """One for each step. Up to the best it compares with step 0, and after that with the best."""
     best = result.best_step
-    is_clear = isinstance(result, KnownSharpening) or (
-        result.likelihood[best] - result.likelihood[0] > result.likelihood_margin[best]
-    )
 
     def headline(step: int) -> str:
         if result.over_sharpened[step]:
             return f"Over-sharpened: {_compared(result, step, best)}"
-        if step > best:
-            return f"No better and no worse than step {best}"
-        if best == 0:
-            return "Before sharpening: no step does better"
         if step == 0:
-            return "Before sharpening: " + ("the estimate is too smooth" if is_clear else "there is little to gain")
-        if step < best:
-            return f"Sharpening: {_compared(result, step, 0)}"
-        return (
-            f"The best step: {_compared(result, step, 0)}" if is_clear else "The best step, but within noise of step 0"
-        )
+            return "Before sharpening: " + ("the estimate is too smooth" if best else "no step does clearly better")
+        other = best if step > best else 0
+        if not (result.is_worse[step, other] or result.is_worse[other, step]):
+            return f"No better and no worse: within noise of step {other}"
+        return f"{'The best step' if step == best else 'Sharpening'}: {_compared(result, step, 0)}"
 
     return [headline(step) for step in range(len(result.positions))]
 
@@ -127,8 +121,8 @@ def likelihood_figure(result: HeldOutSharpening) -> charts.Figure:
         (result.likelihood - result.likelihood_margin).min(),
         (result.likelihood + result.likelihood_margin).max(),
     )
-    room = (high - low) or 1
-    y_axis = charts.axis("Mean log-likelihood, in nats", range=[low - 0.05 * room, high + 0.2 * room])
+    room = max(high - low, LEAST_SPAN)
+    y_axis = charts.axis("Mean log-likelihood, in nats", range=[low - 0.05 * room, low + 1.2 * room])
     return _score_figure(result, [trace], {"likelihood": result.likelihood}, y_axis)
 
 
@@ -151,16 +145,18 @@ def _score_figure(
     best, last = result.best_step, len(result.positions) - 1
     height = next(iter(values.values()))[best]
     label = {"x": best, "y": height, "text": "<b>best</b>", "ax": 0, "ay": -40, "standoff": 9}
+    ring, has_best = marks.dots([best], [height], size=8, symbol="ring"), result.is_worse.any()
+    over = np.flatnonzero(result.over_sharpened).tolist()
     overlay = marks.overlay(
         TIMELINE,
-        [marks.cursor(np.arange(last + 1)), marks.dots([best], [height], size=8, symbol="ring")],
+        [marks.cursor(np.arange(last + 1)), *([ring] if has_best else [])],
         captions={f"now-{name}": [SERIES[name].text(value) for value in series] for name, series in values.items()},
     )
     return charts.figure(
         traces,
         xaxis=charts.axis("Step", range=[-0.6, last + 0.4], dtick=1),
         yaxis=y_axis,
-        shapes=[charts.band(best, last, "over-sharpened")] if result.over_sharpened.any() else [],
-        annotations=[label | {"arrowcolor": charts.GREY, "arrowwidth": 1}],
+        shapes=[charts.band(over[0] - 1, over[-1], "over-sharpened")] if over else [],
+        annotations=[label | {"arrowcolor": charts.GREY, "arrowwidth": 1}] if has_best else [],
         meta=overlay,
     )

@@ -118,12 +118,15 @@ def instability(result: Instability, identity: str) -> Picture:
 
 def supervision(result: Supervision, identity: str) -> Picture:
     term = "sink" if result.psi.sum() < 0 else "source"
+    lowest = result.supervised.min(axis=1)
+    dips = np.where(result.negative, [result.x[result.supervised.argmin(axis=1)], lowest], np.nan)[:, :, None]
 
-    def headline(mass: float, is_negative: bool) -> str:
+    def headline(mass: float) -> str:
         if not result.psi.any():
             return "With no source or sink the two solutions are the same"
-        if is_negative:
-            return "No data could lead to this end: the source needs a density below 0"
+        if result.negative.any():
+            dip = f"{number(lowest.min(), 2)} at t = {number(result.times[lowest.argmin()])}"
+            return f"No data could lead to this end: the source needs a density below 0, down to {dip}"
         return f"With the {term}, the same end needs a mass of {number(mass)} now"
 
     drawn = [
@@ -131,8 +134,13 @@ def supervision(result: Supervision, identity: str) -> Picture:
         _curve(result.x, result.free, GREY, dashed=True),
         _curve(result.x, result.supervised, BLUE),
         _end_points(result),
+        *(
+            [marks.dots(dips[0], dips[1], charts.RED, size=9, symbol="ring", width=2.5)]
+            if result.negative.any()
+            else []
+        ),
     ]
-    headlines = [headline(*each) for each in zip(result.supervised_mass, result.negative, strict=True)]
+    headlines = [headline(mass) for mass in result.supervised_mass]
     overlay = _overlay(identity, result.times, drawn, headlines)
     return Picture(
         _density_figure(result.x, [result.free, result.supervised, result.psi], overlay),
@@ -140,6 +148,7 @@ def supervision(result: Supervision, identity: str) -> Picture:
             swatch(BLUE, f"With the {term}", "line"),
             swatch(GREY, "Without it", "dashed"),
             swatch(ORANGE, f"The {term} ψ", "line"),
+            *([swatch(charts.RED, "Where it is below 0", "ring")] if result.negative.any() else []),
             swatch(GREEN, "End points μ", "diamond"),
         ],
         _history_figure(result.times, result.supervised_mass, result.free_mass, "Total mass", tickformat=".2f"),

@@ -29,11 +29,22 @@ def test_the_words_the_mark_and_the_shading_agree_with_the_plotted_error(query):
     values = sharpening.render(asking(**query))
     figure = values["sharpening-score.figure"]
     variance, bias, error = (trace["y"] for trace in figure["data"])
-    best = error.argmin()
+    bars = figure["data"][2]["error_y"]["array"]
+    beats = lambda a, b: error[a] + max(bars[a], bars[b]) < error[b]  # noqa: E731
+    best = next(step for step in range(9) if not any(beats(other, step) for other in range(9)))
+    over = [step for step in range(best, 9) if beats(best, step)]
     assert variance + bias == pytest.approx(error)
-    assert figure["layout"]["annotations"][0]["x"] == best
-    assert [shape["x0"] for shape in figure["layout"]["shapes"]] == ([best] if best < 8 else [])
-    assert [text.startswith("Over-sharpened") for text in headlines(values)] == [step > best for step in range(9)]
+    has_best = any(beats(a, b) for a in range(9) for b in range(9))
+    assert [label["x"] for label in figure["layout"]["annotations"]] == [best] * has_best
+    assert [shape["x0"] + 1 for shape in figure["layout"]["shapes"]] == over[:1]
+    assert [step for step, text in enumerate(headlines(values)) if text.startswith("Over-sharpened")] == over
+
+
+def test_a_difference_inside_the_error_bars_is_a_tie():
+    assert headlines(sharpening.render(asking(h="0.9")))[8].startswith("No better and no worse")
+    figure = sharpening.render(asking({"x": np.arange(200) % 2}))["sharpening-score.figure"]
+    assert figure["layout"]["annotations"] == []
+    assert [mark["kind"] for mark in figure["layout"]["meta"]["marks"]] == ["cursor"]
 
 
 @pytest.mark.parametrize("sample", ["iris", "prostate"])
@@ -123,3 +134,12 @@ def test_at_the_ends_of_its_controls_an_experiment_has_words_for_every_frame_and
 def test_supervision_says_what_its_term_does(rate, words):
     values = theory.render(asking(experiment="supervision", rate=rate))
     assert words in overlay(values, "experiment")["captions"]["theory-headline"][0]
+
+
+def test_supervision_gives_one_verdict_for_a_whole_run_and_marks_the_dip():
+    script = overlay(theory.render(asking(experiment="supervision", rate="0.03", place="2.2")), "experiment")
+    (headline,) = set(script["captions"]["theory-headline"])
+    assert headline.startswith("No data could lead to this end")
+    density, ring = np.array(script["marks"][2]["y"]), script["marks"][4]
+    assert np.nanmin(ring["y"]) == pytest.approx(density.min(), abs=1e-5)
+    assert np.nanmin(ring["y"]) < 0

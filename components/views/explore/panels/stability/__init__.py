@@ -5,19 +5,20 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from meanshift_lab.components.model import AXES, RUN, Download, Request, clustering, dataset, reruns
+from meanshift_lab.components.model import AXES, RUN, Download, Request, clustering, dataset, is_stray, reruns
 from meanshift_lab.components.ui import MOST_IN_LEGEND, Feed, attributes, charts, hint, marks, scene
 from meanshift_lab.components.views.explore.panels.stability import shapes
 from meanshift_lab.components.words import UNDEFINED, amount, count, sentences
 from meanshift_lab.core import Run
-from meanshift_lab.core.selection import KEPT_SHARE, SURVIVING_OVERLAP, Stability
+from meanshift_lab.core.selection import KEPT_SHARE, MAIN_SHARE, SURVIVING_OVERLAP, Stability
 from meanshift_lab.core.types import Floats, Ints
 
 FIELDS = (*RUN, *AXES)
 STABLE = 0.8
 """The share of reruns that a stable cluster survives."""
 MOST_NAMED = 5
-LONE_POINTS = "No verdict: most rows are clusters of their own, which leaving out other rows cannot break up."
+FEW_ROWS = 10
+SHATTERED = "No verdict: most rows are in tiny clusters, which come back even in pure noise."
 OFTEN = 0.25
 CHANGES = {"never": charts.GREY, f"in under {OFTEN:.0%} of reruns": "#9b6bff", "more often": "#e11d48"}
 """These differ from the first clusters' colours, which are shown beside them."""
@@ -33,7 +34,7 @@ def render(request: Request) -> dict[str, Any]:
         charts.swatch(ink, f"{name}: {total:,}") for (name, ink), total in zip(CHANGES.items(), totals, strict=True)
     ]
     return {
-        "stability-verdict.children": LONE_POINTS if _is_shattered(run) else verdict(result.survival, run.sizes),
+        "stability-verdict.children": _verdict_on(run, result.survival),
         "stability-method.children": sentences(method, copies, result.approximation, caution),
         "survival.figure": _survival_figure(result, run.sizes),
         "changes.figure": _changes_figure(request, result),
@@ -41,8 +42,13 @@ def render(request: Request) -> dict[str, Any]:
     }
 
 
-def _is_shattered(run: Run) -> bool:
-    return bool(np.count_nonzero(np.bincount(run.labels) == 1) > len(run.labels) / 2)
+def _verdict_on(run: Run, survival: Floats) -> str:
+    """Leaving out other rows can hardly break up a tiny cluster, so its survival is no evidence."""
+    n_rows = np.bincount(run.labels)
+    is_tiny = is_stray(run) | ((n_rows < FEW_ROWS) & (run.sizes < MAIN_SHARE * run.sizes.sum()))
+    if run.sizes[is_tiny].sum() > run.sizes.sum() / 2:
+        return SHATTERED
+    return verdict(np.where(is_tiny, np.nan, survival), run.sizes)
 
 
 def verdict(survival: Floats, sizes: Floats) -> str:
