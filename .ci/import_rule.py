@@ -9,7 +9,8 @@ ROOT = Path(__file__).resolve().parents[1]
 LAYERS = {
     "": "core data < components < app",
     "core": "types < progress checks < numerics < kde < run < engine < scores < selection variance demos < automatic",
-    "data": "limits messages < report column_roles < table < read preparing samples < xlsx < drawing export",
+    "data": "limits messages column_patterns < report column_roles transforms < table globe"
+    " < read preparing samples < xlsx < drawing export",
     "components": "words server < model < ui < views < lessons exports < page routes",
 }
 """For each package, its parts from the bottom up. Parts of one layer may not import each other."""
