@@ -4,9 +4,9 @@
 exports give the user's own cells back with a label for each row. It imports neither `core` nor Dash.
 """
 
-from .column_roles import Column
+from .column_roles import Column, unique_names
 from .drawing import draw
-from .export import frame_csv, labelled_csv, labelled_xlsx, safe_file_name
+from .export import frame_csv, labelled_csv, labelled_xlsx, needs_apostrophes, safe_file_name
 from .limits import MAX_BYTES, MAX_CLUSTERED_COLUMNS, MAX_ROWS, TOO_LARGE
 from .preparing import SCALINGS, Prepared, prepare
 from .read import load_table, read_table
@@ -34,8 +34,10 @@ __all__ = [
     "labelled_xlsx",
     "load_sample",
     "load_table",
+    "needs_apostrophes",
     "prepare",
     "read_table",
     "safe_file_name",
     "table_from_frame",
+    "unique_names",
 ]

@@ -4,28 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .limits import MAX_CLUSTERED_COLUMNS
+from .column_patterns import CLASS_CODE, FEW_VALUES, TWO_VALUES, Floats, is_nominal, levels_of, objection
 
-Floats = NDArray[np.float64]
-
-SAMPLE_ROWS = 5_000
-MAX_CODES = 10
-ID_NAME = re.compile(
-    r"^id\b|\b(id|no|nr|num|number|key|code|zip|zipcode|postcode|phone|serial|sku|ref)( \d+)?$"
-    r"|^(index|idx|row|rows|rownames|row names?|obs|case|subject|participant|unnamed \d+|n°|#)$"
-    r"|^(user|customer|order|item|patient|record|row|sample|subject|product|object)id$"
-)
-CLASS_NAME = re.compile(r"\b(class|label|group|cluster|type|category|species|target|truth|sex|gender|region)( \d+)?$")
-CALENDAR_NAME = re.compile(r"^(year|yr|jahr|année|annee|año|month|day|weekday|week|quarter|hour)$|\b(date|timestamp)\b")
+MIN_LONE_LEVELS = 5
+"""A lone column with fewer values would cut the other columns' clusters into slices."""
+MIN_COUNT_COLUMNS = 20
+MAX_COMPARED_COLUMNS = 50
 DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2})([ T]\d\d?:.*)?")
-CODE = "a few whole numbers, like class codes"
 
 
 @dataclass(frozen=True)
@@ -61,7 +53,23 @@ class Column:
 
 
 def unique_names(names: Iterable[object]) -> list[str]:
-    """Blank names become "column 3", and repeats "x (2)". A name that is given once never changes."""
+    """Column names that differ from one another. A name that is given once never changes.
+
+    Parameters
+    ----------
+    names : iterable
+        The names as given.
+
+    Returns
+    -------
+    list of str
+        With blanks named by their position, and repeats numbered.
+
+    Examples
+    --------
+    >>> data.unique_names(["x", "", "x"])
+    ['x', 'column 2', 'x (2)']
+    """
     given = [str(name).strip() for name in names]
     reserved = set(given)
     unused = set(given) - {""}
@@ -89,88 +97,65 @@ def floats_of(column: pd.Series) -> Floats:
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
+def words_of(name: str) -> str:
+    """The name in lower case, with spaces between its words: "CustomerID" gives "customer id"."""
+    return " ".join(re.findall(r"[^\W_]+°?|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
 def describe_columns(frame: pd.DataFrame) -> tuple[Column, ...]:
-    numbers = {name: floats_of(frame[name]) for name in frame.columns if kind_of(frame[name]) == "number"}
-    reasons = _judge(numbers)
+    kinds, gaps, numbers = {}, {}, {}
+    for name, column in frame.items():
+        kinds[name] = kind_of(column)
+        if kinds[name] == "number":
+            numbers[name] = floats_of(column)
+        gaps[name] = int(np.count_nonzero(~np.isfinite(numbers[name]) if name in numbers else column.isna()))
+    reasons = _judge(numbers, first=next(iter(numbers), None))
     return tuple(
-        Column(
-            name,
-            kind_of(frame[name]),
-            gaps=int((~np.isfinite(numbers[name]) if name in numbers else frame[name].isna()).sum()),
-            is_measurement=reasons.get(name) == "",
-            reason=reasons.get(name, "not numbers"),
-        )
+        Column(name, kinds[name], gaps[name], (), reasons.get(name) == "", reasons.get(name, "not numbers"))
         for name in frame.columns
     )
 
 
-def _judge(numbers: dict[str, Floats]) -> dict[str, str]:
+def _judge(numbers: dict[Hashable, Floats], first: Hashable) -> dict[Hashable, str]:
     """Why each column is no measurement, or "" if it is one."""
-    reasons = {name: _objection(name, values, name == next(iter(numbers))) for name, values in numbers.items()}
+    reasons = {
+        name: objection(words_of(str(name)), values, is_first=name == first, n_others=len(numbers) - 1)
+        for name, values in numbers.items()
+    }
+    reasons |= _judge_short_scales(numbers, reasons)
 
-    # Several columns on one short scale are the answers to a questionnaire.
-    tops = {name: np.nanmax(numbers[name]) for name, reason in reasons.items() if reason == CODE}
-    sharing = Counter(tops.values())
-    reasons |= {name: "" for name, top in tops.items() if top >= 4 and sharing[top] >= 3}
-
-    # With no measurement at all, the least doubtful columns are still better than nothing.
-    for excused in ({CODE, "only two values"}, set(reasons.values()) - {"constant", "empty"}, {"constant"}):
+    # With no measurement at all, the least doubtful columns are used.
+    for excused in ({FEW_VALUES, TWO_VALUES}, set(reasons.values()) - {"constant", "empty"}, {"constant"}):
         if "" not in reasons.values():
             reasons = {name: "" if reason in excused else reason for name, reason in reasons.items()}
 
-    chosen = [name for name, reason in reasons.items() if not reason]
-    reasons |= dict.fromkeys(chosen[MAX_CLUSTERED_COLUMNS:], f"past the limit of {MAX_CLUSTERED_COLUMNS} columns")
-    gappy = _not_worth_their_gaps({name: np.isfinite(numbers[name]) for name in chosen[:MAX_CLUSTERED_COLUMNS]})
+    gappy = _not_worth_their_gaps({name: np.isfinite(numbers[name]) for name, reason in reasons.items() if not reason})
     return reasons | dict.fromkeys(gappy, "its gaps would leave out too many rows")
 
 
-def _objection(name: str, values: Floats, is_first: bool) -> str:
-    finite = np.isfinite(values)
-    values = values if finite.all() else values[finite]
-    if not len(values):
-        return "empty"
-    low, high = values.min(), values.max()
-    if low == high:
-        return "constant"
-
-    sample = values[np.linspace(0, len(values) - 1, min(len(values), SAMPLE_ROWS)).astype(int)]
-    steps = np.diff(values[:SAMPLE_ROWS])
-    distinct = len(np.unique(sample))
-    repeats = len(sample) >= 3 * distinct
-    words = " ".join(re.findall(r"[^\W_]+°?|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    if not (sample == np.round(sample)).all():
-        if len(steps) >= 9 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-3, atol=0):
-            return "evenly spaced, like an index"
-        if re.search(r"\btimestamp\b", words):
-            return "a year or a date"
-    elif reason := _whole_number_objection(words, steps, low, high, distinct / len(sample), is_first):
-        return reason
-    elif repeats and high - low < MAX_CODES and distinct > 2:
-        return CODE
-    return "only two values" if repeats and ((values == low) | (values == high)).all() else ""
+def _judge_short_scales(numbers: dict[Hashable, Floats], reasons: dict[Hashable, str]) -> dict[Hashable, str]:
+    """Which columns of a few whole numbers are grades or counts, and which are class codes."""
+    candidates = [name for name, reason in reasons.items() if reason in ("", FEW_VALUES, TWO_VALUES)]
+    levels = {name: levels_of(numbers[name]) for name in candidates if reasons[name]}
+    sharing = Counter(each[-1] for each in levels.values() if len(each) > 2)
+    n_coarse = sum(len(each) < MIN_LONE_LEVELS for each in levels.values())
+    # In a questionnaire, a checklist or a table of counts, the short scales are the data.
+    is_counts = len(candidates) >= MIN_COUNT_COLUMNS and not any(
+        (np.modf(numbers[name][:100])[0] > 0).any() for name in candidates
+    )
+    are_the_data = is_counts or (n_coarse >= 5 and n_coarse >= 2 / 3 * len(candidates))
+    verdicts: dict[Hashable, str] = {}
+    for name, own in levels.items():
+        is_inside = name not in (candidates[0], candidates[-1])  # a table's classes come first or last
+        if (len(own) > 2 and sharing[own[-1]] >= 3) or (are_the_data and is_inside):
+            verdicts[name] = ""
+        elif are_the_data or len(own) >= MIN_LONE_LEVELS:
+            others = [numbers[other] for other in candidates[:MAX_COMPARED_COLUMNS] if other != name]
+            verdicts[name] = CLASS_CODE if len(own) > 2 and is_nominal(numbers[name], others) else ""
+    return verdicts
 
 
-def _whole_number_objection(
-    words: str, steps: Floats, low: float, high: float, distinct_share: float, is_first: bool
-) -> str:
-    enough = len(steps) >= 9
-    if CALENDAR_NAME.search(words) or (low >= 1900 and high <= 2050 and (enough or "year" in words)):
-        return "a year or a date"
-    if (steps == 1).all() if not enough else (steps == 1).mean() >= 0.8:
-        return "a row counter" if len(steps) >= 2 else ""
-    if CLASS_NAME.search(words) and high - low < 1_000:
-        return "a class code"
-    if ID_NAME.search(words):
-        return "an id"
-    if distinct_share == 1 and enough:
-        is_shuffled_counter = high - low == len(steps)
-        is_serial = is_first and ((steps > 0).all() or (low >= 1e5 and high < 1.1 * low))
-        if is_shuffled_counter or is_serial or (steps == steps[0]).all():
-            return "an id"
-    return ""
-
-
-def _not_worth_their_gaps(present: dict[str, NDArray[np.bool_]]) -> list[str]:
+def _not_worth_their_gaps(present: dict[Hashable, NDArray[np.bool_]]) -> list[Hashable]:
     """The columns with many gaps whose removal leaves the most values (complete rows times columns) to cluster."""
     order = sorted(present, key=lambda name: -np.count_nonzero(present[name]))
     complete: NDArray[np.bool_] | bool = True

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import RandomState
 
-from .column_roles import Floats
+from .column_patterns import Floats
 from .messages import counted
 from .preparing import Prepared
 from .table import Table
@@ -50,6 +50,8 @@ def draw(table: Table, prepared: Prepared, strokes: Sequence[Sequence[Any]]) -> 
     """
     if len(prepared.columns) != 2:
         raise ValueError("Drawing needs exactly two clustered columns.")
+    if len(prepared.axes) != 2:
+        raise ValueError("These places are too far apart for a flat map to draw on. Choose the scaling “none”.")
     points = prepared.points
     kept = np.ones(len(points), dtype=bool)
     for seed, (tool, radius, *coordinates) in enumerate(strokes):
@@ -71,6 +73,7 @@ def draw(table: Table, prepared: Prepared, strokes: Sequence[Sequence[Any]]) -> 
         prepared,
         points=points[kept],
         rows=np.concatenate([prepared.rows[own], len(table.frame) + np.arange(len(new_points))]),
+        filled=np.concatenate([prepared.filled[own], np.zeros(len(new_points), dtype=bool)]),
         left_out=prepared.left_out + erased,
         weights=None if weights is None else np.concatenate([weights[own], np.ones(len(new_points))]),
         notes=(*prepared.notes, *(f"{counted(n, noun)} {verb}." for n, noun, verb in changes if n)),

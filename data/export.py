@@ -5,6 +5,8 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from .column_roles import kind_of
+from .column_roles import kind_of, unique_names
+from .messages import quoted
 from .preparing import Prepared
 from .read import MISSING, NUMBER, Cells, Dialect, Grid, Layout, Shape, read_grid
 from .table import Table
@@ -26,7 +29,9 @@ FORMULA = r"^\s*[-=+@]|^[\t\r]"
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
-def labelled_csv(table: Table, prepared: Prepared, labels: ArrayLike) -> bytes:
+def labelled_csv(
+    table: Table, prepared: Prepared, labels: ArrayLike, more: Mapping[str, ArrayLike] | None = None
+) -> bytes:
     """The table's own cells with a cluster column, as CSV.
 
     Parameters
@@ -37,6 +42,8 @@ def labelled_csv(table: Table, prepared: Prepared, labels: ArrayLike) -> bytes:
         The points that were clustered.
     labels : array_like of int
         Each point's cluster.
+    more : mapping of str to array_like, optional
+        Further columns to add, with a value for each point. A column "filled" is added if gaps were filled.
 
     Returns
     -------
@@ -49,10 +56,12 @@ def labelled_csv(table: Table, prepared: Prepared, labels: ArrayLike) -> bytes:
     >>> data.labelled_csv(table, data.prepare(table.frame), [0, 1]).decode().split()
     ['name;x;cluster', 'a;1,5;0', 'b;2,5;1']
     """
-    return _csv(*_labelled(table, prepared, labels))
+    return _csv(*_labelled(table, prepared, labels, more or {}))
 
 
-def labelled_xlsx(table: Table, prepared: Prepared, labels: ArrayLike) -> bytes:
+def labelled_xlsx(
+    table: Table, prepared: Prepared, labels: ArrayLike, more: Mapping[str, ArrayLike] | None = None
+) -> bytes:
     """The table's own cells with a cluster column, as a workbook.
 
     Parameters
@@ -63,6 +72,8 @@ def labelled_xlsx(table: Table, prepared: Prepared, labels: ArrayLike) -> bytes:
         The points that were clustered.
     labels : array_like of int
         Each point's cluster.
+    more : mapping of str to array_like, optional
+        Further columns to add, with a value for each point. A column "filled" is added if gaps were filled.
 
     Returns
     -------
@@ -76,7 +87,7 @@ def labelled_xlsx(table: Table, prepared: Prepared, labels: ArrayLike) -> bytes:
     ['name', 'x', 'cluster']
     """
     check_fits(len(table.frame), table.frame.shape[1] + 1)
-    return write_xlsx(*_labelled(table, prepared, labels))
+    return write_xlsx(*_labelled(table, prepared, labels, more or {}))
 
 
 def frame_csv(frame: pd.DataFrame) -> bytes:
@@ -85,7 +96,7 @@ def frame_csv(frame: pd.DataFrame) -> bytes:
     Parameters
     ----------
     frame : pandas.DataFrame
-        Its index is left out.
+        Its index is left out, and repeated names are numbered.
 
     Returns
     -------
@@ -97,7 +108,29 @@ def frame_csv(frame: pd.DataFrame) -> bytes:
     >>> data.frame_csv(pd.DataFrame({"note": ["=1+1"]})).decode().split()
     ['note', "'=1+1"]
     """
-    return _csv(*_grid_of(frame))
+    return _csv(*_grid_of(frame.set_axis(unique_names(frame.columns), axis="columns")))
+
+
+def needs_apostrophes(table: Table) -> bool:
+    """Whether `labelled_csv` puts an apostrophe before some cell, to keep a spreadsheet from running it as a formula.
+
+    Parameters
+    ----------
+    table : Table
+        As it was loaded. Its file is read again.
+
+    Returns
+    -------
+    bool
+        An xlsx export never needs one.
+
+    Examples
+    --------
+    >>> data.needs_apostrophes(data.load_table(b"note,x\\n=1+1,-1\\nfine,2\\n"))
+    True
+    """
+    grid, _ = _cells_of(table)
+    return any(_is_formula(cells).true_count for cells in (pa.array(grid.names, pa.string()), *grid.columns))
 
 
 def safe_file_name(name: str, suffix: str) -> str:
@@ -121,7 +154,9 @@ def safe_file_name(name: str, suffix: str) -> str:
     'survey-clusters.csv'
     """
     stem = re.sub(r"\.[A-Za-z][A-Za-z0-9]{0,4}$", "", re.split(r"[/\\]", name)[-1])
-    stem = re.sub(r"[^\w.-]+", "_", stem)[:50].strip("._-") or "table"
+    # Accents and the vowels of Thai or Hindi are combining marks, which \w does not match.
+    kept = (each if unicodedata.category(each)[0] in "LMN" or each in "._-" else " " for each in stem)
+    stem = "_".join(unicodedata.normalize("NFC", "".join(kept)).split())[:50].strip("._-") or "table"
     dot = "." if suffix.isalnum() else ""
     return f"{'_' if _WINDOWS_DEVICE.match(stem) else ''}{stem}{dot}{suffix}"
 
@@ -138,33 +173,53 @@ def _grid_of(frame: pd.DataFrame) -> tuple[Grid, dict[int, str]]:
     return Grid(list(map(str, frame.columns)), columns, Layout(0, 1, Shape(len(columns), (), ())), []), decimals
 
 
-def _labelled(table: Table, prepared: Prepared, labels: ArrayLike) -> tuple[Grid, dict[int, str]]:
+def _cells_of(table: Table) -> tuple[Grid, dict[int, str]]:
+    if origin := table.origin:
+        return read_grid(table.raw, origin.sheet, origin.separator, origin.header), origin.decimals
+    return _grid_of(table.frame)
+
+
+def _labelled(
+    table: Table, prepared: Prepared, labels: ArrayLike, more: Mapping[str, ArrayLike]
+) -> tuple[Grid, dict[int, str]]:
     labels = np.asarray(labels)
     if labels.shape != prepared.rows.shape or labels.dtype.kind not in "iu":
         raise ValueError(f"Give one whole-number label for each of the {len(prepared.rows):,} clustered rows.")
     if len(prepared.rows) + prepared.left_out != len(table.frame):
         raise ValueError("These points were prepared from another table. Prepare them from this table's frame.")
-    if origin := table.origin:
-        grid, decimals = read_grid(table.raw, origin.sheet, origin.separator, origin.header), origin.decimals
-        is_from_file = prepared.rows < len(origin.rows)  # the others were drawn
-        rows, labels = origin.rows[prepared.rows[is_from_file]], labels[is_from_file]
-    else:
-        (grid, decimals), rows = _grid_of(table.frame), prepared.rows
+    added = [("cluster", labels), *((name, np.asarray(values)) for name, values in more.items())]
+    added += [("filled", prepared.filled)] if prepared.filled.any() else []
+    for name, values in added:
+        if values.shape != labels.shape:
+            raise ValueError(f"Give {quoted(name)} one value for each of the {len(labels):,} clustered rows.")
 
+    grid, decimals = _cells_of(table)
+    file_rows = table.origin.rows if table.origin else np.arange(len(table.frame))
+    points = np.flatnonzero(prepared.rows < len(file_rows))  # the others were drawn
+    rows = file_rows[prepared.rows[points]]
     n_rows = len(grid.columns[0])
-    while n_rows > rows.max(initial=0) + 1 and not "".join(grid.row(n_rows - 1)).strip():
+    while n_rows > file_rows[-1] + 1 and not "".join(grid.row(n_rows - 1)).strip():
         n_rows -= 1
-    clusters, is_left_out = np.zeros(n_rows, np.int64), np.ones(n_rows, bool)
-    clusters[rows], is_left_out[rows] = labels, False
-    cells = pc.fill_null(pa.array(clusters, mask=is_left_out).cast(pa.string()), "")
+    point_of_row = np.full(n_rows, -1)
+    point_of_row[rows] = points
 
-    taken = {name.strip().casefold() for name in grid.names}
-    name = next(
-        name for count in range(1, len(taken) + 2) if (name := f"cluster_{count}".removesuffix("_1")) not in taken
-    )
-    header = grid.header and [*grid.names[grid.skips_row_names :], name]
-    columns = [*(column[:n_rows] for column in grid.columns), cells]
-    return replace(grid, header=header, columns=columns), decimals | {len(grid.columns): "."}
+    columns, names, decimals = [column[:n_rows] for column in grid.columns], grid.names, dict(decimals)
+    mark = "," if "," in decimals.values() and grid.dialect else "."
+    for name, values in added:
+        cells = pa.array(values.astype(np.int8) if values.dtype == bool else values, from_pandas=True).cast(pa.string())
+        if values.dtype.kind in "biuf":
+            decimals[len(columns)] = mark
+            cells = pc.replace_substring(cells, ".", mark)
+        columns.append(pc.fill_null(cells.take(pa.array(point_of_row, mask=point_of_row < 0)), ""))
+        names.append(_unused(name, names))
+    return replace(grid, header=grid.header and names[grid.skips_row_names :], columns=columns), decimals
+
+
+def _unused(name: str, names: list[str]) -> str:
+    """Spreadsheets and databases ignore case in names."""
+    taken = {each.strip().casefold() for each in names}
+    candidates = (name, *(f"{name}_{count}" for count in range(2, len(taken) + 2)))
+    return next(each for each in candidates if each.strip().casefold() not in taken)
 
 
 class _Unquoted(str):
@@ -194,10 +249,14 @@ def _csv(grid: Grid, decimals: dict[int, str]) -> bytes:
     return text.encode("utf-8-sig" if grid.dialect is None and not text.isascii() else dialect.encoding)
 
 
+def _is_formula(cells: Cells) -> pa.BooleanArray:
+    suspects = pc.match_substring_regex(cells, FORMULA)
+    return pc.and_not(suspects, pc.match_substring_regex(cells, HARMLESS)) if suspects.true_count else suspects
+
+
 def _fields(cells: Cells, dialect: Dialect, *, is_text: bool) -> list[str]:
     """The cells for the CSV writer: never a formula, and quoted where the user's file quotes them."""
-    is_formula = pc.and_not(pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, HARMLESS))
-    texts = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells).to_pylist()
+    texts = pc.if_else(_is_formula(cells), pc.binary_join_element_wise("'", cells, ""), cells).to_pylist()
     if dialect.quoting == "all":
         return texts
     if dialect.quoting == "text" and is_text:

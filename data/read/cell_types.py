@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
-from ..column_roles import Floats
+from ..column_patterns import Floats
 from ..messages import counted, quoted
 from ..report import AmbiguousTable, Question
 from .cells import Cells, without

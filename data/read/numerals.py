@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..column_roles import Floats
+from ..column_patterns import Floats
 from .cells import Cells, contains
 
 

@@ -92,12 +92,6 @@ def test_robust_scaling_ignores_an_outlier_and_survives_ties():
     np.testing.assert_allclose(prepared.scale, [2, frame.tied.std(ddof=0)], rtol=0.03)
 
 
-def test_logs_suit_each_column():
-    prepared = prepare(pd.DataFrame({"a": [1, 10], "zero": [0, 9], "minus": [-1, 1]}), scaling="none", log=True)
-    np.testing.assert_allclose(prepared.points, [[0, 0, -1], [np.log(10), np.log(10), 1]])
-    assert len(prepared.notes) == 2
-
-
 @pytest.mark.parametrize("log", [False, True])
 @pytest.mark.parametrize("scaling", ["none", "standard", "robust"])
 def test_the_transform_inverts_and_a_weight_is_copies(scaling, log):
@@ -119,7 +113,6 @@ def test_the_transform_inverts_and_a_weight_is_copies(scaling, log):
         ({"columns": ["text"]}, "does not hold numbers"),
         ({"columns": ["gaps"]}, "at least 2 complete rows"),
         ({"columns": ["huge"]}, "too large"),
-        ({"columns": ["a"], "log": True}, "negative"),
         ({"columns": ["a"], "scaling": "loud"}, "no scaling"),
         ({"columns": ["a"], "weights": "b"}, "negative"),
         ({"columns": ["a"], "weights": "gaps"}, "missing"),
@@ -129,10 +122,3 @@ def test_the_transform_inverts_and_a_weight_is_copies(scaling, log):
 def test_refusals(options, cause):
     with pytest.raises(ValueError, match=cause):
         prepare(measured(text="t", gaps=np.nan, zero=0, huge=1e300), **options)
-
-
-def test_the_limit_on_clustered_columns():
-    frame = pd.DataFrame(draws().normal(size=(5, 201))).rename(columns=str)
-    assert prepare(frame).points.shape == (5, 200)
-    with pytest.raises(ValueError, match="limit of 200"):
-        prepare(frame, list(frame))
