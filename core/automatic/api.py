@@ -1,63 +1,136 @@
-"""Auto: points climb at many scales, valleys decide which basins are joined, and the scales vote."""
+"""Auto's entry point and its result."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_points, as_weights
-from ..numerics import nearest, totals
+from ..checks import MOST_ROWS, as_points, as_weights, as_whole
+from ..numerics import compact, members, nearest, squared_lengths, totals
 from ..progress import Progress, ignore_progress, part_of
-from ..run import Run, StepState, Window, assemble, gather
-from ..scores import adjusted_rand
-from ..types import Ints
-from .join_basins import Basins, find_basins
-from .knn_graph import neighbour_graph
-from .prepare import draw
+from ..run import Run, StepState, assemble, gather
+from ..types import Bools, Floats, Ints
+from . import tuning
+from .growth import Sample, grow
+from .hill_climb import Slopes
+from .knn_graph import Graph, neighbour_graph
+from .prepare import Draws, draw, varying_columns
 from .small_clusters import add_small_clusters
+from .tree import ClusterTree, cut_tree
+from .valleys import ladder, vote
+from .wording import Verdict, explain
 
-SAMPLE_SIZE = 6000
-_LADDER = (1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128)
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Auto:
-    """What `auto` found.
+    """What `auto` found: one cut of its tree.
 
     Attributes
     ----------
     labels : ndarray of shape (n,)
-        Each row's cluster.
+        Each row's cluster, numbered from 0 by falling size.
+    modes : ndarray of shape (g, d)
+        Each cluster's densest row.
+    outliers : ndarray of bool
+        Which rows are far from every cluster. They have the nearest one's label, and are the same for every cut.
+    verdict : str
+        "separated" if valleys in the density part all the clusters, "overlapping" if some are only the best division
+        of a connected cloud, and "single" for one cluster.
+    reason : str
+        What was found and how sure it is, in a sentence or two.
     run : Run
-        Its steps are the hops, then one step that carries each basin's peak to its cluster's.
+        Its steps are hops within each cluster, then one step that carries every peak to its cluster's mode.
     k : int
         The number of neighbours that the points climbed with.
-    reason : str
-        Why this answer was chosen, in one sentence.
+    tree : ClusterTree
+        All the clusterings on offer.
+    nodes : ndarray of shape (g,)
+        Each cluster's node in the tree; after a join, that of its largest part.
+    parts : tuple of tuple of int
+        Each cluster's nodes, of which there are several only after a join.
 
     Examples
     --------
     >>> points = data.load_sample("blobs").frame[["x", "y"]]
-    >>> core.auto(points).run.modes.shape
-    (4, 2)
+    >>> best = core.auto(points)
+    >>> best.modes.shape, best.verdict
+    ((4, 2), 'separated')
     """
 
     run: Run
-    k: int
+    verdict: Verdict
     reason: str
+    nodes: Ints
+    parts: tuple[tuple[int, ...], ...]
+    _grown: _Grown = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"Auto({len(self.labels)} rows, {len(self.modes)} clusters, {self.verdict})"
 
     @property
     def labels(self) -> Ints:
         return self.run.labels
 
+    @property
+    def modes(self) -> Floats:
+        return self.run.modes
 
-def auto(points: ArrayLike, *, weights: ArrayLike | None = None, progress: Progress = ignore_progress) -> Auto:
-    """Find the clusters that real valleys in the density set apart, which may be only one.
+    @property
+    def outliers(self) -> Bools:
+        return self._grown.outliers
 
-    It is a bad choice for groups that overlap so much that no valley parts them. Put the columns on one scale first.
+    @property
+    def k(self) -> int:
+        return self._grown.slopes.neighbours.shape[1]
+
+    @property
+    def tree(self) -> ClusterTree:
+        return self._grown.tree
+
+    @property
+    def nbytes(self) -> int:
+        slopes = self._grown.slopes
+        return self.run.nbytes + sum(a.nbytes for a in (self.outliers, slopes.guide, slopes.neighbours, slopes.misses))
+
+    def cut(
+        self, n_clusters: int | None = None, *, splits: Iterable[int] = (), joins: Iterable[Iterable[int]] = ()
+    ) -> Auto:
+        """Another cut of the same tree, which is quick. It owes nothing to this one.
+
+        Parameters
+        ----------
+        n_clusters, splits, joins : optional
+            As for `auto`, but with at most `tree.most_clusters` clusters.
+
+        Returns
+        -------
+        Auto
+            What `auto` gives for the same data and these options.
+
+        Examples
+        --------
+        >>> best = core.auto(data.load_sample("blobs").frame[["x", "y"]])
+        >>> len(best.cut(2).modes), len(best.cut(splits=[best.nodes[0]]).modes)
+        (2, 5)
+        """
+        return self._grown.cut(n_clusters, splits, joins)
+
+
+def auto(
+    points: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    n_clusters: int | None = None,
+    splits: Iterable[int] = (),
+    joins: Iterable[Iterable[int]] = (),
+    progress: Progress = ignore_progress,
+) -> Auto:
+    """Find clusters with no parameter: those that valleys in the density part, groups that overlap, or only one.
+
+    Put the columns on one scale first.
 
     Parameters
     ----------
@@ -65,106 +138,121 @@ def auto(points: ArrayLike, *, weights: ArrayLike | None = None, progress: Progr
         One row a point. A flat sequence is one column.
     weights : array_like of shape (n,), optional
         How many observations each row stands for.
+    n_clusters : int, optional
+        Where to cut the tree. By default Auto chooses.
+    splits : sequence of int, optional
+        Nodes of the tree to split after that cut, each with any node above it that is still whole.
+    joins : sequence of pairs of int, optional
+        Applied last. Any two nodes, neighbours or not: the clusters that hold their rows become one.
     progress : callable, optional
         Called with the fraction done. Raise from it to stop.
 
     Returns
     -------
     Auto
-        The clusters, their run and the reason for them.
+        The clusters, how sure they are, their run and the tree.
 
     Examples
     --------
     >>> points = data.load_sample("blobs").frame[["x", "y"]]
-    >>> len(set(core.auto(points).labels))
-    4
+    >>> len(core.auto(points).modes), len(core.auto(points, n_clusters=3).modes)
+    (4, 3)
     """
     points = as_points(points)
     masses = as_weights(weights, len(points))
-    given_weights = None if weights is None else masses
+    at_least = 1 if n_clusters is None else as_whole("n_clusters", n_clusters, 1, MOST_ROWS)
     progress(0)
-    start = gather(points, masses)
-    if np.count_nonzero(start.masses) == 1:
-        only = np.zeros(1, dtype=np.intp)
-        steps = _steps(start, np.flatnonzero(start.masses), only.repeat(len(start.places)), Basins(1, only, only))
-        reason = "One cluster: every row that counts is at the same place."
-        return Auto(assemble(points, given_weights, steps), 1, reason)
+    grown = _grow(points, None if weights is None else masses, gather(points, masses), at_least, progress)
+    result = grown.cut(n_clusters, splits, joins)
+    progress(1)
+    return result
 
+
+@dataclass(frozen=True)
+class _Grown:
+    """All that the cuts of one tree share."""
+
+    points: Floats
+    weights: Floats | None
+    tree: ClusterTree
+    leaf: Ints
+    """The deepest node of each point of the sample."""
+    slopes: Slopes
+    outliers: Bools
+    agreement: float = 1.0
+    approximation: str | None = None
+
+    def cut(self, n_clusters: int | None, splits: Iterable[int], joins: Iterable[Iterable[int]]) -> Auto:
+        tree = self.tree
+        part, cluster = cut_tree(tree, tree.suggested if n_clusters is None else n_clusters, splits, joins)
+        steps = self.slopes.steps(compact(cluster[self.leaf]))
+        run = assemble(self.points, self.weights, steps, approximation=self.approximation)
+        nodes = cluster[self.leaf[self.slopes.guide[self.slopes.start.parent[members(run.labels)]]]]
+        parts = tuple(tuple(np.unique(part[cluster == node]).tolist()) for node in nodes)
+        verdict, reason = explain(tree, cluster, self.agreement)
+        return Auto(run, verdict, reason, nodes, parts, self)
+
+
+def _grow(points: Floats, weights: Floats | None, start: StepState, at_least: int, progress: Progress) -> _Grown:
+    present = np.flatnonzero(start.masses)
+    if not varying_columns(start.places[present]).any():
+        return _one_place(points, weights, start, present[:1])
     draws = draw(start.places, start.masses, part_of(progress, 0, 0.05))
-    graph = neighbour_graph(draws.points[:SAMPLE_SIZE], _LADDER[-1], part_of(progress, 0.05, 0.2))
-    ladder = _ladder(len(graph.points))
-    shares = np.linspace(0.2, 0.7, len(ladder) + 1).tolist()
-    rungs = [find_basins(graph, k, part_of(progress, *shares[i : i + 2])) for i, k in enumerate(ladder)]
-    chosen = _vote(rungs)
-
-    taking_part, basins = np.arange(len(graph.points)), chosen
-    guide = nearest(draws.rows, graph.points, progress=part_of(progress, 0.7, 0.9))
-    is_sampled = len(draws.points) > SAMPLE_SIZE
+    taking_part = np.arange(min(len(draws.points), tuning.SAMPLE_SIZE))
+    n_neighbours = max(ladder(len(taking_part))[-1], tuning.FIRST_SIZE)
+    graph = neighbour_graph(draws.points[taking_part], n_neighbours, part_of(progress, 0.05, 0.15))
+    valleys = vote(graph, part_of(progress, 0.15, 0.45))
+    labels, guide = valleys.labels, _guides(draws, taking_part, part_of(progress, 0.45, 0.55))
+    is_sampled = len(draws.points) > len(taking_part)
     if is_sampled:
-        taking_part, basins, guide = add_small_clusters(draws, graph, chosen, guide, part_of(progress, 0.9, 1))
+        told = part_of(progress, 0.55, 0.65)
+        taking_part, labels = add_small_clusters(draws.points, guide[draws.source], graph, labels, told)
+    if len(taking_part) > len(graph.points):
+        graph = neighbour_graph(draws.points[taking_part], n_neighbours, part_of(progress, 0.65, 0.65))
+        guide = _guides(draws, taking_part, part_of(progress, 0.65, 0.7))
 
     source = draws.source[taking_part]
+    labels = compact(labels[guide[source]])
+    is_outlier = _outliers(graph, labels, guide, squared_lengths(draws.rows - draws.rows[source[guide]]))
+    masses = totals(guide, start.masses, len(source))
+    sample = Sample(graph, draws.rows[source], guide[source], masses, is_outlier[source])
+    tree, leaf = grow(sample, labels, at_least, part_of(progress, 0.7, 1))
+
     approximation = None
-    if is_sampled or len(np.unique(source)) < np.count_nonzero(start.masses):
+    if is_sampled or len(np.unique(source)) < len(present):
         search = ", and searched the most remote of the rest for small clusters" if is_sampled else ", by weight"
         approximation = (
             f"Auto worked on a seeded sample of {len(source):,} points{search}; every row follows the nearest of them."
         )
-    steps = _steps(start, source, guide, basins)
-    run = assemble(points, given_weights, steps, approximation=approximation)
-    progress(1)
-    return Auto(run, chosen.k, _reason(run, len(steps[-2].places), chosen, rungs))
+    slopes = Slopes.of(graph, valleys.k, start, guide, source)
+    return _Grown(points, weights, tree, leaf, slopes, is_outlier[start.parent], valleys.agreement, approximation)
 
 
-def _ladder(n_points: int) -> list[int]:
-    """The values of K to try: at most ten, up to a third of the points, and under 4 only when there are few others."""
-    fitting = [k for k in _LADDER if k <= max(1, n_points / 3)]
-    return [k for k in fitting[-10:] if k >= 4 or k in fitting[-4:]]
+def _one_place(points: Floats, weights: Floats | None, start: StepState, place: Ints) -> _Grown:
+    """The tree of rows that are all equal, but for those with no weight."""
+    tree = ClusterTree(np.full((1, 2), -1), start.masses.sum(keepdims=True), np.zeros(1, bool), np.full(1, np.nan), 1)
+    first = np.zeros(1, dtype=np.intp)
+    slopes = Slopes(start, first.repeat(len(start.places)), place, first[None], np.full((1, 1), np.inf), np.ones(1))
+    return _Grown(points, weights, tree, first, slopes, np.zeros(len(points), dtype=bool))
 
 
-def _vote(rungs: list[Basins]) -> Basins:
-    """One cluster unless several values of K find more; then the most typical of their answers.
-
-    The coarsest answers have no vote, since a K larger than a cluster cannot see it.
-    """
-    splits = [rung for rung in rungs if rung.n_clusters > 1]
-    if len(splits) < min(3, len(rungs) // 2 + 1):
-        return next(rung for rung in reversed(rungs) if rung.n_clusters == 1)
-    fewest = np.quantile([rung.n_clusters for rung in splits], 0.3, method="lower")
-    finer = [rung for rung in reversed(splits) if rung.n_clusters >= fewest]
-    support = np.zeros(len(finer))
-    for a, b in combinations(range(len(finer)), 2):
-        support[[a, b]] += adjusted_rand(finer[a].summit, finer[b].summit)
-    return finer[int(support.round(9).argmax())]
+def _guides(draws: Draws, taking_part: Ints, progress: Progress) -> Ints:
+    """The point that each distinct row follows: the most central of its own draws, or else the nearest row's."""
+    source = draws.source[taking_part]
+    central_first = np.argsort(squared_lengths(draws.points[taking_part] - draws.rows[source]))
+    drawn, first = np.unique(source[central_first], return_index=True)
+    closest = nearest(draws.rows, draws.rows[drawn], progress=progress)
+    closest[drawn] = np.arange(len(drawn))
+    return central_first[first][closest]
 
 
-def _steps(start: StepState, source: Ints, guide: Ints, basins: Basins) -> list[StepState]:
-    """Each row hops as its `guide` among the draws does, landing on the row that a draw came from."""
-    states, at = [start], guide
-    while len(states) == 1 or (basins.hop[at] != at).any():
-        at, parent = np.unique(basins.hop[at], return_inverse=True)
-        masses = totals(parent, states[-1].masses)
-        states.append(StepState(start.places[source[at]], masses, parent, Window(k=basins.k, statistic="hop")))
-    summits = start.places[source[basins.summit[at]]]
-    return [*states, gather(summits, states[-1].masses, Window(k=basins.k, statistic="join"))]
-
-
-def _reason(run: Run, n_peaks: int, chosen: Basins, rungs: list[Basins]) -> str:
-    n_clusters = len(run.modes)
-    alike = sum(rung.n_clusters == chosen.n_clusters for rung in rungs)
-    votes = f"{alike} of the {len(rungs)} values of K" if alike < len(rungs) else f"all {alike} values of K"
-    votes = "the only K" if len(rungs) == 1 else votes
-    climb = f"the points climbed to {n_peaks:,} {'peak' if n_peaks == 1 else 'peaks'}"
-    if n_clusters == 1:
-        if chosen.n_clusters > 1:
-            return "One cluster: no evidence of more, as the only dips in the density lie between tied rows."
-        return f"One cluster: no evidence of more, as {votes} tried found no real valley in the density."
-    if n_peaks > n_clusters:
-        outcome = "and those with no real valley between them were joined"
-    else:
-        outcome = "with real valleys between them"
-    found = f"{chosen.n_clusters:,} clusters"
-    if n_clusters > chosen.n_clusters:
-        found += f" in the sample, and a search of the other rows found {n_clusters - chosen.n_clusters:,} more"
-    doubt = ", so the number is tentative" if 2 * alike < len(rungs) else ""
-    return f"With K = {chosen.k} {climb}, {outcome}; {votes} tried found {found}{doubt}."
+def _outliers(graph: Graph, labels: Ints, guide: Ints, squared_to_guide: Floats) -> Bools:
+    """Which rows are farther from their few nearest points than twice their cluster's radius and spacing."""
+    limits = np.empty(labels.max() + 1)
+    for label in range(len(limits)):
+        own = graph.points[labels == label]
+        radius = np.median(np.linalg.norm(own - np.median(own, axis=0), axis=1))
+        limits[label] = 2 * (radius + np.sqrt(np.median(graph.spacing[labels == label])))
+    return np.sqrt(np.maximum(graph.spacing[guide], squared_to_guide)) > limits[labels[guide]] + np.sqrt(
+        tuning.RESOLUTION
+    )

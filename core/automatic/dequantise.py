@@ -4,64 +4,54 @@ from zlib import crc32
 
 import numpy as np
 
-from ..numerics import seeded
+from ..numerics import recording_step, seeded
 from ..types import Floats, Ints
-
-MANY = 12
-"""Fewer distinct rows than this may each be a cluster of its own; more are a sample of something smoother."""
-_SAME = 1e-9
-_FEW_LEVELS = 3
+from .tuning import FEW, JUMP, MANY, NEARLY_ALL, RESOLUTION
 
 
 def levels_form_a_grid(rows: Floats) -> bool:
     """Whether the columns of two or three values occur in too many combinations for each to be a cluster."""
-    few = [column for column in rows.T if len(np.unique(column)) <= _FEW_LEVELS]
+    few = [column for column in rows.T if len(np.unique(column)) <= FEW]
     return bool(few) and np.unique(few, axis=1).shape[1] >= MANY
 
 
 def jitter(column: Floats, on_grid: bool) -> Floats:
     """Seeded offsets for the tied values of a column whose spread is about 1."""
-    codes, below, above = cells(column, on_grid)
+    codes, widths = cells(column, on_grid)
     is_tied = np.bincount(codes) > 1
     if not is_tied.any():
         return np.zeros(len(column))
     # A column that repeats another, perhaps in other units, gets the same offsets and so stays a repeat.
     rng = seeded(crc32(codes.tobytes()))
     # One uniform offset would leave square cells, which in correlated columns touch only at their corners.
-    shares = rng.random_sample((2, len(column))).sum(axis=0)
-    return is_tied[codes] * (shares * (below + above)[codes] - 2 * below[codes])
+    return (is_tied * widths)[codes] * (rng.random_sample((2, len(column))).sum(axis=0) - 1)
 
 
-def cells(column: Floats, on_grid: bool) -> tuple[Ints, Floats, Floats]:
-    """A code for each value, and how far the interval that rounds to each code reaches below and above it.
+def cells(column: Floats, on_grid: bool) -> tuple[Ints, Floats]:
+    """A code for each value, and the width of the interval that rounds to each code.
 
-    Rounding shows as a gap between values that recurs: exactly, or changing slowly, as after a logarithm. Two or three
-    values are levels, with real gaps, unless they are `on_grid` or the middle one stands out as that of a bell would.
+    Two or three values are levels, with real gaps, unless they are `on_grid` or the middle one stands out as that of
+    a bell would.
     """
     values, codes = np.unique(column, return_inverse=True)
-    is_new = np.append(True, np.diff(values) > _SAME)
+    is_new = np.append(True, np.diff(values) > RESOLUTION)
     values, codes = values[is_new], (np.cumsum(is_new) - 1)[codes]
     gaps, counts = np.diff(values), np.bincount(codes)
-    if len(values) <= _FEW_LEVELS:
-        is_bell = len(values) == 3 and counts[1] > 2 * counts.min()
-        step = gaps.min() if on_grid and len(gaps) else _recurring(gaps) * is_bell
+    if counts.max() > NEARLY_ALL * len(column):
+        # The other values are rare events. Spreading the usual one would add more variance than the column has.
+        return codes, np.zeros(len(values))
+    if len(values) > FEW:
+        step = _heaping(values, counts) or recording_step(values)
+    elif on_grid and len(gaps):
+        step = gaps.min()
     else:
-        step = _recurring(gaps)
-    if heaped := _heaping(values, counts):
-        return codes, np.full(len(values), heaped / 2), np.full(len(values), heaped / 2)
-    is_step = gaps < 1.05 * step
-    if len(gaps) >= 5:
-        alike = np.abs(np.diff(np.log(gaps))) < 0.57
-        is_step |= np.append(alike, False) | np.append(False, alike)
-    steps = np.where(is_step, gaps, 0)
-    below, above = np.append(0, steps), np.append(steps, 0)
-    either = np.maximum(np.maximum(below, above), step)
-    return codes, np.where(below > 0, below, either) / 2, np.where(above > 0, above, either) / 2
-
-
-def _recurring(gaps: Floats) -> float:
-    """The smallest gap if it occurs again, and otherwise 0."""
-    return float(gaps.min()) if np.count_nonzero(gaps < 1.05 * gaps.min(initial=np.inf)) >= 2 else 0.0
+        step = recording_step(values) if len(values) == FEW and counts[1] > 2 * counts.min() else 0.0
+    if step or len(values) <= 2 * FEW:
+        return codes, np.full(len(values), step)
+    # Steps that change slowly, as after a logarithm, are read from the gaps on each side. A gap that jumps is real.
+    beside = np.array([np.append(gaps[1], gaps), np.append(gaps, gaps[-2])])
+    narrow, wide = beside.min(axis=0), beside.max(axis=0)
+    return codes, np.where(wide < JUMP * narrow, wide, narrow)
 
 
 def _heaping(values: Floats, counts: Ints) -> float:
@@ -70,10 +60,11 @@ def _heaping(values: Floats, counts: Ints) -> float:
     It shows as evenly spaced values that each tower over both their neighbours, with no empty stretch between them.
     """
     beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
-    heaps = np.flatnonzero(counts - 1.5 * beside > 2 * np.sqrt(counts))
-    if len(heaps) < 4:
+    # The square root of a count has a standard deviation of a half.
+    heaps = np.flatnonzero(np.sqrt(counts) - np.sqrt(beside) > np.sqrt(2))
+    if len(heaps) <= FEW:
         return 0.0
-    step = _recurring(np.diff(values[heaps]))
-    if np.median(np.maximum.reduceat(np.diff(values[: heaps[-1] + 1]), heaps[:-1])) > 0.55 * step:
+    step = recording_step(values[heaps])
+    if np.median(np.maximum.reduceat(np.diff(values[: heaps[-1] + 1]), heaps[:-1])) > step / 2 + RESOLUTION:
         return 0.0
     return max(step, _heaping(values[heaps], counts[heaps]))

@@ -8,6 +8,7 @@ import numpy as np
 from ..numerics import nearest_others, squared_lengths
 from ..progress import Progress, ignore_progress
 from ..types import Floats, Ints
+from .tuning import CHANCE_SHIFT, FEW, RESOLUTION, SIGNIFICANCE
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,11 @@ class Graph:
 
     def reach(self, k: int) -> Floats:
         """The squared radius that holds `k` neighbours, with room for the rounding of a distance measured twice."""
-        return self.squared[:, k - 1] * (1 + 1e-12)
+        return self.squared[:, k - 1] * (1 + RESOLUTION**2)
+
+    def sparseness(self, k: int) -> Floats:
+        """The mean squared distance to `k` neighbours, which is low where the density is high."""
+        return self.squared[:, :k].mean(axis=1)
 
     def facing(self, first: Ints, second: Ints) -> tuple[int, int]:
         """A point of each of two groups, where the second comes nearest to the densest part of the first."""
@@ -30,8 +35,8 @@ class Graph:
 
     @cached_property
     def spacing(self) -> Floats:
-        """The squared radius of a ball that holds six neighbours."""
-        return self.reach(min(6, self.squared.shape[1]))
+        """The squared radius of a ball that holds a few neighbours."""
+        return self.reach(min(FEW, self.squared.shape[1]))
 
     @cached_property
     def dispersion(self) -> float:
@@ -40,16 +45,23 @@ class Graph:
         Points on a lattice or placed by eye are more even than chance, so a shallower dip in them is real. It shows in
         their mean shift: the mean of K independent neighbours misses the point by 1/K of their mean squared distance.
         """
-        near, squared = self.neighbours[:, :4], self.squared[:, :4]
+        near, squared = self.neighbours[:, : FEW + 1], self.squared[:, : FEW + 1]
         shifts = squared_lengths(self.points[near].mean(axis=1) - self.points)
         ratios = near.shape[1] * shifts / squared.mean(axis=1)
-        # Slopes and edges raise the ratios. The mean decides, being 1 in any dimension; the median is moved less by
-        # edges, and is about 0.8 for independent points in a plane.
-        if ratios.mean() + 4.5 / np.sqrt(len(ratios)) >= 1:
+        # Slopes and edges raise the ratios. The mean decides, being 1 in any dimension, and the median measures, being
+        # moved less by edges. Neighbours share their points, which about doubles the variance of the mean.
+        if ratios.mean() + SIGNIFICANCE * np.sqrt(2 / len(ratios)) >= 1:
             return 1.0
-        return float(np.clip(np.median(ratios) / 0.8, 0.5, 1))
+        return float(np.clip(np.median(ratios) / CHANCE_SHIFT, 0.5, 1))
 
 
 def neighbour_graph(points: Floats, k: int, progress: Progress = ignore_progress) -> Graph:
     """Link each of two or more distinct points to its `k` nearest others, or to all if there are fewer."""
     return Graph(points, *nearest_others(points, min(k, len(points) - 1), progress))
+
+
+def path_ends(onward: Ints) -> Ints:
+    """Where each index ends up by going `onward` until it stays."""
+    while (onward != onward[onward]).any():
+        onward = onward[onward]
+    return onward

@@ -1,72 +1,118 @@
 """Rows as Auto sees them: unweighted draws from a smooth density, whatever their order, units, weights and rounding.
 
-Auto's valley test counts points, so it needs each point to be one independent observation.
+Auto's tests count points, so they need each point to be one independent observation.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics import sample_rows, seeded, systematic_sample
+from ..numerics import nearest_others, sample_rows, seeded, systematic_sample, totals
 from ..progress import Progress, ignore_progress
-from ..types import Floats, Ints
-from .dequantise import MANY, cells, jitter, levels_form_a_grid
-
-MOST_COLUMNS = 30
-_MOST_VALUES = 4_000_000
-_ENOUGH_DRAWS = 100_000
-_PROBED_ROWS = 5000
-_TIE_BREAK = 1e-6
-_FARTHEST = 1e12
+from ..types import Bools, Floats, Ints
+from .dequantise import cells, jitter, levels_form_a_grid
+from .knn_graph import path_ends
+from .tuning import JUMP, LOCAL_ROWS, MANY, MOST, MOST_AXES, MOST_VALUES, NEARLY_ALL, RESOLUTION, SAMPLE_SIZE
 
 
 @dataclass(frozen=True)
 class Draws:
     points: Floats
-    """In random order, so that the first few thousand are a fair sample."""
+    """With ties spread, and in random order, so that the first few thousand are a fair sample."""
     source: Ints
     """The row that each was drawn from."""
     rows: Floats
     """Every row, in the coordinates of `points`."""
 
 
+def varying_columns(rows: Floats) -> Bools:
+    """Which columns vary by more than the last bits of their values."""
+    low, high = rows.min(axis=0), rows.max(axis=0)
+    return high > low + 2 * np.spacing(np.abs(low))
+
+
 def draw(rows: Floats, masses: Floats, progress: Progress = ignore_progress) -> Draws:
-    """Draw from distinct rows in lexicographic order, in proportion to their masses. Two or more must have mass."""
+    """Draw from distinct rows in lexicographic order, in proportion to their masses. Those with mass must vary."""
     rng = seeded()
+    progress(0)
+    rows = _normalised(rows, np.flatnonzero(masses))
+    masses = _pool_repeats(rows, masses, progress)
     present = np.flatnonzero(masses)
-    probed = present[sample_rows(len(present), _PROBED_ROWS)]
-    progress(0)
-    rows = _normalised(rows, rows[probed])
-    progress(0)
-    count = masses.sum() / _one_observation(rows[probed], masses[probed])
-    limit = min(max(len(rows), _ENOUGH_DRAWS), _MOST_VALUES // rows.shape[1])
-    order = rng.permutation(present)
-    source = rng.permutation(order[systematic_sample(masses[order], max(2, round(min(count, limit))), np.sqrt(0.2))])
-    points = rows[source]
+    probed = present[sample_rows(len(present), SAMPLE_SIZE)]
     on_grid = levels_form_a_grid(rows[probed])
+    count = masses.sum() / _one_observation(rows[probed], masses[probed], on_grid)
+    # Heavy weights on few rows need no more draws than the widest table is allowed.
+    limit = min(max(len(present), MOST_VALUES // MOST_AXES), MOST_VALUES // rows.shape[1])
+    order = rng.permutation(present)
+    source = rng.permutation(order[systematic_sample(masses[order], max(2, round(min(count, limit))))])
+    points = rows[source]
     for index, column in enumerate(points.T):
         progress(index / points.shape[1])
         column += jitter(column, on_grid)
-    # Equal distances would otherwise be ordered by the last bits of the data, which depend on their units.
-    points += _TIE_BREAK * np.maximum(np.abs(points), 1) * rng.standard_normal(points.shape)
-    if rows.shape[1] > MOST_COLUMNS:
-        axes = _main_axes(points[:_PROBED_ROWS])
+    points = untied(points)
+    if rows.shape[1] > MOST_AXES:
+        tamed = tame(points[:SAMPLE_SIZE])
+        axes = np.linalg.svd(tamed - tamed.mean(axis=0), full_matrices=False)[2][:MOST_AXES].T
         points, rows = points @ axes, rows @ axes
     return Draws(points, source, rows)
 
 
-def _normalised(rows: Floats, typical: Floats) -> Floats:
+def untied(points: Floats) -> Floats:
+    """With just enough seeded noise that no two distances are equal."""
+    return points + RESOLUTION * np.maximum(np.abs(points), 1) * seeded().standard_normal(points.shape)
+
+
+def tame(points: Floats) -> Floats:
+    """Distances from the median grow only logarithmically beyond the typical one, so that tails cannot dominate."""
+    offsets = points - np.median(points, axis=0)
+    lengths = np.linalg.norm(offsets, axis=1, keepdims=True) + RESOLUTION
+    # Where most rows are equal, the others set the scale.
+    apart = lengths[lengths > np.sqrt(RESOLUTION)]
+    typical = np.median(apart) if len(apart) else 1.0
+    return offsets * (np.arcsinh(lengths / typical) * typical / lengths)
+
+
+def _normalised(rows: Floats, present: Ints) -> Floats:
     """The columns that vary, about their medians, with one scale for all that puts a typical row at 1."""
-    varying = (rows != rows[0]).any(axis=0)
+    varying = varying_columns(rows)
+    rows = rows if varying.all() else rows.compress(varying, axis=1)
+    typical = rows[present[sample_rows(len(present), SAMPLE_SIZE)]]
     centre = np.quantile(typical, 0.5, axis=0, method="lower")
-    reach = np.abs(typical - centre).max(axis=1)
-    scaled = (rows if varying.all() else rows.compress(varying, axis=1)) - centre[varying]
+    offsets = np.abs(typical - centre)
+    reach = np.where(offsets > np.spacing(np.abs(centre)), offsets, 0).max(axis=1)
+    scaled = rows - centre
     with np.errstate(over="ignore"):
         scaled /= np.quantile(reach[reach > 0], 0.5, method="lower")
-    return scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
+    return scaled.clip(-(RESOLUTION**-2), RESOLUTION**-2, out=scaled)
 
 
-def _one_observation(rows: Floats, masses: Floats) -> float:
+def _pool_repeats(rows: Floats, masses: Floats, progress: Progress) -> Floats:
+    """Where most rows are repeated measurements, the masses with each one's repeats added to the first of them.
+
+    Repeats show as a jump in the distances to a row's nearest neighbours. The rows are sorted, so a run of them holds
+    its own repeats.
+    """
+    present = np.flatnonzero(masses)
+    if len(present) < 2 * MANY:
+        return masses
+    start = max(0, len(present) - LOCAL_ROWS) // 2
+    squared = nearest_others(rows[present[start : start + LOCAL_ROWS]], MANY)[1] + RESOLUTION**2
+    ratios = squared[:, 1:] / squared[:, :-1]
+    has_jump = ratios.max(axis=1) > JUMP**2
+    if has_jump.mean() < MOST:
+        return masses
+    last = ratios[has_jump].argmax(axis=1)
+    limit = np.sqrt(np.median(squared[has_jump, last]) * np.median(squared[has_jump, last + 1]))
+    first = np.arange(len(rows))
+    for run in np.array_split(present, 1 + len(present) // SAMPLE_SIZE):
+        progress(0)
+        near, squared = nearest_others(rows[run], MANY)
+        first[run] = np.minimum(run, np.where(squared < limit, run[near], len(rows)).min(axis=1))
+    pooled = totals(path_ends(first), masses, len(rows))
+    return pooled if np.count_nonzero(pooled) >= MANY else masses
+
+
+def _one_observation(rows: Floats, masses: Floats, on_grid: bool) -> float:
     """The mass that counts as one observation.
 
     Rounding makes rows repeat only where the next cell of the grid is filled too. When many rows with no such
@@ -74,25 +120,17 @@ def _one_observation(rows: Floats, masses: Floats) -> float:
     """
     if (masses == 1).all():
         return 1.0
-    tried = sample_rows(len(rows), 300)
+    tried = sample_rows(len(rows), LOCAL_ROWS)
     touching = np.ones((len(tried), len(rows)), dtype=bool)
-    on_grid = levels_form_a_grid(rows)
     for column in rows.T:
-        codes, below, above = cells(column, on_grid)
-        reach = 1.5 * (below + above)[codes[tried]] + _TIE_BREAK
-        touching &= np.abs(column[tried, None] - column) <= reach[:, None]
+        codes, widths = cells(column, on_grid)
+        # Half a step more than the next cell, and less than the one after.
+        touching &= np.abs(column[tried, None] - column) <= 1.5 * widths[codes[tried], None] + RESOLUTION
     lone = masses[tried][touching.sum(axis=1) == 1]
     if len(lone) < MANY:
         return min(1.0, float(masses.mean()))
     # Use Kish's effective sample size, capped so that repeats of one row cannot look like a peak. An outlying weight
     # is left out of this calculation, because such a row really is a peak.
-    typical, heavy = np.quantile(lone, [0.5, 0.9], method="lower")
-    lone = lone[lone <= 1.5 * heavy * (heavy / typical)]
+    typical, heavy = np.quantile(lone, [0.5, NEARLY_ALL], method="lower")
+    lone = lone[lone < 2 * heavy * (heavy / typical)]
     return float(max(np.average(lone, weights=lone / heavy), lone.max() / 2))
-
-
-def _main_axes(points: Floats) -> Floats:
-    """The leading principal axes, with far outliers pulled in so that they cannot claim them all."""
-    lengths = np.linalg.norm(points, axis=1)
-    tamed = points * np.minimum(1, 2 * np.median(lengths) / lengths)[:, None]
-    return np.linalg.svd(tamed - tamed.mean(axis=0), full_matrices=False)[2][:MOST_COLUMNS].T

@@ -12,16 +12,13 @@ import numpy as np
 from ..numerics import squared_lengths
 from ..types import Bools, Floats, Ints
 from .knn_graph import Graph
+from .tuning import FEW, FIRST_SIZE, JUMP, MIDDLE, MOST, NEARLY_ALL, RESOLUTION, THIN_ODDS
 
-FIRST_SIZE = 16
-_TUBE_SHARE = 0.9
-
-# The line is cut into bins: 16 between the groups' means, and 8 more beyond each. Windows are runs of bins.
-_BETWEEN, _BEYOND = 16, 8
-_BINS = _BETWEEN + 2 * _BEYOND
-_PEAK_WIDTHS = np.array([[1], [2], [4], [8]])
+# The line is cut into bins between the groups' means, and half as many beyond each. Windows are runs of bins.
+_BETWEEN, _BEYOND, _BINS = FIRST_SIZE, FIRST_SIZE // 2, 2 * FIRST_SIZE
+_PEAK_WIDTHS = 2 ** np.arange(_BEYOND.bit_length())[:, None]
 _VALLEY_START, _VALLEY_END = np.array(
-    [(start, start + width) for width in (2, 4, 6, 8, 12, 14) for start in range(_BEYOND, _BINS - _BEYOND - width + 1)]
+    [(start, end) for start in range(_BEYOND, _BINS - _BEYOND) for end in range(start + 2, _BINS - _BEYOND + 1, 2)]
 ).T
 _PEAK_START = np.maximum(np.arange(_BINS + 1) - _PEAK_WIDTHS, 0)
 _PEAK_END = np.minimum(np.arange(_BINS + 1) + _PEAK_WIDTHS, _BINS)
@@ -51,19 +48,19 @@ def valley_evidence(graph: Graph, first: Ints, second: Ints, border: tuple[int, 
     sides[first], sides[second] = 1, 2
     # Each side spreads from its own end of the border, so that it stays on its own stretch of a winding shape.
     groups = [_nearest_first(offsets, first, border[0]), _nearest_first(offsets, second, border[1])]
-    best, size = 0.0, FIRST_SIZE
+    # A few points cannot pay the whole discount, and have few places for a chance dip.
+    thin_discount = math.log(min(max(2 * (smaller + larger) / FIRST_SIZE, 1), THIN_ODDS))
+    best, discount, size = 0.0, 0.0, FIRST_SIZE
     while True:
         left, right = (_Side.of(rows[:size], distances[:size], offsets) for rows, distances in groups)
-        is_first = size == FIRST_SIZE
-        if is_first or not (left.is_hollow(graph) or right.is_hollow(graph)):
-            near = np.flatnonzero(squared <= 4 * max(squared[left.rows].max(), squared[right.rows].max()))
-            line = _project(offsets, near, left, right)
-            if is_first or not line.is_bypassed():
-                in_tube = line.in_tube()
-                evidence = dip_evidence(line.along[in_tube], sides[near[in_tube]]) / graph.dispersion
-                best = max(best, evidence - _thin_discount(left, right))
-        if best >= enough or size >= min(larger, 4 * smaller):
-            return best
+        discount = thin_discount if _is_thin(left, right) else discount
+        near = np.flatnonzero(squared <= 4 * max(squared[left.rows].max(), squared[right.rows].max()))
+        line = _project(offsets, near, left, right)
+        if size == FIRST_SIZE or not line.is_bypassed():
+            in_tube = line.in_tube()
+            best = max(best, dip_evidence(line.along[in_tube], sides[near[in_tube]]) / graph.dispersion)
+        if best - thin_discount >= enough or size >= min(larger, JUMP * smaller):
+            return max(0.0, best - discount)
         size *= 2
 
 
@@ -82,8 +79,8 @@ def dip_evidence(along: Floats, sides: Ints) -> float:
     left = np.maximum.accumulate(below[1] - below[1][_PEAK_START], axis=1)[:, _VALLEY_START]
     right = np.maximum.accumulate((below[2][_PEAK_END] - below[2])[:, ::-1], axis=1)[:, _BINS - _VALLEY_END]
     # A peak's window was put where a point is, so that point is no evidence.
-    peak = np.maximum(np.array([left, right]) - 1, 1e-9)
-    valley = everyone[_VALLEY_END] - everyone[_VALLEY_START] + 1e-9
+    peak = np.maximum(np.array([left, right]) - 1, RESOLUTION**2)
+    valley = everyone[_VALLEY_END] - everyone[_VALLEY_START] + RESOLUTION**2
     expected = (peak + valley) * _PEAK_SHARE
     ratio = peak * np.log(peak / expected) + valley * np.log(valley / (peak + valley - expected))
     return float((ratio * (peak > expected)).max(axis=1).min(axis=0).max())
@@ -104,23 +101,17 @@ class _Side:
     @classmethod
     def of(cls, rows: Ints, squared: Floats, offsets: Floats) -> "_Side":
         """`rows` are in order of distance from the border. Far outliers among them would drag the mean away."""
-        rows = rows[: max(2, int(np.searchsorted(squared, 50 * squared[len(rows) // 2], side="right")))]
+        rows = rows[: max(2, int(np.searchsorted(squared, (2 * JUMP) ** 2 * squared[len(rows) // 2], side="right")))]
         points = offsets.take(rows, axis=0)
         mean = points.sum(axis=0) / len(rows)
         return cls(rows, mean, points - mean)
 
-    def is_hollow(self, graph: Graph) -> bool:
-        """Whether the side bends round its own mean. Any arc looks thin in the middle when projected on a line."""
-        spacing = np.sort(graph.spacing[self.rows])[len(self.rows) // 2]
-        return bool(squared_lengths(self.residuals).min() > 0.7 * spacing)
 
-
-def _thin_discount(left: _Side, right: _Side) -> float:
-    """A penalty for thin strips and single columns, where random dips are up to five times as common."""
+def _is_thin(left: _Side, right: _Side) -> bool:
+    """Whether most of the two sides' variance lies along the line between them."""
     axis = right.mean - left.mean
     residuals = np.concatenate([left.residuals, right.residuals])
-    is_thin = squared_lengths(residuals @ axis) > 0.75 * (axis @ axis) * np.vdot(residuals, residuals)
-    return math.log(min(max(len(residuals) / 8, 1), 5)) if is_thin else 0.0
+    return bool(squared_lengths(residuals @ axis) > MOST * (axis @ axis) * np.vdot(residuals, residuals))
 
 
 @dataclass(frozen=True)
@@ -136,20 +127,20 @@ class _Line:
     """Which of the points make up the two sides."""
 
     def in_tube(self) -> Bools:
-        return self.across <= np.sort(self.across[self.own])[round(_TUBE_SHARE * (len(self.own) - 1))]
+        return self.across <= np.sort(self.across[self.own])[round(NEARLY_ALL * (len(self.own) - 1))]
 
     def is_bypassed(self) -> bool:
         """Whether a good share of the points pass from mean to mean beside the line, so that it misses the ridge.
 
         On a thick arc they keep to one side of it, and on a ring to both.
         """
-        between = self.own[np.abs(self.along[self.own] - 0.5) < 0.2]
+        between = self.own[np.abs(self.along[self.own] - 0.5) < MIDDLE]
         n = len(between)
-        if n < max(6, len(self.own) / 10):
+        if n < max(2 * FEW, MIDDLE * len(self.own) / 2):
             return False
         is_lopsided = squared_lengths(self.aside[between].sum(axis=0)) > n * self.across[between].sum() / 2
         n_far = np.count_nonzero(self.across[between] > np.sort(self.across[self.own])[len(self.own) // 2])
-        return bool(is_lopsided or n_far >= max(0.75 * n, n / 2 + math.sqrt(n)))
+        return bool(is_lopsided or n_far >= max(MOST * n, n / 2 + math.sqrt(n)))
 
 
 def _project(offsets: Floats, near: Ints, left: _Side, right: _Side) -> _Line:
@@ -160,7 +151,7 @@ def _project(offsets: Floats, near: Ints, left: _Side, right: _Side) -> _Line:
     if len(axis) == 1:
         return _Line(relative[:, 0] / axis[0], np.zeros_like(relative), np.zeros(len(near)), own)
     residuals = np.concatenate([left.residuals, right.residuals])
-    precision, shrinkage = _shrunk_precision(residuals, floor=1e-12 * float(axis @ axis))
+    precision, shrinkage = _shrunk_precision(residuals, floor=RESOLUTION**2 * float(axis @ axis))
     direction = precision @ axis
     length = direction @ axis
     along = relative @ direction / length
@@ -171,7 +162,7 @@ def _project(offsets: Floats, near: Ints, left: _Side, right: _Side) -> _Line:
     sizes = [len(left.rows), len(right.rows)]
     from_mean = leverage * np.repeat([1 / (sizes[0] - 1), -1 / (sizes[1] - 1)], sizes)
     influence = leverage * (1 - shrinkage) / len(own)
-    from_covariance = influence * (residuals @ direction + from_mean) / np.maximum(1 - influence, 0.05)
+    from_covariance = influence * (residuals @ direction + from_mean) / np.maximum(1 - influence, 1 / FIRST_SIZE)
     along[own] += (from_mean + from_covariance) / length
     return _Line(along, aside, squared_lengths(aside), own)
 

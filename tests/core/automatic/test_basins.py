@@ -7,10 +7,10 @@ from scipy.special import xlogy
 
 from meanshift_lab.core.automatic.dequantise import cells
 from meanshift_lab.core.automatic.hill_climb import climb
-from meanshift_lab.core.automatic.join_basins import find_basins
 from meanshift_lab.core.automatic.knn_graph import neighbour_graph
 from meanshift_lab.core.automatic.prepare import draw
 from meanshift_lab.core.automatic.valley_test import dip_evidence, evidence_needed, valley_evidence
+from meanshift_lab.core.automatic.valleys import valley_clusters
 
 
 @pytest.mark.parametrize(("n", "columns"), [(2, 1), (9, 2), (700, 5)])
@@ -41,15 +41,15 @@ def test_hops_match_the_plain_rule(k):
         uphill = [other for other in near[row] if row in near[other] and sparseness[other] < sparseness[row]]
         misses = np.linalg.norm(points - points[near[row]].mean(axis=0), axis=1)
         expected.append(min(uphill, key=misses.item, default=row))
-    assert climb(neighbour_graph(points, k), k, sparseness).tolist() == expected
+    assert climb(neighbour_graph(points, k), k).tolist() == expected
 
 
-def test_basins_are_joined_whole_under_one_of_their_peaks():
+def test_basins_are_joined_whole():
     points = np.random.default_rng(0).normal(size=(300, 2)) + np.repeat([0, 7], 150)[:, None]
-    basins = find_basins(neighbour_graph(points, 64), 8)
-    assert np.count_nonzero(basins.hop == np.arange(300)) > basins.n_clusters == 2
-    assert np.array_equal(basins.summit[basins.hop], basins.summit)
-    assert np.array_equal(basins.hop[basins.summit], basins.summit)
+    graph = neighbour_graph(points, 64)
+    hop, labels = climb(graph, 8), valley_clusters(graph, 8)
+    assert np.count_nonzero(hop == np.arange(300)) > len(set(labels)) == 2
+    assert np.array_equal(labels[hop], labels)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -72,7 +72,7 @@ def test_dip_matches_a_search_of_every_window(seed):
 
     expected = max(
         min(max(ratio(side, start, width, peak_width) for peak_width in (1, 2, 4, 8)) for side in (1, 2))
-        for width in (2, 4, 6, 8, 12, 14)
+        for width in range(2, 17, 2)
         for start in range(17 - width)
     )
     assert dip_evidence(along, sides) == pytest.approx(expected, abs=1e-6)
@@ -101,8 +101,8 @@ def test_a_cut_through_one_normal_is_no_valley(columns, apart, is_real):
     ],
 )
 def test_rounding_intervals(values, counts, widths):
-    _, below, above = cells(np.repeat(np.array(values, dtype=float), counts), on_grid=False)
-    assert below + above == pytest.approx(widths)
+    _, found = cells(np.repeat(np.array(values, dtype=float), counts), on_grid=False)
+    assert found == pytest.approx(widths)
 
 
 def test_rounded_rows_are_drawn_as_often_as_they_occur():

@@ -1,53 +1,60 @@
-"""Clusters at one scale: basins of attraction are joined unless a real valley lies between them."""
+"""The top of the tree: basins of attraction are joined unless a real valley lies between them."""
 
+import math
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from ..numerics import squared_lengths
-from ..progress import Progress, ignore_progress
-from ..types import Floats, Ints
+from ..numerics import compact, squared_lengths
+from ..progress import Progress, ignore_progress, part_of
+from ..scores import adjusted_rand
+from ..types import Ints
 from .hill_climb import climb
-from .knn_graph import Graph
-from .valley_test import FIRST_SIZE, evidence_needed, valley_evidence
-
-_FIRST_BAR = 3.0
-_BAR_STEP = 1.5
+from .knn_graph import Graph, path_ends
+from .tuning import FEW, FIRST_SIZE, LADDER
+from .valley_test import evidence_needed, valley_evidence
 
 Border = tuple[int, int]
 """Two neighbouring points in different basins."""
 
 
 @dataclass(frozen=True)
-class Basins:
+class Vote:
+    labels: Ints
     k: int
-    hop: Ints
-    """Where each point goes next. A peak stays."""
-    summit: Ints
-    """The highest peak of each point's cluster."""
-
-    @property
-    def n_clusters(self) -> int:
-        return len(np.unique(self.summit))
+    agreement: float
+    """The share of the values of K that found as many clusters."""
 
 
-def find_basins(graph: Graph, k: int, progress: Progress = ignore_progress) -> Basins:
-    """Climb with `k` neighbours, then join."""
-    sparseness = graph.squared[:, :k].mean(axis=1)
-    hop = climb(graph, k, sparseness)
-    peak = hop
-    while (peak != peak[peak]).any():
-        peak = peak[peak]
-    cluster = _Joining(graph, k, peak, progress).settle(_borders(graph, k, sparseness, peak))
-    densest_first = np.argsort(sparseness)
-    _, first, codes = np.unique(cluster[densest_first], return_index=True, return_inverse=True)
-    summit = np.empty_like(hop)
-    summit[densest_first] = densest_first[first][codes]
-    return Basins(k, hop, summit)
+def ladder(n_points: int) -> list[int]:
+    """The values of K to try, up to a third of the points."""
+    return sorted({max(1, min(round(rung * math.sqrt(n_points)), n_points // FEW)) for rung in LADDER})
 
 
-def _borders(graph: Graph, k: int, sparseness: Floats, peak: Ints) -> list[Border]:
+def vote(graph: Graph, progress: Progress = ignore_progress) -> Vote:
+    """One cluster unless two values of K find more; then the most typical of their answers."""
+    ks = ladder(len(graph.points))[::-1]
+    found = {k: valley_clusters(graph, k, part_of(progress, i / len(ks), (i + 1) / len(ks))) for i, k in enumerate(ks)}
+    support = {k: 0.0 for k in ks if found[k].any()}
+    for a, b in combinations(support, 2):
+        likeness = round(adjusted_rand(found[a], found[b]), 9)
+        support[a] += likeness
+        support[b] += likeness
+    is_split = len(support) >= min(2, len(ks))
+    k = max(support, key=support.__getitem__) if is_split else next(k for k in ks if k not in support)
+    return Vote(found[k], k, sum(labels.max() == found[k].max() for labels in found.values()) / len(ks))
+
+
+def valley_clusters(graph: Graph, k: int, progress: Progress = ignore_progress) -> Ints:
+    """Climb with `k` neighbours, then join. The labels are codes from 0."""
+    peak = path_ends(climb(graph, k))
+    return compact(_Joining(graph, k, peak, progress).settle(borders_between(graph, k, peak)))
+
+
+def borders_between(graph: Graph, k: int, peak: Ints) -> list[Border]:
     """The best link between each two basins that touch, best first: mutual links, then the densest and shortest."""
+    sparseness = graph.sparseness(k)
     here, rank = np.nonzero(peak[graph.neighbours[:, :k]] != peak[:, None])
     there, squared = graph.neighbours[here, rank], graph.squared[here, rank]
     one_way = squared > graph.reach(k)[there]
@@ -74,17 +81,17 @@ class _Joining:
     def settle(self, borders: list[Border]) -> Ints:
         """Join until every valley that is left is real.
 
-        The threshold rises by stages, so that close cases are tested last, on whole clusters.
+        The first pass asks for half the evidence, so that close cases are tested last, on whole clusters.
         """
         n = len(self.cluster)
-        bar = min(_FIRST_BAR, evidence_needed(n))
+        bar = evidence_needed(n) / 2
         while True:
             self._sweep(borders, bar)
             if len(self.members) == 1:
                 return self.cluster
             needed = evidence_needed(n, len(self.members) - 1)
             if bar < needed:
-                bar = min(needed, bar + _BAR_STEP)
+                bar = needed
             elif untested := self._untested_gaps(borders):
                 borders = borders + untested
             else:

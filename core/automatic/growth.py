@@ -1,0 +1,137 @@
+"""Grow the tree on the sample: merge the valleys' clusters upwards, divide them downwards, and choose the cut."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..numerics import centroids
+from ..progress import Progress, part_of
+from ..scores import silhouette_samples, silhouettes
+from ..types import Bools, Floats, Ints
+from .division import halve, sharpen, ward, ward_cost
+from .knn_graph import Graph
+from .prepare import tame, untied
+from .reference import has_groups
+from .tree import ClusterTree
+from .tuning import MORE_CLUSTERS, PLAIN_SILHOUETTE, RESOLUTION, SAMPLE_SIZE
+from .valley_test import evidence_needed, valley_evidence
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The points that the tree is grown on, in random order."""
+
+    graph: Graph
+    """With ties spread, for the tests."""
+    recorded: Floats
+    """As they were recorded, which keeps what little a coarse column says."""
+    lead: Ints
+    """The point that stands for each point's row. Equal rows must stay together."""
+    masses: Floats
+    """The weight of the rows that follow each point."""
+    is_outlier: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class _Split:
+    first: Ints
+    second: Ints
+    gain: float = np.inf
+    """The fall in the sum of squares."""
+
+
+def grow(sample: Sample, labels: Ints, at_least: int, progress: Progress) -> tuple[ClusterTree, Ints]:
+    """The tree over the clusters that valleys part, with `at_least` leaves if it can, and each point's leaf."""
+    tamed = tame(untied(sample.recorded))
+    valleys = _merge_upwards(tamed, labels)
+    divisions = _divide_downwards(sample, tamed, labels, at_least - len(valleys) - 1, part_of(progress, 0, 0.4))
+    kept = _worth_keeping(sample, tamed, labels, divisions[:MORE_CLUSTERS], part_of(progress, 0.4, 0.8))
+    splits = valleys + kept + [split for split in divisions if split not in kept]
+
+    n_nodes = 2 * len(splits) + 1
+    children, sizes = np.full((n_nodes, 2), -1), np.full(n_nodes, sample.masses.sum())
+    is_valley, strengths = np.zeros(n_nodes, dtype=bool), np.full(n_nodes, np.nan)
+    leaf = np.zeros(len(labels), dtype=np.intp)
+    for order, split in enumerate(splits):
+        progress(0.8 + 0.2 * order / len(splits))
+        node = leaf[split.first[0]]
+        children[node] = 2 * order + 1, 2 * order + 2
+        is_valley[node], strengths[node] = order < len(valleys), _strength(sample.graph, split, len(valleys))
+        halves = sorted((split.first, split.second), key=lambda half: (-sample.masses[half].sum(), half[0]))
+        for child, half in zip(children[node], halves, strict=True):
+            leaf[half], sizes[child] = child, sample.masses[half].sum()
+    return ClusterTree(children, sizes, is_valley, strengths, 1 + len(valleys) + len(kept)), leaf
+
+
+def _merge_upwards(points: Floats, labels: Ints) -> list[_Split]:
+    """Ward's tree over the clusters, from the root down."""
+    splits, labels = [], labels.copy()
+    for into, merged in ward(centroids(points, np.ones(len(points)), labels), np.bincount(labels).astype(np.float64)):
+        splits.append(_Split(np.flatnonzero(labels == into), np.flatnonzero(labels == merged)))
+        labels[splits[-1].second] = into
+    return splits[::-1]
+
+
+def _divide_downwards(sample: Sample, points: Floats, labels: Ints, at_least: int, progress: Progress) -> list[_Split]:
+    """Divisions, the one that lowers the sum of squares most first.
+
+    After the first few, each cluster is divided once before any is divided again, so that a user can split them all.
+    """
+
+    def division_of(members: Ints) -> list[_Split]:
+        if np.ptp(sample.recorded[members], axis=0).max() <= RESOLUTION:
+            return []
+        is_second = np.zeros(len(points), dtype=bool)
+        is_second[members] = halve(points[members])
+        is_second = is_second[sample.lead[members]]
+        first, second = members[~is_second], members[is_second]
+        return [_Split(first, second, ward_cost(points[first], points[second]))] if len(first) and len(second) else []
+
+    def by_gain(splits: list[_Split]) -> list[_Split]:
+        return sorted(splits, key=lambda split: -split.gain)
+
+    made: list[_Split] = []
+    waiting = [split for label in range(labels.max() + 1) for split in division_of(np.flatnonzero(labels == label))]
+    while waiting and (len(made) < MORE_CLUSTERS or len(made) + len(waiting) < at_least):
+        progress(min(1, len(made) / max(MORE_CLUSTERS, at_least)))
+        waiting = by_gain(waiting)
+        newest = waiting[: 1 if len(made) < MORE_CLUSTERS else len(waiting)]
+        made += newest
+        halves = [half for split in newest for half in (split.first, split.second)]
+        waiting = waiting[len(newest) :] + [split for half in halves for split in division_of(half)]
+    return made + by_gain(waiting)
+
+
+def _worth_keeping(
+    sample: Sample, points: Floats, labels: Ints, divisions: list[_Split], progress: Progress
+) -> list[_Split]:
+    """The divisions up to the best Silhouette of the sharpened points, in those clusters that hold groups."""
+    cuts = [labels]
+    for split in divisions:
+        cuts.append(cuts[-1].copy())
+        cuts[-1][split.second] = cuts[-1].max() + 1
+    some = slice(SAMPLE_SIZE // 2)
+    scores = silhouettes(sharpen(points[some], labels[some]), [cut[some] for cut in reversed(cuts)])[::-1]
+    best = int(np.nan_to_num(scores, nan=-1).argmax())
+    if not best:
+        return []
+    spread = sample.graph.points
+    plainness = silhouette_samples(sharpen(tame(spread[some]), labels[some]), cuts[best][some])
+    divided = sorted({labels.item(split.first[0]) for split in divisions[:best]})
+    passed = []
+    for index, label in enumerate(divided):
+        own = plainness[labels[some] == label]
+        is_plain = labels.any() and len(own) > 0 and own.mean() > PLAIN_SILHOUETTE
+        told = part_of(progress, index / len(divided), (index + 1) / len(divided))
+        if is_plain or has_groups(
+            spread[(labels == label) & ~sample.is_outlier], is_whole=not labels.any(), progress=told
+        ):
+            passed.append(label)
+    return [split for split in divisions[:best] if labels[split.first[0]] in passed]
+
+
+def _strength(graph: Graph, split: _Split, n_valleys: int) -> float:
+    """The evidence for a valley where the two halves face each other, on a scale where the evidence needed is ½."""
+    first, second = sorted((split.first, split.second), key=len)
+    evidence = valley_evidence(graph, first, second, graph.facing(first, second), np.inf)
+    return evidence / (evidence + evidence_needed(len(graph.points), n_valleys))
