@@ -7,16 +7,18 @@ exports give the user's own cells back with a label for each row. It imports nei
 from .column_roles import Column, unique_names
 from .drawing import draw
 from .export import frame_csv, labelled_csv, labelled_xlsx, needs_apostrophes, safe_file_name
-from .limits import MAX_BYTES, MAX_CLUSTERED_COLUMNS, MAX_ROWS, TOO_LARGE
-from .preparing import SCALINGS, Prepared, prepare
-from .read import load_table, read_table
+from .limits import MAX_BYTES, MAX_CLUSTERED_COLUMNS, MAX_COLUMNS, MAX_ROWS, TOO_LARGE
+from .preparing import SCALINGS, Prepared, left_out_line, prepare
+from .read import ENCODINGS, load_table, read_table
 from .report import AmbiguousTable, Question, Report
 from .samples import SAMPLES, Sample, load_sample
 from .table import Table, table_from_frame
 
 __all__ = [
+    "ENCODINGS",
     "MAX_BYTES",
     "MAX_CLUSTERED_COLUMNS",
+    "MAX_COLUMNS",
     "MAX_ROWS",
     "SAMPLES",
     "SCALINGS",
@@ -32,6 +34,7 @@ __all__ = [
     "frame_csv",
     "labelled_csv",
     "labelled_xlsx",
+    "left_out_line",
     "load_sample",
     "load_table",
     "needs_apostrophes",

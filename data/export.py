@@ -175,7 +175,7 @@ def _grid_of(frame: pd.DataFrame) -> tuple[Grid, dict[int, str]]:
 
 def _cells_of(table: Table) -> tuple[Grid, dict[int, str]]:
     if origin := table.origin:
-        return read_grid(table.raw, origin.sheet, origin.separator, origin.header), origin.decimals
+        return read_grid(table.raw, origin.sheet, origin.separator, origin.header, origin.encoding), origin.decimals
     return _grid_of(table.frame)
 
 
@@ -211,7 +211,7 @@ def _labelled(
             decimals[len(columns)] = mark
             cells = pc.replace_substring(cells, ".", mark)
         columns.append(pc.fill_null(cells.take(pa.array(point_of_row, mask=point_of_row < 0)), ""))
-        names.append(_unused(name, names))
+        names.append(_unused(name, [*names, *map(str, table.frame.columns)]))
     return replace(grid, header=grid.header and names[grid.skips_row_names :], columns=columns), decimals
 
 
@@ -226,7 +226,7 @@ class _Unquoted(str):
     """Text that `csv.QUOTE_NONNUMERIC` takes for a number, and so quotes only where it has to."""
 
     def __float__(self) -> float:
-        raise NotImplementedError
+        raise NotImplementedError  # the writer only checks that this method exists
 
 
 def _csv(grid: Grid, decimals: dict[int, str]) -> bytes:
@@ -246,7 +246,7 @@ def _csv(grid: Grid, decimals: dict[int, str]) -> bytes:
         writer.writerows(zip(*columns, strict=True))
     text = output.getvalue()
     # Without the mark, Excel reads UTF-8 as Windows-1252.
-    return text.encode("utf-8-sig" if grid.dialect is None and not text.isascii() else dialect.encoding)
+    return text.encode("utf-8-sig" if grid.dialect is None and not text.isascii() else dialect.encoding, "replace")
 
 
 def _is_formula(cells: Cells) -> pa.BooleanArray:
@@ -260,7 +260,7 @@ def _fields(cells: Cells, dialect: Dialect, *, is_text: bool) -> list[str]:
     if dialect.quoting == "all":
         return texts
     if dialect.quoting == "text" and is_text:
-        return [_Unquoted(text) if text == "NA" else text for text in texts]
-    # The writer leaves these bare, and they would not read back.
+        return [_Unquoted(text) if text == "NA" and not dialect.quotes_na else text for text in texts]
+    # The writer would leave these unquoted, and they would then be read back as other cells.
     is_fragile = pc.match_substring_regex(cells, r"^$|[\t\r\n]" if dialect.separator == " " else r"[\r\n]").to_pylist()
     return [text if fragile else _Unquoted(text) for text, fragile in zip(texts, is_fragile, strict=True)]

@@ -15,6 +15,7 @@ from .column_roles import describe_columns, floats_of, kind_of
 from .globe import are_degrees, find_coordinates, globe
 from .limits import MAX_CLUSTERED_COLUMNS
 from .messages import counted, listed, quoted
+from .table import Table
 from .transforms import ColumnScaling, Logarithm, Step
 
 SCALINGS = ("auto", "none", "standard", "robust", "rows", "sphere", "globe")
@@ -211,6 +212,36 @@ def prepare(
         scale=by_column.scale,
         _steps=tuple(fitted.steps),
     )
+
+
+def left_out_line(table: Table, prepared: Prepared) -> str:
+    """One line that names whatever in the file was not clustered, to stand beside the result.
+
+    Parameters
+    ----------
+    table : Table
+        As it was loaded.
+    prepared : Prepared
+        The points that were clustered.
+
+    Returns
+    -------
+    str
+        Empty if nothing was left out.
+
+    Examples
+    --------
+    >>> table = data.load_table(b"Survey\\nname;x\\na;1,5\\nb;2,5\\nc;\\n")
+    >>> data.left_out_line(table, data.prepare(table.frame))
+    'Left out: the column “name”; 1 row of data; 1 line above the table.'
+    """
+    used = set(prepared.columns)
+    # Numeric columns first, since those are the ones that a user may have expected to be clustered.
+    unused = sorted((each for each in table.columns if each.name not in used), key=lambda each: each.kind != "number")
+    parts = [f"the column{'s' * (len(unused) > 1)} {listed([each.name for each in unused])}"] * bool(unused)
+    parts += [f"{counted(prepared.left_out, 'row')} of data"] * bool(prepared.left_out)
+    parts += table.report.omitted
+    return f"Left out: {'; '.join(parts)}." if parts else ""
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,10 @@ class Report:
         A workbook's sheets, and the one that was read.
     questions : tuple of Question
         Doubts that were settled by their first choice.
+    omitted : tuple of str
+        A few words for each thing in the file that is not in the frame. `skipped` joins them into one line.
+    encoding : str or None
+        The codec with which a text file was read.
 
     Examples
     --------
@@ -80,3 +84,22 @@ class Report:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     questions: tuple[Question, ...] = ()
+    omitted: tuple[str, ...] = ()
+    encoding: str | None = None
+
+    @property
+    def skipped(self) -> str:
+        """One line that names what was skipped, or "" if nothing was."""
+        return f"Skipped: {'; '.join(self.omitted)}." if self.omitted else ""
+
+
+@dataclass
+class Findings:
+    """A report's `notes` and `omitted`, while they are gathered."""
+
+    notes: list[str] = field(default_factory=list)
+    omitted: list[str] = field(default_factory=list)
+
+    def skip(self, what: str, examples: str = "") -> None:
+        self.notes.append(f"Skipped {what}{': ' * bool(examples)}{examples}.")
+        self.omitted.append(what)

@@ -24,6 +24,7 @@ class Origin:
     sheet: str | None
     separator: str | None
     header: bool | None
+    encoding: str | None
     rows: NDArray[np.intp]
     decimals: dict[int, str]
 

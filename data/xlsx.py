@@ -18,7 +18,9 @@ TIME_FORMATS = {
     datetime.time: "hh:mm:ss",
     datetime.timedelta: "[h]:mm:ss",
 }
-NOT_ONLY_A_NUMBER = r"[^-+−0-9.,eE' ’\x{a0}\x{202f}]|^0[0-9]|^[-+]?[0-9]{16,}$"
+NOT_ONLY_A_NUMBER = r"[^-+−0-9.,eE' ’\x{a0}\x{202f}]|^0[0-9]|^[-+]?[0-9]{16,}$|^\+[0-9 ]{7,}$"
+FIRST_SURE_DATE = (1900, 3)
+"""Excel has no dates before 1900, and is a day apart from other programs until this month."""
 
 
 def check_fits(n_rows: int, n_columns: int) -> None:
@@ -58,17 +60,23 @@ def write_xlsx(grid: Grid, decimals: dict[int, str]) -> bytes:
 
 
 def _values(grid: Grid, column: int, decimal: str | None) -> list[object]:
-    """A workbook's cells keep their types. A text cell that says more than its number, as 007 or 5% do, stays text."""
+    """A workbook's cells keep their types. Text that a number would not reproduce, such as 007 or 5%, stays text."""
     texts = grid.columns[column].to_pylist()
     if grid.values and column < len(grid.values):
         stored = zip(grid.values[column], texts, strict=False)
-        return [value if isinstance(value, (float, int, *TIME_FORMATS)) else text for value, text in stored]
+        return [value if _keeps_its_type(value) else text for value, text in stored]
     if decimal is None:
         return texts
     bare = grid.trimmed_columns[column]
-    says_more = pc.or_(pc.match_substring_regex(bare, NOT_ONLY_A_NUMBER), pc.equal(bare, ""))
-    numbers = parse_numbers(pc.if_else(says_more, None, bare), decimal).tolist()
+    stays_text = pc.or_(pc.match_substring_regex(bare, NOT_ONLY_A_NUMBER), pc.equal(bare, ""))
+    numbers = parse_numbers(pc.if_else(stays_text, None, bare), decimal).tolist()
     return [number if math.isfinite(number) else text for number, text in zip(numbers, texts, strict=True)]
+
+
+def _keeps_its_type(value: object) -> bool:
+    if isinstance(value, datetime.date):
+        return (value.year, value.month) >= FIRST_SURE_DATE
+    return isinstance(value, (float, int, *TIME_FORMATS))
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:

@@ -2,22 +2,35 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
 from ..column_patterns import Floats
-from ..messages import counted, quoted
+from ..messages import counted, listed, quoted
 from ..report import AmbiguousTable, Question
 from .cells import Cells, without
-from .numerals import MISSING, OTHER_MARK, is_number, parse_numbers, reads_with, unit_of
+from .numerals import (
+    ENDING_FLAG,
+    MISSING,
+    MISSING_TEXT,
+    OTHER_MARK,
+    is_number,
+    parse_numbers,
+    reads_with,
+    unit_of,
+    without_flag,
+)
 
 SAMPLE_CELLS = 300
 MAX_ODD_CELLS = 20
-_loses_digits = re.compile("0[0-9]+|[0-9]{16,}").fullmatch
-SENTINELS = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0)
+_loses_digits = re.compile(r"0[0-9]+|[0-9]{16,}|\+[0-9]{8,}").fullmatch
+_is_gap_code = re.compile(r"-?9+(\.9+)?|-?9+[78]|-(7{2,}|8{2,}|1|999\.25|3276[78])|-?[0-9.]+e\+[23][0-9]").fullmatch
+_is_plain = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?\n)+").fullmatch
 
 
 @dataclass(frozen=True)
@@ -25,7 +38,8 @@ class Style:
     """How a column writes its numbers, judged from a sample.
 
     `votes` counts, for each decimal mark, the cells that no other mark explains. `doubtful` cells, such as 1,234, read
-    either way. `is_code` is for digits that would not survive as a number: leading zeros, or over 15 of them.
+    either way. `is_code` is for digits that would not survive as a number: leading zeros, over 15 of them,
+    or a telephone number.
     """
 
     votes: Counter[str]
@@ -40,6 +54,8 @@ class TypedColumn:
     values: Floats | NDArray[np.int64] | ExtensionArray
     odd_cells: tuple[tuple[int, str], ...] = ()
     notes: tuple[str, ...] = ()
+    n_odd: int = 0
+    n_gap_codes: int = 0
 
 
 def number_style(cells: Cells, written: list[object] | None = None) -> Style | None:
@@ -47,7 +63,12 @@ def number_style(cells: Cells, written: list[object] | None = None) -> Style | N
     sample = _sample(cells, np.arange(len(cells)))
     if len(sample) < SAMPLE_CELLS / 2 < len(cells):
         sample = _sample(cells, np.flatnonzero(np.asarray(without(cells, MISSING).is_valid())))
-    numbers = {row: unit_of(cell) for row, cell in sample.items() if is_number(cell)}
+    # Only a shortcut, for tables with thousands of columns.
+    is_plain = _is_plain("\n".join([*sample.values(), ""]))
+    numbers = {row: "" if is_plain else unit_of(cell) for row, cell in sample.items() if is_plain or is_number(cell)}
+    # A letter after a few of the numbers is a flag, though it could be a unit.
+    if 2 * sum(map(bool, numbers.values())) < len(numbers):
+        numbers |= {row: "" for row, unit in numbers.items() if unit and without_flag(sample[row]) != sample[row]}
     units = Counter(numbers.values())
     unit = units.most_common(1)[0][0] if units else ""
     n_numbers = units[unit] + (units[""] if unit else 0)
@@ -62,6 +83,8 @@ def number_style(cells: Cells, written: list[object] | None = None) -> Style | N
             marks = [mark for mark in OTHER_MARK if reads_with[mark](cell)]
             if len(marks) == 1:
                 votes[marks[0]] += 1
+                if is_plain:
+                    break
             elif marks:
                 doubtful.append(cell)
     whole = [sample[row] for row in numbers if "." not in sample[row] and "," not in sample[row]]
@@ -71,14 +94,14 @@ def number_style(cells: Cells, written: list[object] | None = None) -> Style | N
 
 def _sample(cells: Cells, rows: NDArray[np.intp]) -> dict[int, str]:
     if len(rows) > SAMPLE_CELLS:
-        # Not evenly spaced, which could keep step with a pattern in the rows.
+        # At random, since evenly spaced rows could all fall on the same phase of a repeating pattern.
         rows = rows[np.random.RandomState(0).randint(len(rows), size=SAMPLE_CELLS)]
-    drawn = zip(rows.tolist(), cells.take(rows).to_pylist(), strict=True)
+    drawn = zip(rows.tolist(), (cells if len(rows) == len(cells) else cells.take(rows)).to_pylist(), strict=True)
     return {row: cell for row, cell in drawn if cell not in MISSING}
 
 
 def decimal_marks(
-    styles: dict[str, Style], separator: str | None, given: str | None
+    styles: dict[str, Style], separator: str | None, given: str | None, *, has_dotted_dates: bool
 ) -> tuple[dict[str, str], Question | None]:
     """Each column's decimal mark, from its own cells or else from the other columns'."""
     own = {name: style.votes.most_common(1)[0][0] for name, style in styles.items() if style.votes}
@@ -90,12 +113,12 @@ def decimal_marks(
     elif len(seen) == 1 or not doubted:
         shared = min(seen, default=".")
     else:
-        shared, question = _settle(doubted, styles, separator, is_mixed=bool(seen))
+        shared, question = _settle(doubted, styles, separator, is_mixed=bool(seen), has_dotted_dates=has_dotted_dates)
     return {name: own.get(name, shared) for name in styles}, question
 
 
 def _settle(
-    doubted: list[str], styles: dict[str, Style], separator: str | None, *, is_mixed: bool
+    doubted: list[str], styles: dict[str, Style], separator: str | None, *, is_mixed: bool, has_dotted_dates: bool
 ) -> tuple[str, Question | None]:
     """Every number with a mark has exactly three digits after it."""
     name = next((name for name in doubted if "," in "".join(styles[name].doubtful)), doubted[0])
@@ -111,10 +134,13 @@ def _settle(
         f"In {quoted(name)}, is the “{mark}” of {quoted(example)} a decimal mark, or does it mark thousands?",
         ((".", labels["."]), (",", labels[","])),
     )
-    # Whole numbers beside 1,234 suggest thousands; and commas between cells suggest points within them.
+    # Whole numbers beside 1,234 suggest thousands. A file with commas between cells has decimal points.
     suggests_thousands = styles[name].has_bare_integers
     if mark == "." and separator == "," and not is_mixed:
         return ".", None
+    # Where dates are written 16.03.2022, the decimal mark is nearly always a comma.
+    if has_dotted_dates and separator != "," and not is_mixed:
+        return ",", replace(question, choices=question.choices[::-1])
     if mark == "." and separator != ";" and not suggests_thousands and not is_mixed:
         return ".", question
     if mark == "," and separator == "," and suggests_thousands:
@@ -130,28 +156,70 @@ def typed_numbers(name: str, cells: Cells, decimal: str, unit: str, written: lis
         values = np.where(np.isnan(stored), values, stored)
 
     notes = [f"{quoted(name)} is read in {unit}."] if unit else []
-    gaps = np.flatnonzero(np.isnan(values))
-    odd = gaps[np.asarray(cells.take(gaps).is_valid())]
+    odd = np.flatnonzero(np.isnan(values))
+    if len(odd):
+        odd = odd[np.asarray(cells.take(odd).is_valid())]
+    if len(odd) and not unit:
+        values[odd] = parse_numbers(pc.replace_substring_regex(cells.take(odd), ENDING_FLAG, r"\1\2"), decimal)
+        flagged, odd = odd[~np.isnan(values[odd])], odd[np.isnan(values[odd])]
+        if len(flagged):
+            examples = listed(cells.take(flagged[:2]).to_pylist())
+            notes.append(f"In {quoted(name)}, the flag is ignored after {counted(len(flagged), 'number')}: {examples}.")
     odd_cells = tuple((int(row), cells[row].as_py()) for row in odd[:MAX_ODD_CELLS])
     if odd_cells:
         examples = ", ".join(f"{quoted(text)} in row {row + 1:,}" for row, text in odd_cells[:3])
         notes.append(f"{quoted(name)} has {counted(len(odd), 'odd cell')}, not read as numbers: {examples}.")
-    if (sentinel := _sentinel_in(values)) is not None:
-        is_gap = values == sentinel
+    n_gap_codes = 0
+    for code in _gap_codes(values):
+        is_gap = values == code
         values[is_gap] = np.nan
-        notes.append(f"In {quoted(name)}, {sentinel:g} is taken to mark a gap ({counted(int(is_gap.sum()), 'cell')}).")
+        n_gap_codes += (count := int(is_gap.sum()))
+        notes.append(f"In {quoted(name)}, {code:g} is taken to mark a gap ({counted(count, 'cell')}).")
     is_whole = all((part == np.round(part)).all() and np.abs(part).max() < 2**53 for part in (values[:100], values))
-    return TypedColumn(values.astype(np.int64) if is_whole else values, odd_cells, tuple(notes))
+    return TypedColumn(values.astype(np.int64) if is_whole else values, odd_cells, tuple(notes), len(odd), n_gap_codes)
 
 
-def _sentinel_in(values: Floats) -> float | None:
-    """A value such as -999 that marks gaps: the lowest by far, in a column whose other values stay well clear of it."""
-    low = np.fmin.reduce(values)
-    if low not in SENTINELS:
-        return None
-    others = values[values > low]
-    if not len(others):
-        return None
-    is_far = others.min() - low > 2 * np.ptp(others) and others.min() > low / 2
-    is_repeated_negative = others.min() >= 0 and np.count_nonzero(values == low) > 1
-    return float(low) if is_far or is_repeated_negative else None
+def _gap_codes(values: Floats) -> list[float]:
+    """Values such as -9.99 or 999 that mark gaps: they look like codes, and lie far from the column's other values."""
+    found: list[float] = []
+    for sign in (1, -1):
+        # Up to three extremes in turn, since a survey may have a code for each reason.
+        codes: list[float] = []
+        others = sign * values
+        while len(codes) < 3 and len(others) and _is_gap_code(f"{sign * (low := np.fmin.reduce(others)):.10g}"):
+            codes.append(float(sign * low))
+            others = others[others > low]
+            others = others[~np.isin(sign * others, found)]
+            if len(others) and _stands_apart(codes[-1], int(np.isin(values, codes).sum()), sign * others):
+                found += codes
+                codes = []
+    return found
+
+
+def _stands_apart(code: float, count: int, others: Floats) -> bool:
+    low, high = others.min(), others.max()
+    distance = min(abs(code - low), abs(code - high))
+    if code <= -99 and code < low:
+        return bool((distance > 2 * (high - low) and low > code / 2) or (low >= 0 and count > 1))
+    # Smaller codes, and positive ones, are often real values too, so more must speak for them.
+    if code > high:
+        is_far = distance > 5 * (high - low) and high < code / 4
+        return bool(is_far and low < high and code >= 97 and (count > 1 or code >= 9997))
+    is_far = distance > 2 * (high - low) and low > code / 2
+    if code < -1:
+        return bool(count > 1 and low < high and (is_far or (low >= 0 and len(others) >= 10)))
+    return bool(code == -1 and count > 1 and is_far and low > 0 and len(np.unique(others)) >= 10)
+
+
+def typed_text(cells: Cells, *, na_is_text: bool | None) -> TypedColumn:
+    """`na_is_text` is what the rest of the file says of "NA". If it says nothing, the column's other values decide."""
+    if na_is_text is None:
+        others = set(cells[:5_000].unique().to_pylist()) - {"", "NA"}
+        are_codes = all(re.fullmatch("[A-Z]{2,5}", code) for code in others)
+        na_is_text = are_codes and len(others) > 1 and not others & {"YES", "TRUE", "MALE", "HIGH"}
+    return TypedColumn(pd.array(without(cells, MISSING_TEXT - {"NA"} if na_is_text else MISSING_TEXT), dtype="str"))
+
+
+def has_dotted_dates(cells: Cells) -> bool:
+    head = [cell for cell in cells[:20].to_pylist() if cell]
+    return bool(head) and all(re.match(r"[0-3]?\d\.[01]?\d\.(\d\d){1,2}\b", cell) for cell in head)

@@ -2,18 +2,27 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ..limits import check_grid
-from .dialect import HEAD_LINES, Dialect, decode, find_separator, head_lines
-from .find_table import Row, Shape, find_layout
+from ..messages import counted, listed
+from ..report import Findings
+from .cells import Cells
+from .dialect import HEAD_LINES, Dialect, decode, encoding_label, find_separator, head_lines
+from .find_table import Layout, Row, Shape, find_layout, header_question, is_comment
 from .grid import Grid
-from .numerals import is_number
+from .headers import with_stacked_names
+from .numerals import NUMBER, is_number
 from .spacing import one_separator, unpadded
 from .splitting import records, split_cells
 
 
-def read_delimited(raw: bytes, separator: str | None, header: bool | None) -> Grid:
-    text, dialect = decode(raw)
+def read_delimited(raw: bytes, separator: str | None, header: bool | None, encoding: str | None) -> Grid:
+    text, dialect = decode(raw, encoding)
     if not re.search(r'[^\s,;"]', "".join(head_lines(text))):
         raise ValueError(f"The file is empty in its first {HEAD_LINES} lines. Choose one that holds a table.")
     text = _unwrapped(text)
@@ -34,9 +43,8 @@ def read_delimited(raw: bytes, separator: str | None, header: bool | None) -> Gr
         lines = [line.replace(quote, "`") if line.count(quote) % 2 else line for line in lines]
 
     rows, first_lines = records(lines, separator, quote)
-    # NumPy and gnuplot write the names as a comment.
-    rows = [row[1:] if separator == " " and row[:1] == ["#"] and _names_follow(row, rows) else row for row in rows]
-    layout = find_layout(rows, header, words_are_cells=separator == " ")
+    check_grid(0, len(rows[len(rows) * 3 // 4]))
+    layout, rows = _layout(rows, header, separator)
     names = rows[layout.start] if layout.header_rows else None
     body_start = layout.start + (names is not None)
     body_line = first_lines[body_start]
@@ -44,15 +52,21 @@ def read_delimited(raw: bytes, separator: str | None, header: bool | None) -> Gr
     check_grid(0, width)
     offset = sum(len(line.encode()) for line in lines[:body_line])
     columns, cell_counts = split_cells(text, offset, width, separator, quote)
+    columns, cell_counts, notes = _with_trailing_remarks(columns, cell_counts, layout.shape, separator)
+    if n_unreadable := text.count("\ufffd".encode()):
+        label = encoding_label(dialect.encoding)
+        notes.append(f"{counted(n_unreadable, 'character')} could not be read as {label}. Try another encoding.")
     return Grid(
         names and names[:width],
         columns,
         layout,
         titles=[title for row in rows[: layout.start] if (title := " ".join(" ".join(row).split()))],
         dialect=replace(dialect, quoting=_quoting(lines[first_lines[layout.start] :][:20], width, dialect)),
-        skips_row_names=names is not None and _has_row_names(names, rows[body_start:], width),
+        skips_row_names=names is not None
+        and _has_row_names(names, rows[body_start:], width, lines[body_line:], dialect),
         cell_counts=cell_counts,
         questions=[doubt] if doubt else [],
+        findings=Findings(notes),
     )
 
 
@@ -65,8 +79,53 @@ def _unwrapped(text: bytes) -> bytes:
     return "\n".join(row[0] if row else "" for row in records(text.decode().split("\n"), ";", '"')[0]).encode()
 
 
-def _names_follow(row: Row, rows: list[list[str]]) -> bool:
-    return len(row) - 1 == len(rows[len(rows) * 3 // 4])
+def _layout(rows: list[list[str]], header: bool | None, separator: str) -> tuple[Layout, list[list[str]]]:
+    """The layout, and the rows without the mark before names in a comment, which is how NumPy writes them."""
+    bare = [row[1:] if separator == " " and row[:1] in (["#"], ["%"], ["//"]) else row for row in rows]
+    bare = [
+        words if len(words) == len(rows[len(rows) * 3 // 4]) else row for words, row in zip(bare, rows, strict=True)
+    ]
+    # A row of numbers that is commented out stays a comment.
+    bare = [
+        row if words is row or any(map(is_number, words[:3])) else words for words, row in zip(bare, rows, strict=True)
+    ]
+    layout = find_layout(bare, header, words_are_cells=separator == " ")
+    start, end = layout.start, layout.start + max(layout.header_rows, 1)
+    is_commented = is_comment(rows[start]) and not layout.shape.is_data(bare[start])
+    heads_a_counter = bare[start][:1] == ["#"] and (
+        separator != " " or [row[:1] for row in rows[end : end + 2]] == [["1"], ["2"]]
+    )
+    if not is_commented or heads_a_counter:
+        return with_stacked_names(layout, bare), bare
+
+    first = next((at for at in range(end, len(rows)) if "".join(rows[at]).strip() and not is_comment(rows[at])), end)
+    text = " ".join(" ".join(bare[start]).split()).lstrip("#%/ ")
+    is_last = not any(re.search(r"\w", "".join(row)) for row in rows[end:first])
+    is_sentence = re.fullmatch(r"[A-Z][a-z]*( [a-z]+){2,}|.*[a-z]{3}[.:]", text)
+    could_be_names = is_last and not (separator == " " and is_comment(bare[start][:1]) and len(bare[start][0]) == 1)
+    has_names = header if header is not None else could_be_names and not is_sentence
+    question = header_question(bare[start], has_names, "a comment") if could_be_names and header is None else None
+    return replace(layout, question=question) if has_names else Layout(first, 0, layout.shape, question), bare
+
+
+def _with_trailing_remarks(
+    columns: list[Cells], cell_counts: NDArray[np.int32], shape: Shape, separator: str
+) -> tuple[list[Cells], NDArray[np.int32], list[str]]:
+    """Words after a complete row of numbers, such as "Provisional", get a column of their own."""
+    width = len(columns)
+    if width - 1 not in shape.numeric or not (cell_counts > width).any():
+        return columns, cell_counts, []
+    parts = pc.extract_regex(columns[-1], rf"^(?P<cell> *(?:{NUMBER}) *){re.escape(separator)}(?P<remark>[^0-9]+)$")
+    is_remark = np.asarray(parts.is_valid()) & (cell_counts > width)
+    if not is_remark.any():
+        return columns, cell_counts, []
+    last, remarks = (
+        pc.if_else(is_remark, parts.field("cell"), columns[-1]),
+        pc.if_else(is_remark, parts.field("remark"), ""),
+    )
+    examples = listed(remarks.filter(is_remark).unique().to_pylist())
+    note = f"The words at the end of {counted(int(is_remark.sum()), 'row')} are kept in a further column: {examples}."
+    return [*columns[:-1], last, remarks], np.where(is_remark, width, cell_counts) + 1, [note]
 
 
 def _width(names: Row | None, body: list[list[str]], shape: Shape) -> int:
@@ -75,11 +134,16 @@ def _width(names: Row | None, body: list[list[str]], shape: Shape) -> int:
     return max([shape.width, *(len(row) for row in body if shape.is_data(row))])
 
 
-def _has_row_names(names: Row, body: list[list[str]], width: int) -> bool:
+def _has_row_names(names: Row, body: list[list[str]], width: int, lines: list[str], dialect: Dialect) -> bool:
+    """Whether a header that is one name short leaves out the first column's name, as R does, and not the last one's."""
     full = [row for row in body if len(row) == width]
-    return (
-        len(names) == width - 1 and any(row[-1].strip() for row in full) and len({row[0] for row in full}) == len(full)
-    )
+    firsts = [row[0].strip() for row in full]
+    if len(names) != width - 1 or not any(row[-1].strip() for row in full) or len(set(firsts)) < len(full):
+        return False
+    if not all(map(is_number, firsts)) or lines[0].startswith(dialect.quote):
+        return True
+    steps = {int(after) - int(before) for before, after in pairwise(firsts)} if all(map(str.isdecimal, firsts)) else {0}
+    return steps == {1} or (min(steps, default=0) > 0 and dialect.separator in " \t")
 
 
 def _quoting(lines: list[str], width: int, dialect: Dialect) -> str:

@@ -7,43 +7,93 @@ from dataclasses import dataclass
 
 import chardet
 
+from ..limits import MAX_LINE_BYTES
+from ..messages import quoted
 from ..report import Question
 from .numerals import is_number
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 ENCODINGS = {
-    "ascii": "ASCII",
     "utf-8": "UTF-8",
-    "utf-8-sig": "UTF-8",
     "utf-16": "UTF-16",
-    "utf-16-le": "UTF-16",
-    "utf-16-be": "UTF-16",
-    "cp1252": "Windows-1252",
-    "iso8859-1": "Latin-1",
+    "cp1252": "Western (Windows-1252)",
+    "cp850": "Western (DOS 850)",
+    "mac-roman": "Western (Mac)",
+    "cp1250": "Central European (Windows-1250)",
+    "iso8859-2": "Central European (ISO 8859-2)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp874": "Thai (Windows-874)",
+    "cp1258": "Vietnamese (Windows-1258)",
+    "cp932": "Japanese (Shift-JIS)",
+    "euc_jp": "Japanese (EUC-JP)",
+    "gb18030": "Simplified Chinese (GBK)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp949": "Korean (EUC-KR)",
 }
+"""The usual codecs, with their labels for a menu."""
+# A table has too few words to tell other code pages from the Western one. Latin-1 takes any bytes.
+GUESSED = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "iso2022_jp_2",
+    "cp1252",
+    "latin-1",
+)
 HEAD_LINES = 400
 HEAD_BYTES = 2**18
-MAX_LINE_BYTES = 2**20
-NOT_A_TABLE = "Choose a CSV, TSV, text, xlsx, xls or ods file."
+NOT_A_TABLE = "Choose a CSV, TSV, text, xlsx, xls, ods, ARFF or Parquet file."
+LONG_LINE = (
+    f"Line {{:,}} is over the limit of {MAX_LINE_BYTES >> 20} MB a line. Shorten its cells, or save fewer columns."
+)
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """`quoting` says which cells are quoted though they need not be: "none", "text" or "all"."""
+    """`quoting` says which cells are quoted though they need not be: "none", "text" or "all".
+
+    `quotes_na` is for a file with a quoted "NA", which R writes for text and never for a gap.
+    """
 
     separator: str = ","
     quote: str = '"'
     quoting: str = "none"
     newline: str = "\r\n"
     encoding: str = "utf-8"
+    quotes_na: bool = False
 
 
-def decode(raw: bytes) -> tuple[bytes, Dialect]:
+def check_encoding(encoding: str) -> None:
+    try:
+        b"table".decode(encoding, "replace")
+    except (LookupError, TypeError, ValueError):
+        raise ValueError(f"There is no encoding {quoted(str(encoding))}. Choose one such as utf-8 or cp1250.") from None
+
+
+def encoding_label(encoding: str) -> str:
+    known = ENCODINGS | {"iso8859-1": "Latin-1"}
+    return known.get(re.sub("-(sig|le|be)$", "", encoding), encoding.upper()).split("(")[-1].rstrip(")")
+
+
+def decode(raw: bytes, encoding: str | None) -> tuple[bytes, Dialect]:
     """The text as UTF-8 whose lines end in a line feed, and as much of its dialect as that reveals."""
-    # A table has too few words to tell other code pages from the Western one. Latin-1 takes any bytes.
-    found = chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=ENCODINGS, no_match_encoding="latin-1")
-    encoding = codecs.lookup(found["encoding"] or "latin-1").name.replace("ascii", "utf-8")
-    text = raw.decode(encoding, "replace").encode().rstrip(b"\x1a\0")
+    # chardet would disbelieve a byte order mark if it saw one stray byte after it.
+    has_mark = raw.startswith(codecs.BOM_UTF8)
+    examined = len(codecs.BOM_UTF8) if has_mark else len(raw)
+    encoding = encoding or chardet.detect(raw, max_bytes=examined, include_encodings=GUESSED)["encoding"]
+    encoding = codecs.lookup(encoding or "latin-1").name.replace("ascii", "utf-8")
+    encoding = "utf-8-sig" if encoding == "utf-8" and has_mark else encoding
+    text = raw.decode(encoding, "replace").encode().removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
     if len(re.findall(rb"[\x01-\x08\x0e-\x1a]", text[:4096])) > 4 + len(text[:4096]) / 50:
         raise ValueError(f"The file is not text. {NOT_A_TABLE}")
 
@@ -51,7 +101,7 @@ def decode(raw: bytes) -> tuple[bytes, Dialect]:
     newline = line_end[0] if line_end else b"\n"
     if newline not in (b"\n", b"\r\n"):
         text = text.replace(newline, b"\n")
-    return text, Dialect(newline=newline[-2:].decode(), encoding=encoding)
+    return text, Dialect(newline=newline[-2:].decode(), encoding=encoding, quotes_na=b'"NA"' in text)
 
 
 def head_lines(text: bytes) -> list[str]:
@@ -62,7 +112,7 @@ def head_lines(text: bytes) -> list[str]:
         if not (line := stream.readline(MAX_LINE_BYTES)):
             break
         if len(line) == MAX_LINE_BYTES:
-            raise ValueError(f"Line {len(lines) + 1} is over the limit of 1 MB a line. {NOT_A_TABLE}")
+            raise ValueError(LONG_LINE.format(len(lines) + 1))
         lines.extend(part.decode() for part in line.splitlines(keepends=True))
     return lines
 

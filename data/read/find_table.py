@@ -8,17 +8,19 @@ from itertools import pairwise
 
 from ..messages import listed
 from ..report import Question
-from .numerals import MISSING, SYMBOL, UNIT, is_number
+from .numerals import MISSING, SYMBOL, UNIT, is_number, without_flag
 
 Row = Sequence[str]
 
 NUMBER, TEXT, GAP, EMPTY = "n", "t", "g", " "
 COMMENT_MARKS = ("#", "//", "%")
 MAX_METADATA_ROWS = 30
+MAX_JUDGED_COLUMNS = 100
 _is_unit = re.compile(
-    rf"[(\[].*[)\]]|{SYMBOL}|{UNIT}|(?i:units?|numeric|float|double|int|integer|continuous)"
+    rf"[(\[{{].*[)\]}}]|{SYMBOL}|{UNIT}|(?i:units?|numeric|float|double|int|integer|continuous)"
 ).fullmatch
 _has_number = re.compile(r"(^|[\s<>~≤≥])[-+]?[\d.,]*\d\W*$").search
+_is_orange_role = re.compile(r"(?:(?:class|meta|ignore|weight|\w+=\S+) ?)*").fullmatch
 _is_rule = re.compile(r"[-=:+_ ]*[-=_]{2}[-=:+_ ]*").fullmatch
 
 
@@ -35,7 +37,10 @@ def is_comment(row: Row) -> bool:
 
 @dataclass(frozen=True)
 class Shape:
-    """What a row of data looks like: its length, the columns that it mostly fills, and those that hold numbers."""
+    """What a row of data looks like: its length, the columns that it mostly fills, and those that hold numbers.
+
+    Of a very wide table, only the first and the last columns are listed.
+    """
 
     width: int
     used: tuple[int, ...]
@@ -66,12 +71,16 @@ class Shape:
 
 @dataclass(frozen=True)
 class Layout:
-    """The table begins at row `start`, with `header_rows` rows before its data. The first of those holds the names."""
+    """The table begins at row `start`, with `header_rows` rows before its data. The first of those holds the names.
+
+    If the names are spread over several of those rows, `names` has them joined.
+    """
 
     start: int
     header_rows: int
     shape: Shape
     question: Question | None = None
+    names: tuple[str, ...] = ()
 
 
 def find_layout(rows: Sequence[Row], header: bool | None, *, words_are_cells: bool = False) -> Layout:
@@ -89,33 +98,43 @@ def find_layout(rows: Sequence[Row], header: bool | None, *, words_are_cells: bo
     first = _past_metadata(rows, shape, first, headers)
     above = [index for index in headers if index < first]
 
-    if above and not _is_years(rows[first : first + 2], shape):
+    if above and not _is_years(rows[first : first + 20], shape, fewest=2):
         start, end = _names_row(rows, shape, above, words_are_cells)
+        end = _past_descriptions(rows, shape, start, end, first)
         return Layout(start, 0 if header is False else end - start, shape)
     if first == len(rows):
         return Layout(next((index for index, row in enumerate(rows) if "".join(row).strip()), 0), 1, shape)
     has_header = bool(above) or _is_numeric_header(rows[first:], shape)
     while not has_header and first and _continues_data(rows[first - 1], shape):
         first -= 1
+        has_header = _is_years(rows[first : first + 20], shape, fewest=2)
     if header is not None:
         return Layout(first, int(header), shape)
-    choices = ((True, "Column names"), (False, "Data"))
-    text = f"Is the first row ({listed([cell.strip() for cell in rows[first]])}) column names or data?"
-    return Layout(first, int(has_header), shape, Question("header", text, choices if has_header else choices[::-1]))
+    return Layout(first, int(has_header), shape, header_question(rows[first], has_header, "data"))
+
+
+def header_question(row: Row, is_likely: bool, otherwise: str) -> Question:
+    choices = ((True, "Column names"), (False, otherwise.capitalize()))
+    text = f"Is the first row ({listed([cell.strip() for cell in row])}) column names or {otherwise}?"
+    return Question("header", text, choices if is_likely else choices[::-1])
+
+
+def _judged(width: int) -> list[int]:
+    return sorted({*range(min(width, MAX_JUDGED_COLUMNS)), *range(max(width - 10, 0), width)})
 
 
 def _shape(rows: Sequence[Row]) -> Shape:
-    kinds = [kind for kind in map(_kinds, rows) if NUMBER in kind]
+    kinds = [(len(row), _kinds([row[index] for index in _judged(len(row))])) for row in rows]
     widths: Counter[int] = Counter()
-    for kind in kinds:
-        widths[len(kind)] += kind.count(NUMBER)
-    if not widths:
+    for length, kind in kinds:
+        widths[length] += kind.count(NUMBER)
+    if not widths.total():
         return Shape(max(map(len, rows), default=1), (0,), ())
     width = widths.most_common(1)[0][0]
-    body = [kind for kind in kinds if len(kind) == width]
-    columns = ["".join(column) for column in zip(*body[len(body) // 3 :], strict=True)]
-    numeric = [index for index, column in enumerate(columns) if column.count(NUMBER) > column.count(TEXT)]
-    used = [index for index, column in enumerate(columns) if 2 * column.count(EMPTY) < len(column)]
+    body = [kind for length, kind in kinds if length == width and NUMBER in kind]
+    columns = dict(zip(_judged(width), map("".join, zip(*body[len(body) // 3 :], strict=True)), strict=True))
+    numeric = [index for index, column in columns.items() if column.count(NUMBER) > column.count(TEXT)]
+    used = [index for index, column in columns.items() if 2 * column.count(EMPTY) < len(column)]
     return Shape(width, tuple(used or numeric or [0]), tuple(numeric))
 
 
@@ -156,18 +175,35 @@ def _names_row(rows: Sequence[Row], shape: Shape, headers: list[int], words_are_
     # Only between spaces, or in a narrow table, is a title as wide as the header.
     may_be_titles = words_are_cells or len(shape.numeric) == len(shape.used) <= 2
 
-    def merit(index: int) -> tuple[bool, int, int, int]:
+    def merit(index: int) -> tuple[bool, int, int, bool, int]:
         row = rows[index]
         # A row with numbers in it may be data with odd cells.
         has_numbers = any(_has_number(cell) for column, cell in enumerate(row) if column in shape.numeric)
         order = index if may_be_titles else -index
-        return not _is_units(row, shape), -has_numbers - shape.count(row, NUMBER), len(set(shape.filled(row))), order
+        names = shape.filled(row)
+        is_brief = len(" ".join(names).split()) <= 3 * len(names) or not may_be_titles
+        return not _is_units(row, shape), -has_numbers - shape.count(row, NUMBER), len(set(names)), is_brief, order
 
     start = max(run, key=merit)
     end = start + 1 + (start + 1 in run and len(shape.numeric) > 1 and merit(start + 1)[:3] == merit(start)[:3])
     while end < len(rows) and (_is_units(rows[end], shape) or _is_rule("".join(rows[end]))):
         end += 1
     return start, end
+
+
+def _past_descriptions(rows: Sequence[Row], shape: Shape, start: int, end: int, first: int) -> int:
+    """Where the rows end that describe the columns under their names: types, roles, or a survey's questions."""
+    later = {cell for row in rows[first : first + 50] for cell in shape.filled(row)}
+    for row in rows[end:first]:
+        cells = [row[column].strip() for column in shape.numeric if column < len(row)]
+        # Text such as "<0.5", or text that recurs among the numbers, is an odd cell in a row of data.
+        words = [cell for cell in cells if cell not in MISSING and cell not in later]
+        words = [cell for cell in words if not _has_number(cell) or len(cell.split()) > 2]
+        describes = len(words) >= max(0.5 * len(cells), 2 if end == start + 1 else 1) and not shape.count(row, NUMBER)
+        if not describes and not (end > start + 1 and all(_is_orange_role(cell.strip()) for cell in row)):
+            break
+        end += 1
+    return end
 
 
 def _is_units(row: Row, shape: Shape) -> bool:
@@ -180,17 +216,24 @@ def _is_units(row: Row, shape: Shape) -> bool:
 
 def _whole_numbers(row: Row, shape: Shape) -> list[int]:
     """The row's numbers, if all are written as whole numbers."""
-    cells = [row[column].strip() for column in shape.numeric if column < len(row) and is_number(row[column].strip())]
+    cells = [row[column].strip() for column in shape.numeric if column < len(row)]
+    cells = [without_flag(cell) for cell in cells if is_number(cell)]
     return [int(cell) for cell in cells] if all(re.fullmatch("[0-9]{1,9}", cell) for cell in cells) else []
 
 
-def _is_years(rows: Sequence[Row], shape: Shape) -> bool:
-    """Whether the first row is a run of years, and the second is not."""
-    numbers = [_whole_numbers(row, shape) for row in rows]
-    return [len(row) > 1 and row == sorted(set(row)) and row[0] >= 1800 and row[-1] <= 2100 for row in numbers] == [
-        True,
-        False,
-    ] and not any(1500 <= number <= 2500 for number in numbers[1])
+def _is_years(rows: Sequence[Row], shape: Shape, fewest: int) -> bool:
+    """Whether the first row holds at least `fewest` different years, in any order, and the rows under it do not."""
+    first, *below = [_whole_numbers(row, shape) for row in rows] or [[]]
+
+    def are_years(numbers: list[int]) -> bool:
+        return len(set(numbers)) >= fewest and min(numbers) >= 1800 and max(numbers) <= 2100
+
+    if not below or not are_years(first) or are_years(below[0]):
+        return False
+    is_series = len(first) > 1 and {abs(right - left) for left, right in pairwise(first)} == {1}
+    return is_series or not any(
+        1500 <= number <= 2500 for row in below[: 1 if len(first) > 1 else None] for number in row
+    )
 
 
 def _is_numeric_header(rows: Sequence[Row], shape: Shape) -> bool:
@@ -203,10 +246,14 @@ def _is_numeric_header(rows: Sequence[Row], shape: Shape) -> bool:
 
     def is_even(numbers: list[int]) -> bool:
         steps = {right - left for left, right in pairwise(numbers)}
-        return len(steps) == 1 and min(steps) > 0
+        return len(steps) == 1 and steps != {0}
 
     numbers = _whole_numbers(first, shape)
     has_fractions = not any(_whole_numbers(row, shape) for row in below)
     counts_up = numbers[:2] in ([0, 1], [1, 2]) and (has_fractions or has_corner)
     is_series = is_even(numbers) and not is_even(_whole_numbers(below[0], shape)) and (len(numbers) > 3 or counts_up)
-    return _is_years([first, below[0]], shape) or is_series or has_name
+    return (
+        _is_years([first, *below], shape, fewest=1 if len(shape.used) > len(shape.numeric) else 2)
+        or is_series
+        or has_name
+    )

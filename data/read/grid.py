@@ -1,6 +1,5 @@
 """A table's cells as its owner wrote them, and which of its rows are data."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,17 +9,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..messages import counted, listed
-from ..report import Question
+from ..report import Findings, Question
 from .cells import Bools, Cells, in_parallel, is_filled
 from .dialect import Dialect
 from .find_table import COMMENT_MARKS, TEXT, Layout, Shape, is_comment
 from .numerals import MISSING, is_number
+from .totals import is_summary_word
 
 MAX_FOOTER_ROWS = 50
-_is_summary = re.compile(
-    r"(?i)((grand |sub-?)?totals?|totale|sum|summe|gesamt|somme|mean|average|avg|moyenne|mittelwert|median"
-    r"|std\.? ?(dev)?|sd|min|max|minimum|maximum|count)\s*:?"
-).fullmatch
 
 
 @dataclass(frozen=True)
@@ -42,6 +38,7 @@ class Grid:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     questions: list[Question] = field(default_factory=list)
+    findings: Findings = field(default_factory=Findings)
 
     @property
     def names(self) -> list[str]:
@@ -56,25 +53,33 @@ class Grid:
         return [column[index].as_py() for column in self.columns]
 
 
-def data_rows(grid: Grid) -> tuple[NDArray[np.intp], list[str]]:
-    """The rows that are data, and a note on each kind of row that is not."""
+def skip_rows(grid: Grid, rows: list[int], what: str, findings: Findings) -> None:
+    texts = [" ".join(" ".join(grid.row(row)).split()) for row in rows[:4]] + [""] * (len(rows) - 4)
+    findings.skip(f"{counted(len(rows), 'row')} {what}", listed(texts))
+
+
+def data_rows(grid: Grid, findings: Findings) -> NDArray[np.intp]:
+    """The rows that are data. Each kind of row that is not goes into `findings`."""
     shape = grid.layout.shape
     n_filled = np.zeros(len(grid.columns[0]), np.int16)
     for column in grid.trimmed_columns:
         n_filled += is_filled(column)
     is_blank = n_filled == 0
     is_data = ~is_blank
-    notes = [f"Skipped {counted(len(grid.titles), 'line')} above the table: {listed(grid.titles)}."] * bool(grid.titles)
+    if grid.titles:
+        findings.skip(f"{counted(len(grid.titles), 'line')} above the table", listed(grid.titles))
     filled_rows = np.flatnonzero(is_data)
     if len(filled_rows) and (n_blank := int(filled_rows[-1]) + 1 - len(filled_rows)):
-        notes.append(f"Skipped {counted(n_blank, 'empty row')}.")
+        findings.notes.append(f"Skipped {counted(n_blank, 'empty row')}.")
 
     def skip(rows: list[int], what: str) -> None:
         if rows := [row for row in rows if is_data[row]]:
             is_data[rows] = False
-            texts = [" ".join(" ".join(grid.row(row)).split()) for row in rows[:4]] + [""] * (len(rows) - 4)
-            notes.append(f"Skipped {counted(len(rows), 'row')} {what}: {listed(texts)}.")
+            skip_rows(grid, rows, what, findings)
 
+    if grid.layout.names:
+        is_data[: grid.layout.header_rows - 1] = False
+        findings.notes.append(f"The names are joined from a header of {grid.layout.header_rows} rows.")
     skip(list(range(grid.layout.header_rows - 1)), "under the header")
     skip(_repeated_headers(grid), "repeating the header")
     skip(_footer(grid, filled_rows, is_blank), "below the data")
@@ -82,10 +87,11 @@ def data_rows(grid: Grid) -> tuple[NDArray[np.intp], list[str]]:
     if grid.cell_counts is not None:
         width = len(grid.columns)
         overlong = np.flatnonzero((grid.cell_counts > width) & is_data).tolist()
-        skip([row for row in overlong if not _overflows_harmlessly(grid.row(row), shape)], f"with over {width} cells")
+        skip([row for row in overlong if not _ends_in_free_text(grid.row(row), shape)], f"with over {width} cells")
         if n_short := np.count_nonzero((grid.cell_counts < width) & is_data):
-            notes.append(f"{counted(int(n_short), 'row')} had under {width} cells; the last ones are taken as gaps.")
-    return np.flatnonzero(is_data), notes
+            short = counted(int(n_short), "row")
+            findings.notes.append(f"{short} had under {width} cells; the last ones are taken as gaps.")
+    return np.flatnonzero(is_data)
 
 
 def _repeated_headers(grid: Grid) -> list[int]:
@@ -119,13 +125,15 @@ def _remarks(grid: Grid, is_lone: Bools) -> list[int]:
 def _footer(grid: Grid, rows: NDArray[np.intp], is_blank: Bools) -> list[int]:
     """Totals, sources and footnotes at the end."""
     shape = grid.layout.shape
-    tail = {row: grid.row(row) for row in rows[1:][-MAX_FOOTER_ROWS:].tolist()}
+    last = rows[1:][-MAX_FOOTER_ROWS:]
+    by_column = [column.take(last).to_pylist() for column in grid.columns]
+    tail = dict(zip(last.tolist(), map(list, zip(*by_column, strict=True)), strict=True))
     labels = {row: next((cell.strip() for cell in cells if cell.strip()), "") for row, cells in tail.items()}
     uses = Counter(labels.values())
     is_double_spaced = len(rows) > 3 and rows[-1] > 1.5 * len(rows)
     start, all_are_notes = len(is_blank), True
     for row, cells in reversed(tail.items()):
-        is_total = bool(_is_summary(labels[row])) and uses[labels[row]] == 1
+        is_total = bool(is_summary_word(labels[row])) and uses[labels[row]] == 1
         if not is_total and (shape.is_full(cells) or is_number(labels[row])):
             break
         all_are_notes &= is_total or _is_footnote(grid, row, cells, labels[row])
@@ -145,6 +153,6 @@ def _is_footnote(grid: Grid, row: int, cells: list[str], label: str) -> bool:
     return is_lone and (": " in label or len(label.split()) > 3 or label[0] in "*(©`")
 
 
-def _overflows_harmlessly(cells: list[str], shape: Shape) -> bool:
-    """Whether the extra cells, which were joined to the last one, can be part of a closing comment."""
+def _ends_in_free_text(cells: list[str], shape: Shape) -> bool:
+    """Whether the extra cells, which were joined to the last one, continue a last column of text."""
     return len(cells) - 1 not in shape.numeric and not shape.count(cells, TEXT) and not cells[-1][:1].isdigit()

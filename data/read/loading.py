@@ -4,29 +4,33 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..column_roles import describe_columns, unique_names
 from ..limits import check_bytes, check_shape
 from ..messages import counted, listed, quoted
-from ..report import Question, Report
-from ..table import Origin, Table
-from .cell_types import Style, TypedColumn, decimal_marks, number_style, typed_numbers
-from .cells import Cells, in_parallel, is_filled, without
+from ..report import Findings, Question, Report
+from ..table import Origin, Table, table_from_frame
+from .cell_types import Style, TypedColumn, decimal_marks, has_dotted_dates, number_style, typed_numbers, typed_text
+from .cells import Cells, in_parallel, is_filled
 from .delimited import read_delimited
-from .dialect import ENCODINGS, NOT_A_TABLE, SEPARATORS
-from .grid import Grid, data_rows
-from .numerals import MISSING_TEXT
+from .dialect import NOT_A_TABLE, SEPARATORS, check_encoding, encoding_label
+from .grid import Grid, data_rows, skip_rows
+from .numerals import MISSING, is_number
+from .totals import MAX_SUMMARY_ROWS, summary_rows
+from .typed_files import PARQUET, is_arff, read_arff, read_parquet
 from .workbook import SIGNATURES, read_workbook
 
 Source = str | os.PathLike[str] | bytes
 
 ROW_NAMES = "row names"
+NO_NUMBERS = "The table has no column of numbers: it has {}. Clustering needs at least one."
 OTHER_FILES = {
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0|....ftyp(he|av)|\s*<svg",
     "a PDF document": rb"%PDF-",
@@ -44,13 +48,14 @@ def load_table(
     separator: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
+    encoding: str | None = None,
 ) -> Table:
     """Read a table as people save it, and report how. Options that are not given are worked out.
 
     Parameters
     ----------
     source : path or bytes
-        A text table, or an xlsx, xls or ods workbook.
+        A text table, an xlsx, xls or ods workbook, or an ARFF or Parquet file.
     name : str, optional
         What to call it. By default, the file's name.
     sheet : str or int, optional
@@ -59,6 +64,8 @@ def load_table(
         The mark between cells, and the decimal mark.
     header : bool, optional
         Whether the first row of the table holds names.
+    encoding : str, optional
+        A text file's codec, such as a key of `ENCODINGS`.
 
     Returns
     -------
@@ -84,40 +91,42 @@ def load_table(
         raise ValueError("The decimal mark must be a point or a comma.")
     if header is not None and not isinstance(header, bool):
         raise ValueError("The option `header` must be True or False.")
+    if encoding is not None:
+        check_encoding(encoding)
     raw = _bytes_of(source)
-    grid = read_grid(raw, sheet, separator, header)
-    rows, notes = data_rows(grid)
-    check_shape(len(rows), len(grid.columns))
-    if len(rows) < 2:
-        raise ValueError(f"The table has {counted(len(rows), 'row')} of data. Clustering needs at least 2.")
+    name = name or ("table" if isinstance(source, bytes | bytearray) else Path(source).name)
+    if raw.startswith(PARQUET + b"\x15") or is_arff(raw):
+        return _declared_table(raw, name, encoding)
 
-    positions, cells = _named_columns(grid, rows, notes)
-    written = (
-        {key: [grid.values[index][row] for row in rows] for key, index in positions.items()} if grid.values else {}
+    grid = read_grid(raw, sheet, separator, header, encoding)
+    findings = Findings(list(grid.findings.notes), list(grid.findings.omitted))
+    rows = data_rows(grid, findings)
+    _check_size(len(rows), len(grid.columns))
+    typed = _typed(grid, rows, decimal)
+    if totals := summary_rows(typed.frame, list(typed.marks), _row_labels(grid, rows)):
+        skip_rows(grid, rows[totals].tolist(), "of totals", findings)
+        rows = np.delete(rows, totals)
+        typed = _typed(grid, rows, decimal)
+
+    columns = typed.columns
+    for noun, counts in (
+        ("odd cell", {key: column.n_odd for key, column in columns.items() if column.n_odd}),
+        ("gap code", {key: column.n_gap_codes for key, column in columns.items() if column.n_gap_codes}),
+    ):
+        findings.omitted += [f"{counted(sum(counts.values()), noun)} in {listed(list(counts))}"] * bool(counts)
+    report = Report(
+        _summary(typed.frame, grid, typed.has_decimal_commas),
+        (*findings.notes, *typed.notes),
+        grid.sheets,
+        grid.sheet,
+        tuple(filter(None, [*grid.questions, grid.layout.question, typed.question])),
+        tuple(findings.omitted),
+        grid.dialect.encoding if grid.dialect else None,
     )
-    styles = _number_styles(cells, written)
-    marks, doubt = decimal_marks(styles, grid.dialect.separator if grid.dialect else None, decimal)
-
-    def typed(key: str) -> TypedColumn:
-        if key in styles:
-            return typed_numbers(key, cells[key], marks[key], styles[key].unit, written.get(key))
-        return TypedColumn(pd.array(without(cells[key], MISSING_TEXT), dtype="str"))
-
-    columns = dict(zip(cells, in_parallel(typed, cells), strict=True))
-    notes += [note for column in columns.values() for note in column.notes]
-    frame = pd.DataFrame({key: column.values for key, column in columns.items()}, copy=False)
-
-    has_commas = any(mark == "," and (styles[key].votes or styles[key].doubtful) for key, mark in marks.items())
-    questions: list[Question | None] = [*grid.questions, grid.layout.question, doubt]
+    described = tuple(replace(each, odd_cells=columns[each.name].odd_cells) for each in describe_columns(typed.frame))
+    decimals = {typed.positions[key]: mark for key, mark in typed.marks.items()}
     return Table(
-        name or ("table" if isinstance(source, bytes | bytearray) else Path(source).name),
-        raw,
-        frame,
-        tuple(replace(column, odd_cells=columns[column.name].odd_cells) for column in describe_columns(frame)),
-        Report(
-            _summary(frame, grid, has_commas), tuple(notes), grid.sheets, grid.sheet, tuple(filter(None, questions))
-        ),
-        Origin(grid.sheet, separator, header, rows, {positions[key]: mark for key, mark in marks.items()}),
+        name, raw, typed.frame, described, report, Origin(grid.sheet, separator, header, encoding, rows, decimals)
     )
 
 
@@ -129,13 +138,14 @@ def read_table(
     separator: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read a table into a frame. It is the shortcut to the frame of `load_table`.
 
     Parameters
     ----------
     source : path or bytes
-        A text table, or an xlsx, xls or ods workbook.
+        A text table, an xlsx, xls or ods workbook, or an ARFF or Parquet file.
     name : str, optional
         What to call it. By default, the file's name.
     sheet : str or int, optional
@@ -144,6 +154,8 @@ def read_table(
         The mark between cells, and the decimal mark.
     header : bool, optional
         Whether the first row of the table holds names.
+    encoding : str, optional
+        A text file's codec, such as a key of `ENCODINGS`.
 
     Returns
     -------
@@ -162,10 +174,14 @@ def read_table(
     >>> data.read_table(b"x;y\\n1,5;2\\n3;4\\n").to_numpy().tolist()
     [[1.5, 2.0], [3.0, 4.0]]
     """
-    return load_table(source, name=name, sheet=sheet, separator=separator, decimal=decimal, header=header).frame
+    return load_table(
+        source, name=name, sheet=sheet, separator=separator, decimal=decimal, header=header, encoding=encoding
+    ).frame
 
 
-def read_grid(raw: bytes, sheet: str | int | None, separator: str | None, header: bool | None) -> Grid:
+def read_grid(
+    raw: bytes, sheet: str | int | None, separator: str | None, header: bool | None, encoding: str | None
+) -> Grid:
     if not raw:
         raise ValueError("The file is empty. Choose one that holds a table.")
     if raw.startswith(SIGNATURES):
@@ -173,7 +189,7 @@ def read_grid(raw: bytes, sheet: str | int | None, separator: str | None, header
     for kind, signature in OTHER_FILES.items():
         if re.match(signature, raw[:256], re.DOTALL):
             raise ValueError(f"The file is {kind}, not a table. {NOT_A_TABLE}")
-    return read_delimited(raw, separator, header)
+    return read_delimited(raw, separator, header, encoding)
 
 
 def _bytes_of(source: Source) -> bytes:
@@ -187,9 +203,80 @@ def _bytes_of(source: Source) -> bytes:
         raise ValueError(f"{quoted(Path(source).name)} cannot be opened: {error.strerror}. Check its path.") from None
 
 
+def _check_size(n_rows: int, n_columns: int) -> None:
+    check_shape(n_rows, n_columns)
+    if n_rows < 2:
+        raise ValueError(f"The table has {counted(n_rows, 'row')} of data. Clustering needs at least 2.")
+
+
+def _declared_table(raw: bytes, name: str, encoding: str | None) -> Table:
+    frame, encoding = (read_parquet(raw), None) if raw.startswith(PARQUET) else read_arff(raw, encoding)
+    _check_size(*frame.shape)
+    table = table_from_frame(frame, name)
+    if not any(column.kind == "number" for column in table.columns):
+        raise ValueError(NO_NUMBERS.format(listed(list(table.frame.columns))))
+    summary = f"{table.report.summary.rstrip('.')}, from {'an ARFF' if encoding else 'a Parquet'} file."
+    return replace(table, raw=raw, report=Report(summary, encoding=encoding))
+
+
+@dataclass(frozen=True)
+class _Typed:
+    """Some rows of a grid as a frame. By name, `positions` are in the grid, and `marks` are the numeric columns'."""
+
+    frame: pd.DataFrame
+    columns: dict[str, TypedColumn]
+    positions: dict[str, int]
+    marks: dict[str, str]
+    has_decimal_commas: bool
+    question: Question | None
+    notes: list[str]
+
+
+def _typed(grid: Grid, rows: NDArray[np.intp], decimal: str | None) -> _Typed:
+    notes: list[str] = []
+    positions, cells = _named_columns(grid, rows, notes)
+    written = {key: [grid.values[at][row] for row in rows] for key, at in positions.items()} if grid.values else {}
+    styles = _number_styles(cells, written, grid.findings.notes)
+    texts = [column for key, column in cells.items() if key not in styles]
+    separator = grid.dialect.separator if grid.dialect else None
+    marks, question = decimal_marks(styles, separator, decimal, has_dotted_dates=any(map(has_dotted_dates, texts)))
+    na_is_text = _is_na_text(grid, texts, [cells[key] for key in styles])
+
+    def typed(key: str) -> TypedColumn:
+        if key in styles:
+            return typed_numbers(key, cells[key], marks[key], styles[key].unit, written.get(key))
+        return typed_text(cells[key], na_is_text=na_is_text)
+
+    columns = dict(zip(cells, in_parallel(typed, cells), strict=True))
+    notes += [note for column in columns.values() for note in column.notes]
+    frame = pd.DataFrame({key: column.values for key, column in columns.items()}, copy=False)
+    has_commas = any(mark == "," and (styles[key].votes or styles[key].doubtful) for key, mark in marks.items())
+    return _Typed(frame, columns, positions, marks, has_commas, question, notes)
+
+
+def _is_na_text(grid: Grid, texts: list[Cells], numbers: list[Cells]) -> bool | None:
+    """Whether "NA" is a value, such as North America, or None if the file as a whole does not say."""
+
+    def has_na(columns: list[Cells]) -> bool:
+        return any(pc.equal(column, "NA").true_count for column in columns)
+
+    if not has_na(texts):
+        return False
+    if grid.dialect and grid.dialect.quoting == "text":
+        return grid.dialect.quotes_na
+    return False if has_na(numbers) else None
+
+
+def _row_labels(grid: Grid, rows: NDArray[np.intp]) -> dict[int, str]:
+    """The first text in each of the last rows."""
+    last = range(max(len(rows) - MAX_SUMMARY_ROWS, 0), len(rows))
+    cells = {at: [column[rows[at]].as_py() for column in grid.trimmed_columns[:10]] for at in last}
+    return {at: next((cell for cell in cells[at] if cell not in MISSING and not is_number(cell)), "") for at in last}
+
+
 def _named_columns(grid: Grid, rows: NDArray[np.intp], notes: list[str]) -> tuple[dict[str, int], dict[str, Cells]]:
     """The position in the grid, and the data cells, of each column that has a name or a value."""
-    names = [" ".join(name.split()) for name in grid.names]
+    names = [" ".join(name.split()) for name in [*grid.layout.names, *grid.names[len(grid.layout.names) :]]]
     names[0] = re.sub("^# +(?=[^ ]+$)", "", names[0])
     columns = [column if len(rows) == len(column) else column.take(rows) for column in grid.trimmed_columns]
     kept = [index for index, column in enumerate(columns) if names[index] or is_filled(column).any()]
@@ -211,13 +298,11 @@ def _are_row_numbers(cells: Cells) -> bool:
     return all(cell.isdigit() for cell in head) and len(set(head)) == len(head)
 
 
-def _number_styles(columns: dict[str, Cells], written: dict[str, list[object]]) -> dict[str, Style]:
+def _number_styles(columns: dict[str, Cells], written: dict[str, list[object]], remarks: list[str]) -> dict[str, Style]:
     found = {key: number_style(cells, written.get(key)) for key, cells in columns.items() if key != ROW_NAMES}
     styles = {key: style for key, style in found.items() if style}
     if not styles:
-        raise ValueError(
-            f"The table has no column of numbers: it has {listed(list(columns))}. Clustering needs at least one."
-        )
+        raise ValueError(" ".join([NO_NUMBERS.format(listed(list(columns))), *remarks]))
     return {key: style for key, style in styles.items() if not style.is_code} or styles
 
 
@@ -227,4 +312,6 @@ def _summary(frame: pd.DataFrame, grid: Grid, has_decimal_commas: bool) -> str:
         return f"{size}, from the sheet {quoted(grid.sheet or '')}."
     separator = SEPARATORS.get(grid.dialect.separator, quoted(grid.dialect.separator))
     features = [f"{separator} between cells"] * (len(grid.columns) > 1) + ["decimal commas"] * has_decimal_commas
-    return f"{size}, from {ENCODINGS[grid.dialect.encoding]} text{' with ' * bool(features)}{' and '.join(features)}."
+    return (
+        f"{size}, from {encoding_label(grid.dialect.encoding)} text{' with ' * bool(features)}{' and '.join(features)}."
+    )

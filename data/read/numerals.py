@@ -19,6 +19,7 @@ MISSING_TEXT = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", 
 MISSING = _in_any_case(
     "|NA|N/A|n.a.|n.a|NaN|-nan|NaT|null|(null)|<NA>|None|nil|missing|unknown|(blank)|undefined|no data|n.d.|nd|k.A.|\\N"
     "|-|--|---|–|—|−|.|..|...|…|:|?|??|*|**|***|****|*****"
+    "|: b|: c|: d|: e|: n|: u|: z"
     "|#N/A|#NA|#NV|#DIV/0!|#VALUE!|#WERT!|#NUM!|#REF!|#NAME?|#NULL!"
 )
 SYMBOL = r"(?:US|R|A|C)?\$|[€£¥₹₩₽%‰]"
@@ -27,6 +28,8 @@ UNIT = (
     r"|[kM]?Wh?|[kMG]?Hz|[mk]?V|mA|[hkM]?Pa|bar|mmHg|pp[mb]|dB|k?cal|[kKMG]B|bpm|rpm|mph|[a-zA-Zµμ]+/[a-zA-Z]+[²³23]?"
     r"|EUR|USD|GBP|CHF|kr|zł"
 )
+FLAG = r" ?(?:[*#†‡!]{1,3}|[ᵃᵇᶜᵈᵉᵖʳ]|\([a-zA-Z]\)|\[[a-zA-Z0-9]{1,2}\])| (?:[a-fnp-suvz]|[bdeprsu]{2,3})"
+"""A footnote's mark, or a statistical office's letters for estimated, provisional and the like. Never k or m."""
 OTHER_MARK = {".": ",", ",": "."}
 _SPACERS = " '’\u00a0\u202f\u2009"
 
@@ -44,7 +47,8 @@ def _digits(decimal: str) -> str:
 def _decorated(digits: str) -> str:
     gap = "[ \u00a0\u202f]?"
     amount = rf"(?:(?:{SYMBOL}){gap})?[-−]?(?:{digits})(?:{gap}(?:{SYMBOL}|{UNIT}))?"
-    return rf"'?(?:[-+−–] ?)?{amount}|(?:\$ ?)?\({amount}\)|{amount}-|[-+−]?(?:[iI]nf|INF|[iI]nfinity|∞)"
+    flagged = rf"[-+−]?(?:(?:{digits})(?:{FLAG})|[0-9]*[.,][0-9]+[acepr])"
+    return rf"'?(?:[-+−–] ?)?{amount}|(?:\$ ?)?\({amount}\)|{amount}-|{flagged}|[-+−]?(?:[iI]nf|INF|[iI]nfinity|∞)"
 
 
 NUMBER = _decorated(f"{_digits('.')}|{_digits(',')}")
@@ -53,6 +57,7 @@ is_number = re.compile(rf"-?[0-9]+(?:[.,][0-9]+)?|{NUMBER}").fullmatch
 reads_with = {decimal: re.compile(_decorated(_digits(decimal))).fullmatch for decimal in OTHER_MARK}
 _find_unit = re.compile(rf"{SYMBOL}|(?<=[0-9\s])(?:{UNIT})$").search
 
+ENDING_FLAG = rf"([0-9])(?:{FLAG})$|([.,][0-9]+)[acepr]$"
 _RESPELLINGS = (
     (r"^'", ""),
     ("[−–]", "-"),
@@ -61,6 +66,10 @@ _RESPELLINGS = (
     (r"^([^-]+)-$", r"-\1"),
     ("^([-+])[ \u00a0\u202f]+", r"\1"),
 )
+
+
+def without_flag(number: str) -> str:
+    return re.sub(ENDING_FLAG, r"\1\2", number)
 
 
 def unit_of(number: str) -> str:

@@ -25,7 +25,7 @@ def one_separator(text: bytes, lines: list[str]) -> tuple[bytes, str]:
         if len({WORD.sub("", line) for line in body}) == 1 and not has_long_names:
             return text, " "  # Single spaces, with empty cells between some.
         if spans := _fixed_widths(body):
-            return _with_tabs(text.decode().splitlines(), spans).encode(), "\t"
+            return _with_tabs(text.decode().split("\n"), spans).encode(), "\t"
         if len({len(PHRASE.findall(line)) for line in body}) == 1 and "  " in body[0].strip():
             return "\n".join("\t".join(PHRASE.findall(line)) for line in text.decode().split("\n")).encode(), "\t"
     return _single_spaced(text), " "

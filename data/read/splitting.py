@@ -1,6 +1,7 @@
 """Text into cells, once its dialect is known."""
 
 import csv
+import io
 from itertools import pairwise
 
 import numpy as np
@@ -9,11 +10,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from ..limits import check_grid
+from ..limits import MAX_LINE_BYTES, check_grid
 from ..messages import quoted
 from .cells import Cells, in_parallel
+from .dialect import LONG_LINE
 
-BLOCK_BYTES = 2**22
+BLOCK_BYTES = MAX_LINE_BYTES
 OPEN_QUOTE = "A quotation mark is opened and never closed{}. Close it or remove it."
 
 
@@ -27,6 +29,7 @@ def line_blocks(text: bytes, start: int, size: int) -> list[slice]:
 
 def records(lines: list[str], separator: str, quote: str) -> tuple[list[list[str]], list[int]]:
     """The rows of a few lines, and the line at which each starts; one more entry is the line after the last."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))  # the module has no limit per reader
     reader = csv.reader(lines, delimiter=separator, quotechar=quote)
     rows, first_lines = [], [0]
     try:
@@ -34,10 +37,7 @@ def records(lines: list[str], separator: str, quote: str) -> tuple[list[list[str
             rows.append(row)
             first_lines.append(reader.line_num)
     except csv.Error:
-        raise ValueError(
-            f"A cell is over the limit of {csv.field_size_limit():,} characters, or a quotation mark is never closed. "
-            f"Look at {quoted(lines[first_lines[-1]])}."
-        ) from None
+        raise ValueError(_overlong("".join(lines).encode(), quote, f", at {quoted(lines[first_lines[-1]])}")) from None
     return rows, first_lines
 
 
@@ -82,17 +82,27 @@ def split_cells(
         # A quoted cell may span lines, so such a text cannot be cut at just any line end.
         blocks = in_parallel(read, line_blocks(text, start, len(text) if has_quotes else BLOCK_BYTES))
     except pa.ArrowInvalid:
-        raise ValueError(OPEN_QUOTE.format(f", somewhere after row {sum(counts):,}")) from None
+        raise ValueError(_overlong(text, quote, f", somewhere after row {sum(counts):,}")) from None
     check_grid(sum(counts), width)
     mended = [_mended(table, ragged, separator, quote) for table, ragged in blocks or [(schema.empty_table(), {})]]
     columns = in_parallel(pa.ChunkedArray.combine_chunks, pa.concat_tables(table for table, _ in mended).columns)
 
-    # An open quote swallows the lines after it into one cell.
+    # After an unclosed quote, the following lines are read as one cell.
     for column in columns if has_quotes and text.count(quote.encode(), start) % 2 else []:
         spanning = column.filter(pc.match_substring(column, "\n"))
         if swallowed := spanning.filter(pc.match_substring(spanning, separator if width > 1 else "\n")):
             raise ValueError(OPEN_QUOTE.format(f", at {quoted(swallowed[-1].as_py().splitlines()[0])}"))
     return columns, np.concatenate([cell_counts for _, cell_counts in mended])
+
+
+def _overlong(text: bytes, quote: str, where: str) -> str:
+    """Why a row seems not to end."""
+    for number, line in enumerate(io.BytesIO(text), 1):
+        if len(line) >= MAX_LINE_BYTES:
+            return LONG_LINE.format(number)
+    if text.count(quote.encode()) % 2:
+        return OPEN_QUOTE.format(where)
+    return f"A quoted cell of many lines is over the limit of {MAX_LINE_BYTES >> 20} MB{where}. Shorten it."
 
 
 def _mended(table: pa.Table, ragged: dict[int, str], separator: str, quote: str) -> tuple[pa.Table, NDArray[np.int32]]:

@@ -13,6 +13,7 @@ from meanshift_lab.data import (
     labelled_xlsx,
     load_sample,
     load_table,
+    needs_apostrophes,
     prepare,
     safe_file_name,
     table_from_frame,
@@ -64,6 +65,21 @@ def test_formulas_stay_text_and_numbers_stay_as_they_are():
     expected = ["'=name", *(f"'{cell}" for cell in FORMULAS), *HARMLESS]
     for raw in (exported(labelled_csv, with_cells(cells)), frame_csv(pd.DataFrame({"x": 1, "=name": cells}))):
         assert [row[1] for row in csv.reader(io.StringIO(raw.decode()))] == expected
+
+
+def test_an_apostrophe_is_announced_only_when_it_is_added():
+    for cell in FORMULAS + HARMLESS:
+        assert needs_apostrophes(load_table(with_cells(["a", cell]).replace(b"=name", b"n"))) == (cell in FORMULAS)
+    assert needs_apostrophes(load_table(with_cells(["a", "b"])))
+
+
+def test_a_telephone_number_stays_text_in_xlsx():
+    raw = b"x,phone\n1.5,+491733447799\n2.5,491733447700\n"
+    assert sheet_of(exported(labelled_xlsx, raw))["B2"].value == "+491733447799"
+
+
+def test_names_in_a_result_table_never_collide():
+    assert frame_csv(pd.DataFrame([[1, 2]], columns=["size", "size"])).startswith(b"size,size (2)\r\n")
 
 
 def test_xlsx_text_is_text():
@@ -131,6 +147,9 @@ def test_what_cannot_be_exported_is_refused():
         ("penguins_raw.csv", "-clusters.csv", "penguins_raw-clusters.csv"),
         ("Größe 2.5.xlsx", "py", "Größe_2.5.py"),
         ('..\\../a"\r\n<b>.csv', ".png", "a_b.png"),
+        ("Donne\u0301es e\u0301te\u0301.csv", ".csv", "Données_été.csv"),
+        ("ข้อมูล.csv", ".csv", "ข้อมูล.csv"),
+        ("आँकड़े.xlsx", ".csv", "आँकड़े.csv"),
         ("NUL.txt", ".csv", "_NUL.csv"),
         ("...", ".csv", "table.csv"),
     ],

@@ -6,6 +6,7 @@ import zipfile
 import numpy as np
 import openpyxl
 import pytest
+import xlsxwriter
 
 from meanshift_lab.data import labelled_csv, labelled_xlsx, load_table, prepare, read_table
 
@@ -125,3 +126,52 @@ def with_a_stray_cell(column):
 def test_bad_workbooks_are_refused(make, cause):
     with pytest.raises(ValueError, match=cause):
         read_table(make())
+
+
+def edited(rows, edit):
+    book = openpyxl.load_workbook(io.BytesIO(xlsx(a=rows)))
+    edit(book.active)
+    book.save(output := io.BytesIO())
+    return output.getvalue()
+
+
+@pytest.mark.parametrize("address", ["CV900000", "S1048576", "XFD1048576"])
+def test_a_stray_cell_is_skipped(address):
+    table = load_table(edited(ROWS, lambda sheet: sheet.__setitem__(address, 1)))
+    assert table.frame.to_dict("list") == EXPECTED
+    assert table.report.notes == (f"Skipped 1 stray cell far from the table: “{address}”.",)
+
+
+def test_merged_cells_name_their_columns_and_label_their_rows():
+    rows = [["site", "Length", None], [None, "min", "max"], *([None, row + 0.5, 20 - row] for row in range(12))]
+    rows[2][0], rows[12][0] = "north", "south"
+    frame = read_table(edited(rows, lambda sheet: [sheet.merge_cells(span) for span in ("A1:A2", "B1:C1", "A3:A12")]))
+    assert list(frame) == ["site", "Length min", "Length max"]
+    assert frame.site.fillna("").tolist() == ["north"] * 10 + ["south", ""]
+
+
+def test_formulas_that_were_never_calculated_are_named():
+    rows = [["x", "twice"], [1.5, "=2*A2"], [2.5, "=2*A3"]]
+    with xlsxwriter.Workbook(with_zeros := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    for raw in (xlsx(a=rows), with_zeros.getvalue()):
+        table = load_table(raw)
+        assert table.frame.twice.isna().all()
+        assert table.report.skipped == "Skipped: 2 formulas with no stored value."
+    with pytest.raises(ValueError, match="no stored value"):
+        load_table(xlsx(a=[["x"], ["=1+1"], ["=2+2"]]))
+
+
+def test_early_dates_and_padded_numbers_are_exported_as_shown():
+    rows = [["x", "day", "zip"], [1.5, datetime.date(1850, 3, 4), 1067], [2.5, datetime.date(1900, 1, 1), 80331]]
+    table = load_table(edited(rows, lambda sheet: [setattr(cell, "number_format", "00000") for cell in sheet["C"]]))
+    prepared = prepare(table.frame)
+    expected = [b"x,day,zip,cluster", b"1.5,1850-03-04,01067,0", b"2.5,1900-01-01,80331,1"]
+    assert labelled_csv(table, prepared, [0, 1]).split() == expected
+    assert (
+        labelled_csv(load_table(labelled_xlsx(table, prepared, [0, 1])), prepared, [0, 1])
+        .split()[2]
+        .startswith(expected[2])
+    )
