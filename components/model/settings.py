@@ -123,9 +123,7 @@ class Settings:
     method: str = setting(Stage.METHOD, "auto", "method", one_of(METHODS), "sample")
     kernel: str = setting(Stage.METHOD, "gaussian", "kernel", one_of(KERNELS), "sample")
     bandwidth: float | None = setting(Stage.METHOD, None, "bandwidth", optional(positive, "auto"), Stage.UNITS)
-    k: int | None = setting(
-        Stage.METHOD, None, "number of neighbours", optional(whole(1), "auto"), Stage.READING, "size"
-    )
+    k: int | None = setting(Stage.METHOD, None, "number of neighbours", optional(whole(1), "auto"), Stage.READING)
     statistic: str = setting(Stage.METHOD, "mean", "centre", one_of(["mean", "median"]), "sample")
     blurring: bool = setting(Stage.METHOD, False, "choice of moving data", flag, "sample")
     index: str = setting(Stage.METHOD, "silhouette", "score", one_of(["silhouette", "ch"]), "sample")
