@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from meanshift_lab import data
 from meanshift_lab.components import page, routes
-from meanshift_lab.components.model import ServerState, Upload, new_id
+from meanshift_lab.components.model import ServerState, Upload
 from meanshift_lab.components.server import bundles, security
 
 ROOT = Path(__file__).resolve().parent
@@ -28,7 +28,9 @@ REQUEST_THREADS = 48
 def create_app(*, address: str | None = None, names: Iterable[str] = (), opened: Upload | None = None) -> Dash:
     """`address` is where people reach the page, path included, and `names` are further hosts that it answers to."""
     prefix = urlsplit(address or "").path.rstrip("/") + "/"
-    lab = ServerState(address and address.rstrip("/") + "/", {new_id(): opened} if opened else {})
+    # Every visitor is given the opened file, so its id is no secret. It stays the same over a restart.
+    files = {f"opened-{routes.mark_of(opened)}": opened} if opened else {}
+    lab = ServerState(address and address.rstrip("/") + "/", files)
     mimetypes.add_type("text/javascript", ".mjs")  # Windows may have it registered as plain text
     app = Dash(
         __name__,
@@ -37,15 +39,11 @@ def create_app(*, address: str | None = None, names: Iterable[str] = (), opened:
         assets_folder=str(ROOT / "assets"),
         assets_ignore=r"(?<!^main)\.mjs$",  # main.mjs imports the others
         url_base_pathname=prefix,
-        suppress_callback_exceptions=True,  # views and panels join the layout when they are first shown
-        hooks={"callback_resolved": "(_, result) => result.error && dispatchEvent(new Event('server-failed'))"},
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
-    app.layout = page.layout(lab)
-    for feed in page.FEEDS:
-        feed.register(app, lab)
+    app.layout = page.layout(lab, routes.config(lab))
     security.guard(app.server, names, address)
-    routes.register(app.server, lab, prefix)
+    routes.register(app.server, lab, page.FEEDS, prefix)
     bundles.register(app.server, prefix)
     app.server.extensions["lab"] = lab
     return app

@@ -1,37 +1,43 @@
-// Starts the page's browser side once Dash has rendered it, and keeps its parts in step with the settings.
-import { showSettings } from "./state/controls.mjs";
-import { onRender, rendered } from "./state/dom.mjs";
-import "./page/exports.mjs";
-import { updateOverlays } from "./canvas/overlay.mjs";
-import { updateFeeds } from "./state/feeds.mjs";
-import "./page/keys.mjs";
+// Starts the page's browser side once Dash has rendered it, and brings every part up to date with the state.
 import { showTool } from "./canvas/gestures.mjs";
-import { updateTimelines } from "./canvas/player.mjs";
+import { isAnyZoomed, updateOverlays } from "./canvas/overlay.mjs";
+import { isViewMoving, updateTimelines } from "./canvas/player.mjs";
+import "./page/exports.mjs";
+import "./page/keys.mjs";
 import { showLesson } from "./page/lessons.mjs";
 import { showQrCode } from "./page/share.mjs";
-import { forgetAwaitedFile } from "./page/upload.mjs";
-import { onChange, start, state } from "./state/settings.mjs";
+import "./page/upload.mjs";
+import { showAddress, startAtTheAddress } from "./state/address.mjs";
+import { showSettings } from "./state/controls.mjs";
+import { onRender, rendered } from "./state/dom.mjs";
+import { reportVisibleFeeds, resetZoom, showReplies, showStatuses } from "./state/feeds.mjs";
+import { showMessage } from "./state/messages.mjs";
+import { sendQuestions } from "./state/requests.mjs";
+import { state } from "./state/store.mjs";
+
+let visits = 0;
 
 onRender(() => {
   const page = document.getElementById("page");
   if (!page) return;
-  if (!state.config) {
-    start(JSON.parse(page.dataset.config));
+  if (!state) {
+    startAtTheAddress(JSON.parse(page.dataset.config));
     return;
   }
+  sendQuestions();
+  // A lesson's stop or a link shows the whole picture.
+  if (visits !== state.visits && isAnyZoomed()) resetZoom();
+  visits = state.visits;
+  showReplies();
   showSettings();
-  updateFeeds();
-  // Facts come and go with their feeds.
-  showSettings();
+  showStatuses();
+  showMessage();
   updateTimelines();
   updateOverlays();
   showTool();
   showLesson();
-  showQrCode();
-});
-
-onChange((byUser) => {
-  if (byUser) forgetAwaitedFile();
-  rendered();
+  showQrCode(isViewMoving());
+  showAddress(isViewMoving());
+  reportVisibleFeeds();
 });
 rendered();

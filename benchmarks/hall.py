@@ -59,27 +59,19 @@ class Student:
         return response.read()
 
     def ask(self, feed: Feed, query: dict[str, str]) -> tuple[dict[str, Any], bytes]:
-        """The feed's outputs and the points that they name, if its settings have changed."""
+        """The feed's reply and the points that it names, if its settings have changed."""
         if self.asked.get(feed.name) == (key := [query.get(name) for name in feed.fields]):
             return {}, b""
         self.asked[feed.name] = key
-        outputs = [f"{feed.name}-reply.data", *feed.outputs]
-        message = {"query": query, "tab": self.tab, "serial": 0}
-        body = {
-            "output": f"..{'...'.join(outputs)}..",
-            "outputs": [dict(zip(("id", "property"), output.split("."), strict=True)) for output in outputs],
-            "inputs": [{"id": f"{feed.name}-request", "property": "data", "value": message}],
-        }
         deadline = time.monotonic() + GIVE_UP_AFTER
         while time.monotonic() < deadline:
-            raw = self.fetch("/_dash-update-component", body)
-            values = orjson.loads(raw)["response"]
-            reply = values[f"{feed.name}-reply"]["data"]
+            raw = self.fetch(f"/feed/{feed.name}", {"query": query, "tab": self.tab})
+            reply = orjson.loads(raw)
             if reply["state"] == "failed":
                 raise RuntimeError(reply["message"])
             if reply["state"] == "done":
                 keys = re.findall(r"download(?:/|\\u002f)(\w+)", raw.decode())
-                return values, b"".join(self.fetch(f"/download/{key}") for key in keys)
+                return reply, b"".join(self.fetch(f"/download/{key}") for key in keys)
         raise TimeoutError(feed.name)
 
     def show(self, query: dict[str, str]) -> float:
@@ -87,8 +79,8 @@ class Student:
         start = time.perf_counter()
         is_explore = query.get("view", "explore") == "explore"
         lead = explore.FEED if is_explore else sharpening.FEED
-        values, points = self.ask(lead, query)
-        is_crowded = not values or values[f"{lead.name}-reply"]["data"]["crowded"]
+        reply, points = self.ask(lead, query)
+        is_crowded = not reply or reply["crowded"]
         stop = lessons.LESSONS[query["lesson"]]["stops"][int(query["stop"]) - 1]
         has_panel = is_explore and ("focus" in stop or not is_crowded)
         panel = explore.PANEL_MODULES[query.get("panel", "trail")].FEEDS if has_panel else ()
@@ -100,15 +92,15 @@ class Student:
         others += [trail.ELLIPSES] if "ellipses" in query else []
         for feed in (*others, *(feed for feed in panel if feed.name not in ("ellipses", "agreement"))):
             self.ask(feed, query)
-        if values:
-            self.check(lead, query, values, points)
+        if reply:
+            self.check(lead, query, reply, points)
         return time.perf_counter() - start
 
-    def check(self, lead: Feed, query: dict[str, str], values: dict[str, Any], points: bytes) -> None:
+    def check(self, lead: Feed, query: dict[str, str], reply: dict[str, Any], points: bytes) -> None:
         """The reply names this student's settings, and equal settings give everyone the same points."""
-        facts = values[f"{lead.name}-reply"]["data"]["facts"]
+        facts = reply["facts"]
         is_own = all(float(facts[name]) == float(query[name]) for name in ("bandwidth", "k", "h") if name in query)
-        digest = hashlib.sha1(points + orjson.dumps(values.get("headline"))).hexdigest()
+        digest = hashlib.sha1(points + orjson.dumps(reply["outputs"].get("headline.children"))).hexdigest()
         first = self.tally.results.setdefault(repr(Settings.parse(query).only(lead.fields)), digest)
         self.tally.mix_ups += not (is_own and digest == first)
 

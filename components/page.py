@@ -5,24 +5,24 @@ from typing import Any
 
 from dash import html
 
-from meanshift_lab import data
 from meanshift_lab.components import exports, lessons
-from meanshift_lab.components.model import VIEWS, ServerState, schema
+from meanshift_lab.components.model import VIEWS, ServerState, methods_with, schema
 from meanshift_lab.components.ui import action, attributes, menu, once_shown, segments, sets, when
 from meanshift_lab.components.views import explore, sharpening, theory
 
 VIEW_MODULES = {"explore": explore, "sharpening": sharpening, "theory": theory}
 FEEDS = (*(feed for view in VIEW_MODULES.values() for feed in view.FEEDS), *exports.FEEDS, *lessons.FEEDS)
+NEEDS = {"tool": {"sink": {"method": methods_with("sinks")}}}
+"""Values that a setting can hold only while other settings or facts have one of theirs. The browser drops the rest."""
 
 
-def layout(lab: ServerState) -> html.Div:
-    config = {
+def layout(lab: ServerState, of_routes: dict[str, Any]) -> html.Div:
+    config = of_routes | {
         "settings": schema(),
+        "needs": NEEDS,
+        "feeds": {feed.name: feed.spec() for feed in FEEDS},
+        "leads": {name: feed.name for name, view in VIEW_MODULES.items() for feed in view.FEEDS if feed.leads},
         "lessons": lessons.stop_queries(),
-        "mostBytes": data.MAX_BYTES,
-        "tooLarge": data.TOO_LARGE,
-        "address": lab.address,
-        "opened": next(({"id": upload_id} for upload_id in lab.opened), None),
     }
     views = [once_shown(name, module.layout(), **when(view=name)) for name, module in VIEW_MODULES.items()]
     message = html.Div(id="message", role="alert")
@@ -36,7 +36,11 @@ def layout(lab: ServerState) -> html.Div:
 def _joining(lab: ServerState) -> list[Any]:
     if lab.address is None:
         return [html.P("Only this machine can reach the lab. To let a class in, start it with --host 0.0.0.0.")]
-    return [html.Img(id="qr-code", alt="QR code of the link to this page"), html.P(lab.address)]
+    return [
+        html.Img(id="qr-code", alt="QR code of the link to this page"),
+        html.P("This link is too long for a QR code. Leave Present and use Copy link.", id="qr-too-long", hidden=True),
+        html.P(lab.address),
+    ]
 
 
 def _header(lab: ServerState) -> html.Header:

@@ -1,29 +1,57 @@
-"""Plain HTTP beside Dash's callbacks, for what is large or binary."""
+"""What the browser asks the server for, beside Dash's layout and scripts."""
 
 import io
+import zlib
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import flask
+from plotly.io.json import to_json_plotly
 from werkzeug.exceptions import Gone, NotFound
 
 from meanshift_lab import data
-from meanshift_lab.components.model import Download, Request, ServerState, Settings, Upload, clustering, dataset, new_id
+from meanshift_lab.components.model import RUN, Download, Request, ServerState, Upload, clustering, dataset, new_id
+from meanshift_lab.components.ui import Feed
 from meanshift_lab.components.words import cell_text, clipped
 
 MOST_DESCRIBED_COLUMNS = 14
 MOST_IN_QR_CODE = 2000
 
 
-def register(server: flask.Flask, lab: ServerState, prefix: str) -> None:
+def mark_of(upload: Upload) -> str:
+    """A checksum, by which a link or a tab knows its file again. It is too short to tell anything of the contents."""
+    return f"{zlib.crc32(upload.raw):08x}"
+
+
+def config(lab: ServerState) -> dict[str, Any]:
+    """What the browser needs to know of these routes."""
+    opened = [{"id": key, "mark": mark_of(file), "name": file.name} for key, file in lab.opened.items()]
+    return {
+        "mostBytes": data.MAX_BYTES,
+        "tooLarge": data.TOO_LARGE,
+        "mostInQrCode": MOST_IN_QR_CODE,
+        "address": lab.address,
+        "opened": opened[0] if opened else None,
+    }
+
+
+def register(server: flask.Flask, lab: ServerState, feeds: Iterable[Feed], prefix: str) -> None:
     server.config["MAX_CONTENT_LENGTH"] = data.MAX_BYTES
+    by_name = {feed.name: feed for feed in feeds}
+
+    @server.post(f"{prefix}feed/<name>")
+    def feed(name: str) -> flask.Response:
+        if name not in by_name:
+            raise NotFound
+        reply = by_name[name].answer(lab, flask.request.get_json())
+        return flask.Response(to_json_plotly(reply), mimetype="application/json")
 
     @server.post(f"{prefix}upload")
     def upload() -> dict[str, str]:
         upload_id = new_id()
-        lab.uploads.set(
-            upload_id, Upload(flask.request.args.get("name", "table")[:200], flask.request.get_data(cache=False))
-        )
-        return {"id": upload_id}
+        sent = Upload(flask.request.args.get("name", "table")[:200], flask.request.get_data(cache=False))
+        lab.uploads.set(upload_id, sent)
+        return {"id": upload_id, "mark": mark_of(sent)}
 
     @server.get(f"{prefix}download/<key>")
     def download(key: str) -> flask.Response:
@@ -38,29 +66,32 @@ def register(server: flask.Flask, lab: ServerState, prefix: str) -> None:
         )
 
     @server.get(f"{prefix}row")
-    def row() -> list[tuple[str, str]]:
-        arguments = flask.request.args
-        try:
-            request = Request(lab, Settings.parse(arguments), arguments.get("upload"), _refuse_to_compute)
-            return _describe(request, int(arguments["row"]))
-        except (ValueError, IndexError):
-            return []
+    def row() -> Mapping[str, Any]:
+        arguments = flask.request.args.to_dict()
+        query = arguments | {"point": arguments.get("row", "")}
+        return ROW.answer(lab, {"query": query, "upload": arguments.get("upload"), "tab": arguments.get("tab", "")})
 
     @server.get(f"{prefix}qr.svg")
     def qr_code() -> flask.Response:
         import segno  # only presenting needs it
 
         query = flask.request.args.get("query", "")
-        if lab.address is None or not query.startswith("?"):
+        if lab.address is None or not query.startswith("?") or len(query.encode()) > MOST_IN_QR_CODE:
             raise NotFound
         picture = io.BytesIO()
-        link = lab.address + (query if len(query.encode()) <= MOST_IN_QR_CODE else "")
-        segno.make_qr(link, error="l").save(picture, kind="svg", light="white", border=2, omitsize=True)
+        segno.make_qr(lab.address + query, error="l").save(picture, kind="svg", light="white", border=2, omitsize=True)
         return flask.Response(picture.getvalue(), mimetype="image/svg+xml")
 
 
-def _refuse_to_compute(fraction: float) -> None:
-    raise ValueError("Hovering reads a run that is held; it never starts one.")
+def _render_row(request: Request) -> dict[str, Any]:
+    point = request.settings.point
+    if point is None or point >= len(dataset(request).prepared.points):
+        raise ValueError("There is no such point.")
+    return {"cells": _describe(request, point)}
+
+
+ROW = Feed("row", (*RUN, "point"), ("cells",), _render_row, is_light=True)
+"""What a hover shows. It is a feed because the run may have to be computed again, as after a restart."""
 
 
 def _describe(request: Request, point: int) -> list[tuple[str, str]]:

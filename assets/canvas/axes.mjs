@@ -1,6 +1,7 @@
 // The only code that reads Plotly's private layout. A browser test checks it against Plotly's own drawing.
 
-function scaleOf(axis, isVertical) {
+/** An axis may show other units than its marks have: it then shows value * scale + shift. */
+function scaleOf(axis, isVertical, [scale, shift] = [1, 0]) {
   const warp = axis.type === "log" ? Math.log10 : (value) => value;
   const [from, to] = axis.range;
   const start = isVertical ? axis._offset + axis._length : axis._offset;
@@ -8,9 +9,9 @@ function scaleOf(axis, isVertical) {
   return {
     offset: axis._offset,
     length: axis._length,
-    slope,
-    toPixel: (value) => start + (warp(value) - from) * slope,
-    toValue: (pixel) => from + (pixel - start) / slope,
+    slope: slope * scale,
+    toPixel: (value) => start + (warp(value * scale + shift) - from) * slope,
+    toValue: (pixel) => (from + (pixel - start) / slope - shift) / scale,
   };
 }
 
@@ -20,5 +21,13 @@ export function axesOf(plot, names = "xy") {
   const { [`xaxis${across}`]: x, [`yaxis${up}`]: y, width, height } = plot._fullLayout ?? {};
   if (!x?._length || !y?._length) return null;
   const storeys = () => plot._fullLayout._subplots.yaxis.map((id) => axesOf(plot, `x${id}`).y);
-  return { x: scaleOf(x, false), y: scaleOf(y, true), width, height, storeys };
+  // Plotly keeps keys that it does not know in the given layout only.
+  const unitsOf = (name) => plot.layout[name]?.units;
+  return {
+    x: scaleOf(x, false, unitsOf(`xaxis${across}`)),
+    y: scaleOf(y, true, unitsOf(`yaxis${up}`)),
+    width,
+    height,
+    storeys,
+  };
 }

@@ -1,6 +1,7 @@
 // Gestures on the stage become settings: strokes of a drawing, and sinks. Python turns strokes into points.
 
-import { onAction } from "../state/dom.mjs";
+import { delegate, onAction } from "../state/dom.mjs";
+import { say } from "../state/messages.mjs";
 import { change, itemsOf, textOf } from "../state/settings.mjs";
 import { axesOf } from "./axes.mjs";
 import { overlayOf } from "./overlay.mjs";
@@ -10,7 +11,11 @@ const BRUSH_PIXELS = 18;
 const DEFAULT_SINK_PIXELS = 30;
 const MOST_VERTICES = 60;
 
-const store = (name, items) => change({ [name]: items.join() || null });
+const stage = () => overlayOf(document.querySelector('[data-chart="stage"]'));
+// A stroke erases points by where they begin, so the eraser works at step 0, where that is what the stage shows.
+const isErasing = () => textOf("tool") === "erase";
+const store = (name, items) =>
+  change({ [name]: items.join() || null, ...(isErasing() && { step: "0" }) }, stage().plot);
 const isToolInHand = () => textOf("tool") !== "move" && textOf("dimensions") === "2";
 const distance = ([x0, y0], [x1, y1]) => Math.hypot(x1 - x0, y1 - y0);
 
@@ -72,6 +77,11 @@ function begin(down) {
   if (!chart || down.button || !isToolInHand()) return;
   down.stopPropagation();
   const overlay = overlayOf(chart);
+  if (isErasing() && overlay.position > 0) {
+    overlay.timeline.glideTo(0);
+    say("The eraser works on the points where they begin, so the stage has gone back to step 0. Erase them here.");
+    return;
+  }
   const { x, y } = axesOf(overlay.plot);
   const placeOf = (event) => pixelOf(chart, event).map((pixel, column) => [x, y][column].toValue(pixel));
   const path = [placeOf(down)];
@@ -88,6 +98,7 @@ function begin(down) {
 }
 
 addEventListener("pointerdown", begin, { capture: true });
+delegate("click", 'button[name="tool"][value="erase"]', () => stage().timeline?.glideTo(0));
 onAction("undo-stroke", () => store("strokes", itemsOf("strokes").slice(0, -1)));
 
 /** While a tool is in hand, the canvas takes the pointer from Plotly. */

@@ -1,8 +1,7 @@
 // A canvas over a Plotly chart. Plotly draws what stays; the overlay draws what moves with a timeline.
 
 import { all, create, isShown, rendered, setText } from "../state/dom.mjs";
-import { refresh } from "../state/feeds.mjs";
-import { showMessage } from "../state/messages.mjs";
+import { pathsAt } from "../state/requests.mjs";
 import { change, textOf } from "../state/settings.mjs";
 import { axesOf } from "./axes.mjs";
 import { drawMark } from "./marks.mjs";
@@ -30,7 +29,7 @@ function currentTheme() {
 }
 
 class Overlay {
-  /** The `meta` of the figure, once its points have arrived. */
+  /** The `meta` of the figure. */
   script = null;
   points = null;
   layers = [];
@@ -44,7 +43,7 @@ class Overlay {
     for (const event of ["plotly_afterplot", "plotly_react"]) plot.on(event, () => this.load());
     plot.on("plotly_relayouting", this.draw);
     // A trace's customdata may hold settings for a click on it.
-    plot.on("plotly_click", ({ points: [{ customdata }] }) => customdata?.set && change(customdata.set));
+    plot.on("plotly_click", ({ points: [{ customdata }] }) => customdata?.set && change(customdata.set, plot));
     this.load();
   }
 
@@ -56,23 +55,23 @@ class Overlay {
     return this.timeline?.position ?? 0;
   }
 
-  async load() {
-    const script = this.plot.layout?.meta ?? null;
+  get isZoomed() {
+    const { dragmode, xaxis, yaxis } = this.plot.layout ?? {};
+    return Boolean(dragmode) && (xaxis?.autorange === false || (yaxis?.scaleanchor && yaxis.autorange === false));
+  }
+
+  load() {
+    const { meta: script = null, datarevision = "" } = this.plot.layout ?? {};
     this.fitText();
-    if (script === this.loading) {
-      if (script === this.script) this.draw();
-      return;
+    // A newer figure is on its way to Plotly.
+    if (String(datarevision) !== (this.chart.dataset.revision ?? "")) return;
+    if (script !== this.script) {
+      const mark = script?.marks.find(({ kind }) => kind === "points");
+      this.timeline?.listeners.delete(this.draw);
+      Object.assign(this, { script, points: mark && new Points(mark, pathsAt(mark.url) ?? this.points.rows.buffer) });
+      this.timeline?.listeners.add(this.draw);
+      if (script?.frames) this.timeline.load(script.frames);
     }
-    this.loading = script;
-    const mark = script?.marks.find(({ kind }) => kind === "points");
-    this.chart.dataset.loading = true;
-    const points = mark && (await Points.load(mark, this.points).catch(() => null));
-    if (script !== this.loading) return;
-    if (mark && !points) showMessage("The points could not be fetched from the server.", [["Try again", refresh]]);
-    this.timeline?.listeners.delete(this.draw);
-    Object.assign(this, { script, points });
-    this.timeline?.listeners.add(this.draw);
-    if (script?.frames) this.timeline.load(script.frames);
     this.chart.dataset.loading = false;
     this.draw();
   }
@@ -88,7 +87,7 @@ class Overlay {
   update() {
     const holders = all(`[data-layer-of="${this.chart.dataset.chart}"]`);
     const layers = holders
-      .filter((holder) => isShown(holder) && !holder.closest("[aria-busy=true]"))
+      .filter((holder) => isShown(holder) && !holder.closest("[aria-busy=true], [data-status=failed]"))
       .map(({ dataset }) => dataset.layer);
     const theme = currentTheme();
     const flags = (this.script?.marks ?? []).map(({ when }) => when && textOf(when));
@@ -102,7 +101,7 @@ class Overlay {
   draw = () => {
     if (!this.plot.isConnected) this.timeline?.listeners.delete(this.draw);
     const axes = this.plot.isConnected && isShown(this.chart) && axesOf(this.plot);
-    if (!axes || this.script !== this.loading) return;
+    if (!axes || this.chart.dataset.loading !== "false") return;
     const [width, height] = [axes.width, axes.height].map((length) => Math.round(length * devicePixelRatio));
     if (this.canvas.width !== width || this.canvas.height !== height) {
       Object.assign(this.canvas, { width, height });
@@ -129,6 +128,8 @@ class Overlay {
     }
   }
 }
+
+export const isAnyZoomed = () => all("[data-chart]").some((chart) => overlayOf(chart)?.isZoomed);
 
 export function updateOverlays() {
   for (const chart of all("[data-chart]")) {

@@ -1,13 +1,12 @@
-// The player of components/timeline.py. Its position counts frames and is fractional between them.
-import { all, assign, clamp, delegate, isShown, prefersStillness, setText } from "../state/dom.mjs";
-import { note, state } from "../state/settings.mjs";
+// The player of components/ui/player.py. Its position counts frames and is fractional between them.
+// The nearest frame of a view's own timeline is the `step` of the shown settings.
+import { all, assign, clamp, delegate, isShown, prefersStillness, rendered, setText } from "../state/dom.mjs";
+import { frameOf, framesOf } from "../state/readings.mjs";
+import { dispatch, state } from "../state/store.mjs";
 
 const GLIDE_SECONDS = 0.25;
 const LONGEST_PLAY_SECONDS = 12;
 const timelines = new Map();
-
-export const nearest = (values, wanted) =>
-  values.reduce((best, value, index) => (Math.abs(value - wanted) < Math.abs(values[best] - wanted) ? index : best), 0);
 
 class Timeline {
   frames = { identity: null, names: [""], values: [0] };
@@ -28,41 +27,39 @@ class Timeline {
     return this.frames.names.length - 1;
   }
 
-  get isMain() {
-    return this.element?.classList.contains("main");
+  /** Whether these are the frames that the shown step counts. */
+  get isLinked() {
+    return framesOf(state)?.identity === this.frames.identity && this.element?.classList.contains("main");
   }
 
-  get linkedStep() {
-    return this.isMain ? state.wanted.query.step : undefined;
-  }
-
-  frameOf(step) {
-    return step === undefined || Number.isNaN(Number(step))
-      ? this.frames.start
-      : nearest(this.frames.values, Number(step));
+  get linkedFrame() {
+    return frameOf(this.frames, this.isLinked ? state.shown.query.step : undefined);
   }
 
   load(frames) {
     const isNew = frames.identity !== this.frames.identity;
     this.frames = frames;
     if (!isNew) return;
-    const wasPlaying = this.motion?.plays;
+    const playsOn = this.motion?.plays && !(this.isLinked && "step" in state.shown.query);
     this.motion = null;
-    this.step = this.linkedStep;
-    this.show(wasPlaying ? 0 : this.frameOf(this.step));
-    if (wasPlaying) this.play();
+    this.position = playsOn ? 0 : this.linkedFrame;
+    if (playsOn) this.play();
+    else this.show(this.position);
   }
 
   /** Follows a step that a link, a lesson or the Back button has set. */
   followLink() {
-    if (this.linkedStep === this.step || state.shown !== state.wanted || !isShown(this.element)) return;
-    this.step = this.linkedStep;
-    const frame = this.frameOf(this.step);
+    const frame = this.linkedFrame;
+    if (!this.isLinked || frame === (this.motion?.followsLink ? this.motion.to : Math.round(this.position))) return;
     this.move({ to: frame, rate: Math.max(2, Math.abs(frame - this.position)), followsLink: true });
   }
 
-  show(position) {
+  show(position, followsLink = false) {
     this.position = clamp(position, 0, this.last);
+    const { identity, values } = this.frames;
+    const frame = Math.round(this.position);
+    if (!followsLink && this.isLinked && frame !== this.linkedFrame)
+      dispatch({ type: "stepped", identity, step: String(values[frame]) });
     this.showControls();
     this.listeners.forEach((listener) => listener());
   }
@@ -95,17 +92,11 @@ class Timeline {
       before = now;
       exact = prefersStillness() && !motion.plays ? motion.to : clamp(motion.to, exact - reach, exact + reach);
       if (exact === motion.to) this.motion = null;
-      this.show(prefersStillness() ? Math.floor(exact) : exact);
+      this.show(prefersStillness() ? Math.floor(exact) : exact, motion.followsLink);
       if (this.motion) requestAnimationFrame(advance);
-      else if (!motion.followsLink) this.rest();
+      else rendered();
     };
     advance();
-  }
-
-  rest() {
-    if (!this.isMain || state.shown !== state.wanted) return;
-    this.step = String(this.frames.values[this.position]);
-    note("step", this.step);
   }
 
   glideTo(frame) {
@@ -138,6 +129,8 @@ export function timelineNamed(name) {
 }
 
 const timelineAround = (element) => timelineNamed(element.closest("[data-timeline]").dataset.timeline);
+
+export const isViewMoving = () => [...timelines.values()].some(({ motion, isLinked }) => motion && isLinked);
 
 export function updateTimelines() {
   for (const element of all("[data-timeline]")) {

@@ -1,12 +1,17 @@
-// Hovering over and clicking on an overlay: a row's values, picking a point, jumping to a frame.
+// Hovering over, clicking on and touching an overlay: a row's values, picking a point, jumping to a frame.
 
 import { create, delegate, onAction } from "../state/dom.mjs";
+import { nearest } from "../state/readings.mjs";
+import { fetchOk, TAB } from "../state/requests.mjs";
 import { change, textOf } from "../state/settings.mjs";
+import { dispatch, state } from "../state/store.mjs";
 import { axesOf } from "./axes.mjs";
 import { overlayOf } from "./overlay.mjs";
-import { nearest } from "./player.mjs";
 
 const HOVER_AFTER = 60;
+/** As Plotly has it. */
+const DOUBLE_CLICK_WITHIN = 300;
+const CLICK_PIXELS = 5;
 const tooltip = document.body.appendChild(create("dl", { className: "tooltip", hidden: true }));
 let hover = null;
 
@@ -27,16 +32,24 @@ function endHover() {
   tooltip.hidden = true;
 }
 
+function showTooltip(cells, { clientX, clientY }) {
+  tooltip.replaceChildren(...cells.flatMap(([name, value]) => [create("dt", {}, name), create("dd", {}, value)]));
+  tooltip.hidden = false;
+  tooltip.style.left = `${Math.min(clientX + 14, innerWidth - tooltip.offsetWidth - 4)}px`;
+  tooltip.style.top = `${Math.min(clientY + 14, innerHeight - tooltip.offsetHeight - 4)}px`;
+}
+
+/** A server that has lost the run computes it again, for as long as the pointer stays. */
 async function describe(chart, event, mine) {
   const row = rowAt(chart, event);
   if (row === null) return;
-  const response = await fetch(`${overlayOf(chart).points.mark.describe}&row=${row}`).catch(() => null);
-  const cells = response?.ok ? await response.json() : [];
-  if (hover !== mine || !cells.length) return;
-  tooltip.replaceChildren(...cells.flatMap(([name, value]) => [create("dt", {}, name), create("dd", {}, value)]));
-  tooltip.hidden = false;
-  tooltip.style.left = `${Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 4)}px`;
-  tooltip.style.top = `${Math.min(event.clientY + 14, innerHeight - tooltip.offsetHeight - 4)}px`;
+  const reply = await fetchOk(`${overlayOf(chart).points.mark.describe}&row=${row}&tab=${TAB}`)
+    .then((response) => response.json())
+    .catch(() => ({ message: "The server cannot be reached." }));
+  if (hover !== mine) return;
+  if (reply.field === "upload") dispatch({ type: "missedFile", text: reply.message });
+  else showTooltip(reply.outputs?.cells ?? [[reply.message ?? "Working…", ""]], event);
+  if (reply.state === "working") describe(chart, event, mine);
 }
 
 delegate("pointermove", "body", (_, event) => {
@@ -47,27 +60,60 @@ delegate("pointermove", "body", (_, event) => {
 });
 for (const type of ["scroll", "wheel", "keydown"]) addEventListener(type, endHover, { passive: true });
 
-function click(chart, event) {
+/** The last click that picked a point: its pointerdown, and how to take it back if it begins a double click. */
+let lastPick = null;
+
+function pick(chart, name, down) {
   const overlay = overlayOf(chart);
-  const cursor = overlay?.script?.marks.find(({ kind }) => kind === "cursor");
-  const pick = overlay?.points?.mark.pick;
-  if (cursor) {
-    const pixels = cursor.x.map(([x]) => axesOf(overlay.plot).x.toPixel(x));
-    overlay.timeline.glideTo(nearest(pixels, pixelOf(chart, event)[0]));
-  } else if (pick) {
-    const row = rowAt(chart, event);
-    if (row !== null || textOf(pick) !== "") change({ [pick]: row === null ? null : String(row) });
+  const row = rowAt(chart, down);
+  if (row === null && textOf(name) === "") return;
+  const place = state.wanted;
+  const choose = () => change({ [name]: row === null ? null : String(row) }, overlay.plot);
+  if (overlay.isZoomed) {
+    // A double click is likely here, so the choice waits for it.
+    const finish = () => [clearTimeout(timer), delete chart.dataset.moving];
+    const timer = setTimeout(() => [finish(), choose()], down.timeStamp + DOUBLE_CLICK_WITHIN - performance.now());
+    chart.dataset.moving = true;
+    lastPick = { down, takeBack: finish };
+  } else {
+    choose();
+    lastPick = { down, takeBack: () => dispatch({ type: "returned", place, isNewEntry: false }) };
   }
 }
+
+function click(chart, down) {
+  const overlay = overlayOf(chart);
+  const cursor = overlay?.script?.marks.find(({ kind }) => kind === "cursor");
+  if (cursor) {
+    const pixels = cursor.x.map(([x]) => axesOf(overlay.plot).x.toPixel(x));
+    overlay.timeline.glideTo(nearest(pixels, pixelOf(chart, down)[0]));
+  } else if (overlay?.points?.mark.pick) pick(chart, overlay.points.mark.pick, down);
+}
+
+const areClose = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) < CLICK_PIXELS;
 
 // Plotly covers the page while a button is down, so a click is told from a drag here.
 delegate("pointerdown", "[data-chart]", (chart, down) => {
   if (down.button || down.target.closest(".legend")) return;
-  const release = (up) => Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 5 && click(chart, up);
-  addEventListener("pointerup", release, { once: true });
+  const first = lastPick;
+  lastPick = null;
+  if (first && down.timeStamp - first.down.timeStamp < DOUBLE_CLICK_WITHIN && areClose(down, first.down)) {
+    first.takeBack();
+    return;
+  }
+  const listening = new AbortController();
+  const release = (up) => [listening.abort(), up.type === "pointerup" && areClose(up, down) && click(chart, down)];
+  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, { signal: listening.signal });
 });
 
+// A finger scrolls the page. Plotly would take it to pan a chart that zooms, which fills most of a phone's screen.
+addEventListener(
+  "touchstart",
+  (event) => event.target.closest(".js-plotly-plot")?.layout.dragmode && event.stopPropagation(),
+  { capture: true, passive: true },
+);
+
 onAction("follow-any", () => {
-  const { rows } = overlayOf(document.querySelector('[data-chart="stage"]')).points;
-  change({ point: String(rows[Math.floor(Math.random() * rows.length)]) });
+  const { points, plot } = overlayOf(document.querySelector('[data-chart="stage"]'));
+  change({ point: String(points.rows[Math.floor(Math.random() * points.rows.length)]) }, plot);
 });

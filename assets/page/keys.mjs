@@ -23,8 +23,13 @@ delegate("click", "body", (_, { target }) =>
   closeMenus(target.closest("button") ? null : target.closest("details.menu")),
 );
 
+// Space presses a button that the keyboard has reached. After a click on one, it still means play.
+let isFocusFromPointer = false;
+addEventListener("pointerdown", () => (isFocusFromPointer = true), { capture: true });
+
 addEventListener("keydown", (event) => {
   const { key, target } = event;
+  if (key === "Tab" || key === "Enter") isFocusFromPointer = false;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (key === "Escape" && document.querySelector("details.menu[open]")) {
     closeMenus();
@@ -32,7 +37,7 @@ addEventListener("keydown", (event) => {
   }
   const isOwnKey =
     target.matches("select, input[type=text], input[name][type=range], .table") ||
-    (key === " " && target.matches("button, summary, input[type=checkbox]"));
+    (key === " " && !isFocusFromPointer && target.matches("button, summary, input[type=checkbox]"));
   if (isOwnKey && !key.startsWith("Page")) return;
   const shortcut = all("[aria-keyshortcuts]").find(
     (button) => isShown(button) && button.ariaKeyShortcuts.split(" ").includes(key),

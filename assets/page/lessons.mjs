@@ -1,10 +1,11 @@
 // Turns a lesson's stops here rather than on the server, so that quick presses of a clicker all count.
-import { visit } from "../state/controls.mjs";
 import { assign, onAction } from "../state/dom.mjs";
-import { state, textOf } from "../state/settings.mjs";
+import { stopOf } from "../state/places.mjs";
+import { textOf, visit } from "../state/settings.mjs";
+import { state } from "../state/store.mjs";
 
 const stopAfter = (by) => Number(textOf("stop")) + by;
-const exists = (stop) => Boolean(state.config.lessons[textOf("lesson")]?.[stop - 1]);
+const exists = (stop) => Boolean(stopOf(state.config, { lesson: textOf("lesson"), stop }));
 
 onAction("turn-lesson", ({ dataset }) => {
   const stop = stopAfter(Number(dataset.by));

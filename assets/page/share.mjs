@@ -1,29 +1,41 @@
 // The link to what is on screen, at the address where other people reach the server.
-import { create, onAction } from "../state/dom.mjs";
-import { showMessage } from "../state/messages.mjs";
-import { linkTo, state, textOf } from "../state/settings.mjs";
+import { assign, create, onAction, rendered } from "../state/dom.mjs";
+import { say } from "../state/messages.mjs";
+import { filtered, linkTo, usesFile } from "../state/places.mjs";
+import { state } from "../state/store.mjs";
 
 function link() {
-  const query = { ...state.shown?.query };
-  delete query.present;
-  return new URL(linkTo(query), state.config.address ?? location.href).href;
+  const { query, file } = state.shown ?? state.wanted;
+  const search = linkTo(state.config, { query: filtered(query, (name) => name !== "present"), file });
+  return new URL(search, state.config.address ?? location.href);
 }
 
-onAction("copy-link", async (button) => {
+onAction("copy-link", (button) => {
   // A server on the local network is plain HTTP, where browsers withhold navigator.clipboard.
   const box = document.body.appendChild(create("textarea", { value: link(), className: "offscreen" }));
   box.select();
   const isCopied = document.execCommand("copy");
   box.remove();
   button.focus();
-  const aboutFile =
-    textOf("sample") === "upload" ? " It holds your settings and none of your data, so it will ask for the file." : "";
-  showMessage(`${isCopied ? "Copied" : "Copy this link:"} ${link()}${aboutFile}`);
+  const aboutFile = usesFile((state.shown ?? state.wanted).query)
+    ? " It holds your settings and none of your data, so it will ask for the file."
+    : "";
+  say(`${isCopied ? "Copied" : "Copy this link:"} ${link()}${aboutFile}`);
 });
 
-export function showQrCode() {
+addEventListener("toggle", ({ target }) => target.id === "join-menu" && rendered(), { capture: true });
+
+/** While the timeline `isMoving` the code stays as it is, since a phone cannot read one that keeps changing. */
+export function showQrCode(isMoving) {
   const image = document.getElementById("qr-code");
-  if (!image || textOf("present") !== "1" || !state.shown) return;
-  const source = `qr.svg?${new URLSearchParams({ query: new URL(link()).search })}`;
-  if (image.getAttribute("src") !== source) image.src = source;
+  if (!image) return;
+  if (!image.closest("details").open) image.removeAttribute("src");
+  else if (!isMoving || !image.src) {
+    const query = link().search;
+    const fits = query.length <= state.config.mostInQrCode;
+    const source = `qr.svg?${new URLSearchParams({ query })}`;
+    assign(image, { hidden: !fits });
+    assign(document.getElementById("qr-too-long"), { hidden: fits });
+    if (fits && image.getAttribute("src") !== source) image.src = source;
+  }
 }

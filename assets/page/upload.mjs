@@ -1,40 +1,28 @@
 // A dropped, picked or pasted table goes to the server as it is. dcc.Upload would hold it several times over.
 import { create, onAction } from "../state/dom.mjs";
-import { clearMessage, showMessage } from "../state/messages.mjs";
-import { change, go, state, textOf } from "../state/settings.mjs";
+import { say } from "../state/messages.mjs";
+import { dispatch, state } from "../state/store.mjs";
 
-/** The settings of a link that is waiting for its file. */
-let awaited = null;
 let sending = null;
-
-function use(upload) {
-  if (awaited) go({ upload, query: awaited.query });
-  else {
-    // A pinned run of the earlier file would silently become a run of this one.
-    const unpin = new URLSearchParams(textOf("pinned")).get("sample") === "upload" ? { pinned: null } : {};
-    const view = textOf("view") === "theory" ? { view: null } : {};
-    change({ sample: "upload", ...unpin, ...view }, { ...state.wanted, upload });
-  }
-  awaited = null;
-}
+onAction("stop-sending", () => sending.abort());
 
 async function send(file) {
   const { mostBytes, tooLarge } = state.config;
   if (file.size > mostBytes) {
-    showMessage(tooLarge);
+    say(tooLarge);
     return;
   }
   sending?.abort();
   const controller = (sending = new AbortController());
-  const slow = setTimeout(() => showMessage(`Sending ${file.name}…`, [["Cancel", () => controller.abort()]]), 500);
+  const slow = setTimeout(() => say(`Sending ${file.name}…`, [{ label: "Cancel", action: "stop-sending" }]), 500);
   try {
     const address = `upload?${new URLSearchParams({ name: file.name })}`;
     const response = await fetch(address, { method: "POST", body: file, signal: controller.signal });
-    if (response.ok) use(await response.json());
-    else showMessage(response.status === 413 ? tooLarge : `The server refused the file (${response.statusText}).`);
+    if (response.ok) dispatch({ type: "uploaded", file: await response.json() });
+    else say(response.status === 413 ? tooLarge : `The server refused the file (${response.statusText}).`);
   } catch (error) {
     if (error.name !== "AbortError")
-      showMessage(`${file.name} could not be sent. Check that it is a file and that the server is running.`);
+      say(`${file.name} could not be sent. Check that it is a file and that the server is running.`);
   } finally {
     clearTimeout(slow);
   }
@@ -51,23 +39,6 @@ document.body.append(picker);
 
 onAction("pick-file", () => picker.click());
 
-addEventListener("file-needed", ({ detail }) => {
-  awaited = detail.wanted;
-  const useSample = () => {
-    awaited = null;
-    go({ upload: null, query: {} });
-  };
-  showMessage(detail.message, [
-    ["Choose the file", () => picker.click()],
-    ["Use a sample", useSample],
-  ]);
-});
-
-export function forgetAwaitedFile() {
-  awaited = null;
-  clearMessage();
-}
-
 const showDropping = (isDropping) => document.documentElement.classList.toggle("dropping", isDropping);
 addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
@@ -82,11 +53,16 @@ addEventListener("drop", (event) => {
   send(event.dataTransfer.files[0]);
 });
 
+// In Firefox on Linux a middle click anywhere pastes whatever text is selected.
+let isMiddleClick = false;
+for (const type of ["pointerdown", "keydown"])
+  addEventListener(type, ({ button }) => (isMiddleClick = button === 1), { capture: true });
+
 addEventListener("paste", (event) => {
   const text = event.clipboardData.getData("text/plain");
   const isTyping = event.target.matches?.("input[type=text]") && !text.trim().includes("\n");
   const file = text ? new File([text], "pasted cells.txt") : event.clipboardData.files[0];
-  if (isTyping || !file) return;
+  if (isTyping || isMiddleClick || !file) return;
   event.preventDefault();
   send(file);
 });

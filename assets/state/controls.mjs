@@ -1,6 +1,8 @@
-// Binds the elements of components/controls.py to the settings, both ways.
-import { all, assign, create, delegate, isShown, onAction, prefersStillness } from "./dom.mjs";
-import { change, go, itemsOf, patched, queryOf, state, textOf } from "./settings.mjs";
+// Binds the elements of components/ui/controls.py to the settings, both ways.
+import { all, assign, create, delegate, isDisplayed, isShown, onAction, prefersStillness } from "./dom.mjs";
+import { holds } from "./readings.mjs";
+import { change, itemsOf, textOf, visit } from "./settings.mjs";
+import { state } from "./store.mjs";
 
 const BOUND = "input[name], select[name], button[name]";
 
@@ -48,9 +50,8 @@ export function showSettings() {
     input.dataset.source = host.dataset.input;
     host.replaceChildren(input);
   }
-  const holds = ([name, allowed]) => allowed.includes(textOf(name)) || (allowed.includes("*") && textOf(name) !== "");
   for (const element of all("[data-when]"))
-    assign(element, { hidden: !Object.entries(JSON.parse(element.dataset.when)).every(holds) });
+    assign(element, { hidden: !holds(JSON.parse(element.dataset.when), textOf) });
   for (const holder of all("[data-pending]").filter(isShown)) {
     if (!holder.ariaBusy) window.dash_clientside.set_props(holder.id, { children: JSON.parse(holder.dataset.pending) });
     assign(holder, { ariaBusy: !holder.firstChild });
@@ -64,20 +65,18 @@ export function showSettings() {
 function passFocusOn(focused) {
   const order = all("button, summary");
   const place = order.indexOf(focused);
-  const isOnScreen = (element) => element.checkVisibility();
-  (order.slice(place + 1).find(isOnScreen) ?? order.findLast(isOnScreen))?.focus({ preventScroll: true });
+  (order.slice(place + 1).find(isDisplayed) ?? order.findLast(isDisplayed))?.focus({ preventScroll: true });
 }
 
 function submit(control) {
   delete control.dataset.typing;
   const text = read(control);
-  if (text !== textOf(control.name)) change({ [control.name]: text });
+  // Until the page has caught up, a control that was left open shows the last run's value, which may not be the next's.
+  const present = state.shown === state.wanted ? textOf(control.name) : state.wanted.query[control.name];
+  if (text !== present) change({ [control.name]: text }, control);
 }
 
-/** Goes to a whole link, keeping the upload and the way of presenting. */
-export function visit(search) {
-  go({ upload: state.wanted.upload, query: patched(queryOf(search), { present: state.wanted.query.present ?? null }) });
-}
+const scrollTo = (element) => element.scrollIntoView({ behavior: prefersStillness() ? "instant" : "smooth" });
 
 delegate("input", "input[name][type=text]", (box) => (box.dataset.typing = "1"));
 delegate("focusout", "input[name][type=text]", (box) => delete box.dataset.typing);
@@ -86,9 +85,13 @@ delegate("change", "input[name]:not([type=range]), select[name]", submit);
 delegate("click", "button[name]", submit);
 // The panels' tabs lie at the foot of the window, where a click would otherwise show nothing.
 delegate("click", "#panels > .tabs > button", ({ parentElement: tabs }) => {
-  if (tabs.getBoundingClientRect().top > innerHeight / 2)
-    tabs.scrollIntoView({ behavior: prefersStillness() ? "instant" : "smooth" });
+  if (tabs.getBoundingClientRect().top > innerHeight / 2) scrollTo(tabs);
 });
-delegate("click", "[data-set]", (button) => change(JSON.parse(button.dataset.set)));
+delegate("click", "[data-set]", (button) => change(JSON.parse(button.dataset.set), button));
+// Following a link within the page would add an entry to the history that no setting accounts for.
+delegate("click", 'a[href^="#"]', (link, event) => {
+  event.preventDefault();
+  scrollTo(document.querySelector(link.hash));
+});
 delegate("click", "[data-visit]", (button) => visit(button.dataset.visit));
 onAction("new-draw", () => change({ seed: String(Math.floor(Math.random() * 1e6)) }));

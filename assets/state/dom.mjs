@@ -2,6 +2,9 @@
 
 export const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 export const isShown = (element) => !element.closest("[hidden]");
+/** Also false for what the style sheet hides, or a closed menu. Safari before 17.4 has no `checkVisibility`. */
+export const isDisplayed = (element) =>
+  element.getClientRects().length > 0 && !element.closest("details:not([open]) > :not(summary)");
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
@@ -33,11 +36,27 @@ export function delegate(type, selector, handle) {
 const actions = new Map();
 /** Carries out the buttons made by `controls.action`. */
 export const onAction = (name, handle) => actions.set(name, handle);
-delegate("click", "[data-action]", (button) => actions.get(button.dataset.action)(button));
+export const perform = (name, button) => actions.get(name)(button);
+delegate("click", "[data-action]", (button) => perform(button.dataset.action, button));
 
-const renderListeners = [];
-export const onRender = (listener) => renderListeners.push(listener);
-export const rendered = () => renderListeners.forEach((listener) => listener());
+let render = null;
+let [isRendering, isDue] = [false, false];
+export const onRender = (listener) => (render = listener);
+
+/** Brings the page up to date. A call from within a render makes it run once more when it has finished. */
+export function rendered() {
+  isDue = true;
+  if (isRendering) return;
+  isRendering = true;
+  try {
+    while (isDue) {
+      isDue = false;
+      render?.();
+    }
+  } finally {
+    isRendering = false;
+  }
+}
 
 new MutationObserver((mutations) => {
   const isOurs = ({ target, type }) =>
@@ -46,7 +65,7 @@ new MutationObserver((mutations) => {
 }).observe(document.body, {
   childList: true,
   subtree: true,
-  attributeFilter: ["data-layer", "data-when", "data-input"],
+  attributeFilter: ["data-layer", "data-when", "data-input", "value"],
 });
 
 export function save(href, fileName = "") {

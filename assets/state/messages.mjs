@@ -1,13 +1,26 @@
 // The one place where the page says that something did not work, and offers ways on.
-import { create } from "./dom.mjs";
+import { create, perform } from "./dom.mjs";
+import { dispatch, state } from "./store.mjs";
 
-export function clearMessage() {
-  document.getElementById("message").replaceChildren();
+let written = "null";
+
+export const say = (text, offers) => dispatch({ type: "said", text, offers });
+
+function button({ label, event, action }) {
+  const onclick = () => {
+    dispatch({ type: "dismissed" });
+    if (event) dispatch(event);
+    if (action) perform(action);
+  };
+  return create("button", { onclick }, label);
 }
 
-/** `offers` are pairs of a label and a function. */
-export function showMessage(text, offers = []) {
-  const button = (label, act) => create("button", { onclick: () => [clearMessage(), act?.()] }, label);
-  const buttons = offers.map(([label, act]) => button(label, act));
-  document.getElementById("message").replaceChildren(create("p", {}, text), ...buttons, button("Dismiss"));
+export function showMessage() {
+  const { message } = state;
+  if (written === JSON.stringify(message)) return;
+  written = JSON.stringify(message);
+  const parts = message
+    ? [create("p", {}, message.text), ...[...message.offers, { label: "Dismiss" }].map(button)]
+    : [];
+  document.getElementById("message").replaceChildren(...parts);
 }

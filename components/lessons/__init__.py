@@ -9,13 +9,16 @@ from typing import Any
 from dash import html
 
 from meanshift_lab.components.lessons.quoted_values import QUOTED_VALUES
-from meanshift_lab.components.model import RUN, Request, Settings
+from meanshift_lab.components.model import Request, Settings, schema
 from meanshift_lab.components.ui import FACTS, Feed, action, attributes, controls, sets, when
-from meanshift_lab.components.views import sharpening
 
 LESSONS: dict[str, Any] = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text(encoding="utf-8"))
-QUOTED = ("view", *RUN, *sharpening.FIELDS)
-"""The settings behind the numbers in a lesson's words."""
+LOOKS = ("v", "present", "export", "tool", "trails", "contours")
+"""Settings that no stop's words depend on."""
+ASIDES = ("panel", "sweep", "ellipses")
+"""Settings that a stop's words depend on only if the stop sets them."""
+FIELDS = tuple(name for name in schema() if name not in (*LOOKS, "step"))
+"""Any other setting withdraws the words when it differs from the stop's. The browser compares the step itself."""
 
 
 def stop_queries() -> dict[str, list[dict[str, str]]]:
@@ -30,11 +33,13 @@ def render(request: Request) -> dict[str, Any]:
     if name not in LESSONS or number > len(LESSONS[name]["stops"]):
         raise ValueError("There is no such lesson, or no such stop in it. Choose one from the Lessons menu.")
     lesson, stops = LESSONS[name], LESSONS[name]["stops"]
-    own = replace(request, settings=Settings.parse(stop_queries()[name][number - 1]))
+    query = stop_queries()[name][number - 1] | {"lesson": name, "stop": str(number)}
+    own = replace(request, settings=Settings.parse(query))
     words: list[Any] = []
     for text, figure, _, _ in Formatter().parse(stops[number - 1]["words"]):
         words += [text, html.B(QUOTED_VALUES[figure](own), **attributes(data_figure=figure)) if figure else None]
-    has_strayed = own.settings.only(QUOTED) != request.settings.only(QUOTED)
+    compared = [field for field in FIELDS if field in query or field not in ASIDES]
+    has_strayed = own.settings.only(compared) != request.settings.only(compared)
     return {
         "lesson-title.children": f"{lesson['title']} · {number} of {len(stops)}",
         "lesson-point.children": lesson["takeaway" if number == len(stops) else "question"],
@@ -44,7 +49,7 @@ def render(request: Request) -> dict[str, Any]:
 
 
 _TEXTS = ("lesson-title", "lesson-point", "lesson-words")
-FEED = Feed("lesson", ("lesson", "stop", *QUOTED), tuple(f"{name}.children" for name in _TEXTS), render)
+FEED = Feed("lesson", FIELDS, tuple(f"{name}.children" for name in _TEXTS), render)
 FEEDS = (FEED,)
 
 
@@ -60,7 +65,7 @@ def bar() -> html.Section:
     def turn(label: str, by: int, **more: Any) -> html.Button:
         return action(label, "turn-lesson", **attributes(data_by=str(by)), **more)
 
-    strayed: list[Any] = ["With other settings, this stop's numbers no longer apply. ", turn("Restore them", 0)]
+    strayed: list[Any] = ["This stop's words are about other settings or another step. ", turn("Restore them", 0)]
     texts = [
         html.H2(id="lesson-point"),
         html.P(id="lesson-words", **when(strayed="")),

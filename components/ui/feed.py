@@ -1,16 +1,16 @@
 """A feed fills one part of the page from the settings, as a job with progress, cancelling and messages.
 
-The browser (assets/state/feeds.mjs) asks whenever one of the feed's fields changes while the feed is visible.
+The browser asks whenever one of the feed's fields changes while the feed is visible (assets/state/machine.mjs). A feed
+is not a Dash callback, because Dash draws a callback's outputs before the browser can refuse them.
 """
 
-import json
 import logging
 from collections.abc import Callable, Mapping
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from typing import Any, Literal, NotRequired, TypedDict
 
-from dash import Dash, Input, Output, dcc, html, no_update
+from dash import html
 
 from meanshift_lab.components.model import Request, ServerState, SettingError, Settings, as_text
 from meanshift_lab.components.server import Cancelled
@@ -30,21 +30,21 @@ class Message(TypedDict):
     """What the browser sends. It repeats a message for as long as the reply is "working"."""
 
     tab: str
-    serial: int
-    query: dict[str, str]
+    query: NotRequired[dict[str, str]]
     upload: NotRequired[str | None]
     cancel: NotRequired[bool]
 
 
 class Reply(TypedDict, total=False):
-    """What the browser gets beside the outputs."""
+    """What the browser gets."""
 
     state: Literal["working", "done", "failed", "cancelled"]
-    feed: str
-    serial: int
     crowded: bool
     fraction: float
+    outputs: Mapping[str, Any]
     facts: Mapping[str, str]
+    numbers: Mapping[str, str]
+    """The message's numeric settings, written as they were understood."""
     message: str
     field: str
     """The setting that was refused."""
@@ -64,93 +64,86 @@ class Feed:
     leads: bool = False
     """A view's own feed. The others wait for it, and settings that it refuses are taken back."""
     on_demand: bool = False
+    is_light: bool = False
+    """It mostly reads what is held, so it does not queue with the slow jobs just because the data are large."""
+
+    def spec(self) -> dict[str, Any]:
+        """What the browser needs to know of it."""
+        fills = [output.partition(".")[0] for output in self.outputs]
+        return {"fields": self.fields, "fills": fills, "leads": self.leads, "onDemand": self.on_demand}
 
     def layout(self, *children: Any, class_name: str = "") -> html.Div:
-        spec = {"name": self.name, "fields": self.fields, "leads": self.leads, "onDemand": self.on_demand}
         status = [
             html.Span(className="feed-message", role="status"),
             html.Progress(max="1", **attributes(aria_label="Progress")),
             html.Button(className="feed-action"),
         ]
         return html.Div(
-            [
-                html.Div(status, className="feed-status"),
-                *children,
-                dcc.Store(id=f"{self.name}-request"),
-                dcc.Store(id=f"{self.name}-reply"),
-            ],
+            [html.Div(status, className="feed-status"), *children],
             id=f"{self.name}-feed",
             className=f"feed {class_name}",
-            **attributes(data_feed=json.dumps(spec)),
+            **attributes(data_feed=self.name),
         )
 
-    def register(self, app: Dash, lab: ServerState) -> None:
-        outputs = [Output(name, prop) for name, prop in (output.split(".") for output in self.outputs)]
-
-        @app.callback(
-            [Output(f"{self.name}-reply", "data"), *outputs],
-            Input(f"{self.name}-request", "data"),
-            prevent_initial_call=True,
-        )
-        def respond(message: Message) -> list[Any]:
-            reply, values = self._answer(lab, message)
-            reply |= {
-                "feed": self.name,
-                "serial": message["serial"],
-                "crowded": lab.crowd.is_large_with(message["tab"]),
-            }
-            return [reply, *(values.get(output, no_update) for output in self.outputs)]
-
-        app.clientside_callback(
-            "detail => { dispatchEvent(new CustomEvent('feed-reply', { detail })); }",
-            Input(f"{self.name}-reply", "data"),
-            prevent_initial_call=True,
-        )
-
-    def _answer(self, lab: ServerState, message: Message) -> tuple[Reply, Mapping[str, Any]]:
+    def answer(self, lab: ServerState, message: Message) -> Reply:
         watcher = (message["tab"], self.name)
         if message.get("cancel"):
             lab.jobs.drop(watcher)
-            return {"state": "cancelled"}, {}
+            return {"state": "cancelled"}
         try:
-            settings, upload_id = Settings.parse(message["query"]).only(self.fields), message.get("upload")
-            key = (self.name, settings, upload_id)
+            parsed, upload_id = Settings.parse(message["query"]), message.get("upload")
+        except SettingError as error:
+            return explain(error)
+        settings = parsed.only(self.fields)
+        key = (self.name, settings, upload_id)
 
-            def work(progress: Progress) -> Mapping[str, Any]:
-                request = Request(lab, settings, upload_id, progress)
-                values = self.render(request)
-                lab.results.set(key, (values, request.published))
-                return values
+        def work(progress: Progress) -> Reply:
+            request = Request(lab, settings, upload_id, progress)
+            values = self.render(request)
+            outputs = {output: values[output] for output in self.outputs if output in values}
+            reply: Reply = {"state": "done", "outputs": outputs, "facts": values.get(FACTS, {})}
+            lab.results.set(key, (reply, request.published))
+            return reply
 
-            # An answer that is held does not queue behind other people's work.
-            values, published = lab.results.get(key, (None, ()))
-            if values is not None and all(map(lab.results.get, published)):
-                lab.jobs.drop(watcher)
-            else:
-                job = lab.jobs.watch(watcher, key, work, is_slow=Request(lab, settings, upload_id).is_large)
-                if not wait([job.future], PATIENCE).done:
-                    return {"state": "working", "fraction": job.fraction}, {}
+        # An answer that is held does not queue behind other people's work.
+        reply, published = lab.results.get(key, (None, ()))
+        if reply is not None and all(map(lab.results.get, published)):
+            lab.jobs.drop(watcher)
+        else:
+            is_slow = not self.is_light and Request(lab, settings, upload_id).is_large
+            job = lab.jobs.watch(watcher, key, work, is_slow=is_slow)
+            if wait([job.future], PATIENCE).done:
                 lab.jobs.drop(watcher, job)
-                values = job.future.result()
-        except Cancelled:
-            # An older request overtook this one. Asking again restarts the job.
-            return {"state": "working", "fraction": 0}, {}
-        except Exception as error:
-            return explain(error) | {"state": "failed"}, {}
-        return {"state": "done", "facts": values.get(FACTS, {})}, values
+                reply = _outcome(job.future)
+            else:
+                reply = {"state": "working", "fraction": job.fraction}
+        numeric = tuple(name for name in message["query"] if type(vars(parsed).get(name)) in (int, float))
+        return reply | {"numbers": parsed.texts(numeric), "crowded": lab.crowd.is_large_with(message["tab"])}
+
+
+def _outcome(future: Future[Reply]) -> Reply:
+    try:
+        return future.result()
+    except Cancelled:
+        # An older request overtook this one. Asking again restarts the job.
+        return {"state": "working", "fraction": 0}
+    except Exception as error:
+        return explain(error)
 
 
 def explain(error: Exception) -> Reply:
     """What the page says about a failure. A traceback goes to the server's log only."""
+    reply: Reply = {"state": "failed", "message": str(error)}
     if isinstance(error, AmbiguousTable):
         question = error.question
         answers = [(label, {question.option: as_text(value)}) for value, label in question.choices]
-        return {"message": question.text, "answers": answers}
+        return reply | {"message": question.text, "answers": answers}
     if isinstance(error, SettingError):
-        return {"message": str(error), "field": error.field}
+        return reply | {"field": error.field}
     if isinstance(error, ValueError):
-        return {"message": str(error)}
+        return reply
     if isinstance(error, MemoryError):
-        return {"message": "The server ran out of memory. Try fewer rows or columns."}
+        return reply | {"message": "The server ran out of memory. Try fewer rows or columns."}
     logger.error("A job failed", exc_info=error)
-    return {"message": "This could not be computed because of a fault in Mean-Shift Lab. The server's log has details."}
+    fault = "This could not be computed because of a fault in Mean-Shift Lab. The server's log has details."
+    return reply | {"message": fault}

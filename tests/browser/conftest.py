@@ -23,5 +23,5 @@ def page(browser, server):
     opened.errors()
     yield opened
     errors = opened.errors()
-    browser.driver.get("about:blank")
+    opened.leave()
     assert errors == []

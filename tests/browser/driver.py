@@ -22,7 +22,7 @@ IS_SETTLED = """
 const done = arguments[0];
 const shown = (selector) => [...document.querySelectorAll(selector)].filter((each) => !each.closest("[hidden]"));
 const isDrawn = (chart) => chart.dataset.loading === "false" && !chart.querySelector(".dash-graph--pending");
-const isSettled = () => shown('.feed[aria-busy="false"]').length > 0
+const isSettled = () => document.documentElement.dataset.address === "written"
   && shown(".chart").filter((chart) => chart.offsetParent).every(isDrawn)
   && !shown('[aria-busy="true"], [data-moving="true"], [data-status="waiting"], [data-status="working"]').length;
 let [calm, scrolled] = [0, scrollY];
@@ -88,9 +88,14 @@ class Page:
         return self.follow(self.url + (f"?{urlencode(query)}" if query else ""))
 
     def follow(self, link):
-        self.driver.get("about:blank")
-        self.driver.get(link)
+        self.leave().driver.get(link)
         return self.settle()
+
+    def leave(self):
+        """Leaves the tab as good as new: without a page, and without the files that it has kept."""
+        self.driver.execute_script("if (location.protocol === 'http:') sessionStorage.clear()")
+        self.driver.get("about:blank")
+        return self
 
     def settle(self):
         """Waits until everything visible belongs to the current settings and is at rest."""
@@ -172,12 +177,11 @@ class Page:
 
     def upload(self, path):
         """Through the picker. Returns once the page has taken the file or has said why not."""
-        before = self.js("return (await load('state/settings')).state.wanted.upload?.id")
-        self.js("(await load('state/messages')).clearMessage()")
+        self.js("(await load('state/store')).dispatch({type: 'dismissed'})")
+        held = lambda: self.js("return (await load('state/store')).state.wanted.file?.id")  # noqa: E731
+        before = held()
         self.driver.find_element("id", "file-picker").send_keys(str(path))
-        self.wait(
-            lambda: self.message or self.js("return (await load('state/settings')).state.wanted.upload?.id") != before
-        )
+        self.wait(lambda: self.message or held() != before)
         return self.settle()
 
     def scrub(self, frame, timeline="steps"):

@@ -63,7 +63,7 @@ def test_in_a_crowd_a_panel_waits_until_it_is_scrolled_to(page, server, monkeypa
     monkeypatch.setattr(server.lab.crowd, "is_large_with", lambda tab: True)
     page.driver.get(page.url)
     page.wait(lambda: page.all("#data-feed") and "rows" in page.text("#data-note") and page.all("#trail-feed"))
-    assert page.one("#trail-feed").get_attribute("data-status") is None
+    assert page.one("#trail-feed").get_attribute("data-status") == "unasked"
     page.js("scrollTo(0, 400)")
     page.wait(lambda: "σ =" in page.text("#trail-result"))
 

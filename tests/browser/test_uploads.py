@@ -209,9 +209,11 @@ def test_two_tabs_keep_their_own_data_and_a_link_asks_for_the_file(page, tmp_pat
     try:
         assert "Choose the file" in page.display().follow(link).message
         assert "four.csv" not in page.text('select[name="sample"]')
-        page.upload(saved_blobs(tmp_path / "three.csv", 3))
-        assert page.text("#headline").startswith("3 clusters")
+        page.driver.refresh()
+        assert "Choose the file" in page.settle().message
+        assert page.upload(path).text("#headline").startswith("4 clusters")
         assert (page.value("bandwidth"), page.text("#value-step")) == ("2.5", "Step 1")
+        assert page.upload(saved_blobs(tmp_path / "three.csv", 3)).text("#headline").startswith("3 clusters")
     finally:
         page.driver.close()
         page.driver.switch_to.window(first)

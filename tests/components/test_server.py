@@ -12,7 +12,6 @@ from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.run import clustering
 from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.server import security
-from meanshift_lab.components.views import explore
 
 TABLE = b"a,b\n1.5,2\n1.6,2.2\n1.4,2.1\n9.5,8\n9.6,8.1\n9.4,8.3\n"
 
@@ -22,20 +21,17 @@ def client():
     return app.create_app().server.test_client()
 
 
+def final(send):
+    """The first reply that is not "working"."""
+    return next(reply for _ in range(100) if (reply := send().json)["state"] != "working")
+
+
 def ask(client, query, upload=None, tab="tab"):
-    """The reply of the Explore feed, once it is final."""
-    outputs = ["explore-reply.data", *explore.FEED.outputs]
-    message = {"query": query, "upload": upload, "tab": tab, "serial": 1}
-    body = {
-        "output": f"..{'...'.join(outputs)}..",
-        "outputs": [dict(zip(("id", "property"), output.split("."), strict=True)) for output in outputs],
-        "inputs": [{"id": "explore-request", "property": "data", "value": message}],
-    }
-    for _ in range(100):
-        response = client.post("/_dash-update-component", json=body).json["response"]
-        if response["explore-reply"]["data"]["state"] != "working":
-            return response["explore-reply"]["data"]
-    raise TimeoutError
+    return final(lambda: client.post("/feed/explore", json={"query": query, "upload": upload, "tab": tab}))
+
+
+def hover(client, **arguments):
+    return final(lambda: client.get("/row", query_string=arguments))
 
 
 def test_a_foreign_host_or_origin_is_refused(client):
@@ -86,10 +82,27 @@ def test_the_qr_code_is_that_of_the_public_link():
 def test_an_upload_is_reached_by_its_id_alone(client):
     upload = client.post("/upload?name=mine.csv", data=TABLE).json["id"]
     assert ask(client, {"sample": "upload"}, upload)["state"] == "done"
-    assert ["a", "9.5"] in client.get(f"/row?sample=upload&upload={upload}&row=3").json
+    assert ["a", "9.5"] in hover(client, sample="upload", upload=upload, row=3)["outputs"]["cells"]
     for other in (None, "guess"):
         assert ask(client, {"sample": "upload"}, other, tab="other")["field"] == "upload"
-        assert client.get(f"/row?sample=upload&upload={other}&row=3").json == []
+        assert hover(client, sample="upload", upload=other, row=3)["field"] == "upload"
+
+
+def test_a_hover_computes_a_run_that_is_not_held_and_refuses_a_row_that_does_not_exist(client):
+    assert ["Row", "20"] in hover(client, sample="blobs", size=20, row=19)["outputs"]["cells"]
+    assert {hover(client, sample="blobs", size=20, row=row)["state"] for row in (20, -1, "x")} == {"failed"}
+
+
+def test_a_reply_gives_numbers_as_they_were_understood(client):
+    query = {"sample": "blobs", "size": " 40", "bandwidth": "0,30", "k": "auto", "blurring": "1", "pair": "0_1"}
+    assert ask(client, query)["numbers"] == {"size": "40", "bandwidth": "0.3"}
+
+
+def test_a_files_mark_depends_on_its_contents_alone(client):
+    sent = [("a", TABLE), ("b", TABLE), ("a", TABLE.replace(b"9.5", b"9.4"))]
+    first, renamed, edited = (client.post(f"/upload?name={name}", data=raw).json for name, raw in sent)
+    assert first["mark"] == renamed["mark"] != edited["mark"]
+    assert first["id"] != renamed["id"]
 
 
 def test_a_fault_reaches_the_log_and_not_the_page(client, monkeypatch, caplog):

@@ -1,0 +1,71 @@
+// A place is { query, file }: the settings as text, and the tab's file as { mark, id } or null.
+// The mark is a checksum that links carry. The id is the server's secret name for its copy. Everything here is pure.
+
+export const UPLOAD = "upload";
+/** A link with no other setting means the settings of its lesson's stop. */
+const OF_A_LESSON = ["v", "lesson", "stop", "present"];
+
+export const filtered = (object, keeps) =>
+  Object.fromEntries(Object.entries(object).filter(([name, value]) => keeps(name, value)));
+
+const pinsFile = (pinned) => new URLSearchParams(pinned ?? "").get("sample") === UPLOAD;
+export const usesFile = (query) => query.sample === UPLOAD || pinsFile(query.pinned);
+
+/** `query` with `changes`, less the settings that those make meaningless. A change to null restores the default. */
+export function patched({ settings }, query, changes) {
+  const kept = filtered(query, (name) => !settings[name].clearedBy.some((cause) => cause in changes));
+  return filtered({ ...kept, ...changes }, (_, text) => text !== null);
+}
+
+/** The settings that belong to the data: those that another sample or file would clear. */
+export const settingsOfData = ({ settings }, query) =>
+  filtered(query, (name) => settings[name].clearedBy.includes("sample") && !OF_A_LESSON.includes(name));
+
+/** `place` with another file in the tab. A pinned run of the earlier file goes, or it would become a run of this one. */
+export function withFile({ query, file: earlier }, file) {
+  const isOrphan = earlier?.mark !== file?.mark && pinsFile(query.pinned);
+  return { file, query: filtered(query, (name) => name !== "pinned" || !isOrphan) };
+}
+
+/** Whether `changes`, chosen from something that shows the `fields` of `drawn`, would mean something else at `place`. */
+export function areOutdated({ settings }, changes, fields, drawn, place) {
+  const isOtherFile = drawn.file?.mark !== place.file?.mark;
+  const differs = (cause) =>
+    (cause === "sample" && isOtherFile && drawn.query.sample === UPLOAD) ||
+    (fields.includes(cause) && !(cause in changes) && drawn.query[cause] !== place.query[cause]);
+  return (
+    (isOtherFile && pinsFile(changes.pinned)) ||
+    Object.entries(changes).some(([name, text]) => text !== null && settings[name].clearedBy.some(differs))
+  );
+}
+
+/** Equal for two places exactly when the feed's answer to one is its answer to the other. */
+export const keyOf = ({ feeds }, name, { query, file }) =>
+  JSON.stringify([feeds[name].fields.map((field) => query[field]), file?.id]);
+
+/** The feed that draws a place's view. The default view's feed refuses a view that does not exist. */
+export const leadOf = ({ leads, settings }, { query }) =>
+  leads[Object.hasOwn(leads, query.view) ? query.view : settings.view.default];
+
+export const stopOf = ({ lessons }, { lesson, stop = 1 }) =>
+  Object.hasOwn(lessons, lesson) ? lessons[lesson][stop - 1] : undefined;
+
+const isBare = (query) => Object.keys(query).every((name) => OF_A_LESSON.includes(name));
+
+/** The settings that a link's search part means, and the mark of the file that it was made for. */
+export function readLink(config, search) {
+  const named = Object.fromEntries(new URLSearchParams(search));
+  const query = filtered(named, (name) => Object.hasOwn(config.settings, name));
+  return { query: { ...(isBare(query) && stopOf(config, query)), ...query }, mark: named.file };
+}
+
+/** The inverse of `readLink`. */
+export function linkTo(config, { query, file }) {
+  const { v, view } = config.settings;
+  return `?${new URLSearchParams({
+    v: v.default,
+    ...(isBare(query) && stopOf(config, query) && { view: view.default }),
+    ...query,
+    ...(usesFile(query) && file?.mark && { file: file.mark }),
+  })}`;
+}
