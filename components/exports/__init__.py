@@ -20,13 +20,14 @@ from meanshift_lab.components.model import (
     table,
     timeline_steps,
 )
-from meanshift_lab.components.ui import FACTS, Feed, action, attributes, menu
+from meanshift_lab.components.ui import FACTS, Feed, action, attributes, hint, menu, when
 from meanshift_lab.components.views.explore.panels.trail.compute import variance_frame
 from meanshift_lab.core.checks import as_weights
 from meanshift_lab.core.numerics import column_moments, sample_rows
 from meanshift_lab.core.types import Floats
 
 MOST_PATH_CELLS = 10_000_000
+APOSTROPHES = "Some cells could run as formulas. In CSV they get a leading apostrophe; in Excel they stay as they are."
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,13 @@ def _with_positions(request: Request, leading: dict[str, Any], points: Floats, *
 
 def _modes(request: Request) -> bytes:
     """A mode is where the paths end, which need not be the middle, so the clusters' means stand beside it."""
-    run, prepared = clustering(request).run, dataset(request).prepared
-    means, _ = column_moments(prepared.to_original(run.points), run.labels, as_weights(run.weights, len(run.points)))
+    run, source = clustering(request).run, dataset(request)
+    prepared = source.prepared
+    values = source.frame[list(prepared.columns)].iloc[prepared.rows].to_numpy(dtype=float, na_value=np.nan, copy=True)
+    # Only a filled gap is not in the table.
+    filled = values[prepared.filled]
+    values[prepared.filled] = np.where(np.isfinite(filled), filled, prepared.to_original(run.points[prepared.filled]))
+    means, _ = column_moments(values, run.labels, as_weights(run.weights, len(run.points)))
     beside = pd.DataFrame(means, columns=[f"mean: {name}" for name in prepared.columns])
     return _with_positions(request, {"cluster": np.arange(len(run.modes)), "size": run.sizes}, run.modes, beside)
 
@@ -85,7 +91,7 @@ def _paths(request: Request) -> bytes:
 
 def _path_extent(request: Request) -> tuple[list[int], Any]:
     run = clustering(request).run
-    n_rows, width = len(run.points), run.points.shape[1] + 3
+    n_rows, width = len(run.points), len(dataset(request).prepared.columns) + 3
     steps = list(range(run.n_steps + 1))
     if len(steps) * n_rows * width > MOST_PATH_CELLS:
         steps = [step for step in timeline_steps(request).tolist() if step <= run.n_steps]
@@ -121,9 +127,10 @@ FEEDS = (FEED,)
 
 def layout() -> html.Div:
     tables = [html.Button(export.label, **attributes(data_export=name)) for name, export in EXPORTS.items()]
+    guarded = hint(APOSTROPHES, **when(has_apostrophes="1"))
     pictures = [
         action(f"{label} ({kind.upper()})", "save-picture", **attributes(data_subject=subject, data_format=kind))
         for subject, label in (("stage", "The stage"), ("filmstrip", "Steps 0, 1, 3 and 5"))
         for kind in ("png", "svg")
     ]
-    return FEED.layout(menu("Export", [*tables, html.Hr(), *pictures], "export-menu"))
+    return FEED.layout(menu("Export", [*tables, guarded, html.Hr(), *pictures], "export-menu"))

@@ -7,12 +7,15 @@ from meanshift_lab.components.model import (
     UPLOAD,
     Request,
     clustering,
-    column_name,
     dataset,
     method_call,
+    preparing_options,
     reading_options,
     table,
 )
+
+PASTED = "pasted cells.txt"
+"""What assets/page/upload.mjs calls pasted cells. There is no such file, so the script holds them itself."""
 
 
 def _arguments(*written: str, **options: Any) -> str:
@@ -21,7 +24,10 @@ def _arguments(*written: str, **options: Any) -> str:
 
 def script_text(request: Request) -> str:
     settings, loaded, prepared, call = request.settings, table(request), dataset(request).prepared, method_call(request)
-    if settings.sample == UPLOAD:
+    if settings.sample == UPLOAD and loaded.name == PASTED:
+        reading = _arguments("cells", name=loaded.name, **reading_options(settings))
+        imports, load = "", [f"cells = {loaded.raw!r}", f"table = data.load_table({reading})"]
+    elif settings.sample == UPLOAD:
         imports = "import sys\n"
         load = [
             "# The file is the first argument, or else it is in this folder.",
@@ -36,10 +42,8 @@ def script_text(request: Request) -> str:
             else {}
         )
         imports, load = "", [f"table = data.load_sample({_arguments(repr(settings.sample), **draw)})"]
-    weights = None if settings.weights is None else column_name(loaded.frame, settings.weights)
-    preparing = _arguments(
-        "table.frame", repr(list(prepared.columns)), scaling=prepared.scaling, log=prepared.log, weights=weights
-    )
+    used = {"columns": list(prepared.columns), "scaling": prepared.scaling}
+    preparing = _arguments("table.frame", **preparing_options(request) | used)
     result = f"core.{call.function}({_arguments('prepared.points', 'weights=prepared.weights', **call.options)})"
     lines = [
         '"""Repeats a run of Mean-Shift Lab, and writes the table with its clusters."""\n',

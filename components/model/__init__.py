@@ -9,11 +9,13 @@ from .methods.mean_shift import EXTRAS
 from .methods.record import Candidate, Candidates, Sweep
 from .parsers import as_text
 from .points import (
+    Dataset,
     column_choices,
     column_name,
     column_position,
     dataset,
     known_labels,
+    preparing_options,
     reading_options,
     row_weights,
     table,

@@ -1,8 +1,9 @@
 """The first stages: from a file or sample to the points that are clustered, and their known labels."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
+import numpy as np
 import pandas as pd
 
 from meanshift_lab import data
@@ -33,6 +34,9 @@ class Dataset:
         """A column's values for the clustered rows."""
         return self.frame[column_name(self.frame, position)].iloc[self.prepared.rows]
 
+    def numbers(self, position: int) -> Floats:
+        return self.column(position).to_numpy(dtype=float, na_value=np.nan)
+
 
 @dataclass(frozen=True)
 class Known:
@@ -49,7 +53,7 @@ def column_name(frame: pd.DataFrame, position: int) -> str:
 
 
 def column_position(frame: pd.DataFrame, name: str) -> int:
-    return list(frame.columns).index(name)
+    return cast(int, frame.columns.get_loc(name))
 
 
 def reading_options(settings: Settings) -> dict[str, Any]:
@@ -77,16 +81,22 @@ def table(request: Request) -> data.Table:
         raise ValueError(f"{upload.name}: {error}") from None
 
 
+def preparing_options(request: Request) -> dict[str, Any]:
+    """The keywords of `data.prepare`."""
+    settings, frame = request.settings, table(request).frame
+    sample = data.SAMPLES.get(settings.sample)
+    columns = list(sample.columns) if sample else None
+    if settings.columns is not None:
+        columns = [column_name(frame, position) for position in settings.columns]
+    positions = {"weights": settings.weights, "labels": settings.labels}
+    named = {name: column_name(frame, at) for name, at in positions.items() if isinstance(at, int)}
+    return {"columns": columns, "scaling": settings.scaling, "log": settings.log, "fill": settings.fill, **named}
+
+
 @cached_on(*POINTS)
 def dataset(request: Request) -> Dataset:
     settings, loaded = request.settings, table(request)
-    frame = loaded.frame
-    sample = data.SAMPLES.get(settings.sample)
-    columns = sample.columns if sample else None
-    if settings.columns is not None:
-        columns = tuple(column_name(frame, position) for position in settings.columns)
-    weights = None if settings.weights is None else column_name(frame, settings.weights)
-    prepared = data.prepare(frame, columns, scaling=settings.scaling, log=settings.log, weights=weights)
+    prepared = data.prepare(loaded.frame, **preparing_options(request))
     if settings.strokes:
         loaded, prepared = data.draw(loaded, prepared, settings.strokes)
     return Dataset(loaded, prepared, sample_rows(len(prepared.points), MOST_SHOWN))
@@ -96,10 +106,14 @@ def total_weight(prepared: data.Prepared) -> float:
     return len(prepared.points) if prepared.weights is None else float(prepared.weights.sum())
 
 
-@cached_on(*POINTS, "labels")
+@cached_on(*POINTS)
 def known_labels(request: Request) -> Known | None:
+    return labels_in(request, request.settings.labels)
+
+
+def labels_in(request: Request, position: int | str) -> Known | None:
+    """The known labels that a value of the `labels` setting stands for."""
     settings, source = request.settings, dataset(request)
-    position = settings.labels
     if isinstance(position, str):
         sample = data.SAMPLES.get(settings.sample)
         if position == "none" or sample is None or sample.labels is None:

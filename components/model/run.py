@@ -71,7 +71,7 @@ def method_settings(request: Request) -> Settings:
 
 def method_call(request: Request) -> Call:
     call = METHODS[request.settings.method].call(method_settings(request))
-    if "sinks" in call.options and len(dataset(request).prepared.columns) != 2:
+    if "sinks" in call.options and len(dataset(request).prepared.axes) != 2:
         raise SettingError("sinks", "Sinks need exactly two clustered columns.")
     return call
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from meanshift_lab import core
-from meanshift_lab.components.model.points import MOST_SHOWN, known_labels
+from meanshift_lab.components.model.points import MOST_SHOWN, Known, known_labels, labels_in
 from meanshift_lab.components.model.request import Request, cached_on
 from meanshift_lab.components.model.run import clustering
 from meanshift_lab.components.model.settings import RUN, TABLE
@@ -12,7 +12,7 @@ from meanshift_lab.core.types import Ints
 
 MOST_FRAMES = 60
 MOST_SHOWN_POSITIONS = 3_000_000
-SCORED = (*RUN, "labels", "pinned")
+SCORED = (*RUN, "pinned")
 
 
 def pinned_request(request: Request) -> Request | None:
@@ -34,15 +34,15 @@ def timeline_steps(request: Request) -> Ints:
     ).astype(np.intp)
 
 
-def _score(request: Request, steps: Ints) -> StepScores:
-    run, known = clustering(request).run, known_labels(request)
+def _score(request: Request, steps: Ints, known: Known | None) -> StepScores:
+    run = clustering(request).run
     codes = known.codes if known else None
     return core.score_steps(run, steps=steps[steps <= run.n_steps], known=codes, progress=request.progress)
 
 
 @cached_on(*SCORED)
 def scores(request: Request) -> StepScores:
-    return _score(request, timeline_steps(request))
+    return _score(request, timeline_steps(request), known_labels(request))
 
 
 @cached_on(*SCORED)
@@ -50,6 +50,7 @@ def pinned_scores(request: Request) -> StepScores | None:
     pinned = request.settings.pinned
     if pinned is None:
         return None
-    if pinned.only(TABLE) == request.settings.only(TABLE):
-        pinned = pinned.changed(labels=request.settings.labels)
-    return _score(request.under(pinned), timeline_steps(request))
+    other = request.under(pinned)
+    has_same_table = pinned.only(TABLE) == request.settings.only(TABLE)
+    known = labels_in(other, request.settings.labels) if has_same_table else known_labels(other)
+    return _score(other, timeline_steps(request), known)

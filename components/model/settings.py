@@ -30,6 +30,7 @@ from meanshift_lab.core import KERNELS
 from meanshift_lab.core.demos import TRUE_DENSITIES
 from meanshift_lab.data import SAMPLES, SCALINGS
 from meanshift_lab.data.drawing import TOOLS
+from meanshift_lab.data.limits import MAX_COLUMNS
 
 UPLOAD = "upload"
 LINK_VERSION = "1"
@@ -110,13 +111,14 @@ class Settings:
     header: bool | None = setting(Stage.READING, None, "header", optional(flag), "sample", "sheet")
 
     columns: tuple[int, ...] | None = setting(
-        Stage.SCALING, None, "list of columns", list_of(_column, data.MAX_CLUSTERED_COLUMNS), Stage.READING
+        Stage.SCALING, None, "list of columns", list_of(_column, MAX_COLUMNS), Stage.READING
     )
     scaling: str = setting(Stage.SCALING, "auto", "scaling", one_of(SCALINGS), Stage.READING)
     log: bool = setting(Stage.SCALING, False, "log transform", flag, Stage.READING)
+    fill: bool = setting(Stage.EDITING, False, "choice of filling gaps", flag, Stage.READING)
     weights: int | None = setting(Stage.EDITING, None, "column of weights", optional(_column), Stage.READING)
     labels: int | str = setting(
-        Stage.DISPLAY, "auto", "column of known labels", word_or(("auto", "none"), _column), Stage.READING
+        Stage.EDITING, "auto", "column of known labels", word_or(("auto", "none"), _column), Stage.READING
     )
     strokes: tuple[tuple[Any, ...], ...] = setting(Stage.EDITING, (), "drawing", list_of(_stroke, 100), Stage.UNITS)
 

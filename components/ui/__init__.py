@@ -25,4 +25,4 @@ from .controls import (
 )
 from .feed import FACTS, Feed
 from .player import timeline
-from .projection import SCENE, Scene, scene, still_points
+from .projection import SCENE, Scene, scene, stage_scene, still_points

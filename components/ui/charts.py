@@ -7,9 +7,11 @@ import html as markup
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from dash import dcc, html
 
 from meanshift_lab.components.ui.controls import attributes, hint
+from meanshift_lab.core.types import Floats
 
 Figure = dict[str, Any]
 
@@ -25,6 +27,8 @@ SHADE = "rgba(213, 94, 0, 0.12)"
 CLEAR = "rgba(0, 0, 0, 0)"
 
 
+FEW, FAR = 0.02, 2.5
+"""Up to this share of the values at each end are out of view, if this many times the others' span from their middle."""
 PLOT_SHARE = 0.8
 """Of each plot's height. The rest holds its title."""
 
@@ -52,7 +56,11 @@ def axis(title: str | None = None, **more: Any) -> dict[str, Any]:
 
 
 def figure(traces: Sequence[dict[str, Any]], **layout: Any) -> Figure:
-    """Give `meta=marks.overlay(...)` to draw on it from a timeline."""
+    """Give `meta=marks.overlay(...)` to draw on it from a timeline.
+
+    `xaxis` and `yaxis` may have `units=[scale, shift]`. Traces, ranges and marks are then given as values, and shown
+    as value × scale + shift.
+    """
     base = {
         "font": {"family": "system-ui, sans-serif", "size": 12},
         "margin": {"l": 48, "r": 12, "t": 8, "b": 38},
@@ -63,7 +71,30 @@ def figure(traces: Sequence[dict[str, Any]], **layout: Any) -> Figure:
         "hovermode": "closest",
         "dragmode": False,
     }
-    return {"data": list(traces), "layout": base | layout}
+    drawn = [dict(trace) for trace in traces]
+    for letter in "xy":
+        if units := layout.get(f"{letter}axis", {}).get("units"):
+            _convert(drawn, layout, letter, *units)
+    return {"data": drawn, "layout": base | layout}
+
+
+def _convert(traces: list[dict[str, Any]], layout: dict[str, Any], letter: str, scale: float, shift: float) -> None:
+    for trace in traces:
+        if f"{letter}axis" not in trace:
+            trace[letter] = np.asarray(trace[letter], dtype=float) * scale + shift
+    if ends := layout[f"{letter}axis"].get("range"):
+        layout[f"{letter}axis"] = layout[f"{letter}axis"] | {"range": [end * scale + shift for end in ends]}
+
+
+def bulk_range(values: Floats) -> tuple[float, float]:
+    """The least and the greatest value, leaving out a few so far off that they would squeeze the rest together."""
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return 0.0, 1.0
+    low, high = np.quantile(values, FEW, method="higher"), np.quantile(values, 1 - FEW, method="lower")
+    if high > low and len(values) * FEW >= 0.5:
+        values = values[np.abs(values - (low + high) / 2) <= FAR * (high - low)]
+    return float(values.min()), float(values.max())
 
 
 def line(

@@ -8,9 +8,12 @@ import pytest
 
 from meanshift_lab import data
 from meanshift_lab.components import exports
+from meanshift_lab.components.exports.script import PASTED, script_text
+from meanshift_lab.components.model import clustering
 from meanshift_lab.components.model.request import Request, ServerState, Upload
 from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.ui.feed import FACTS
+from tests.datasets import asking
 
 NAME = "it's {mine}') #.csv"
 
@@ -89,3 +92,26 @@ def test_paths_past_the_limit_are_of_a_sample_and_the_name_says_so(monkeypatch):
     paths = export("paths", steps="3")
     assert paths.file_name == "two_normals-paths-of-100-sampled-rows.csv"
     assert pd.read_csv(io.BytesIO(paths.content))["row"].nunique() == 100
+
+
+def test_the_script_for_pasted_cells_needs_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lab = ServerState(opened={"id": Upload(PASTED, b"x\ty\n" + b"1\t2\n1.1\t\n9\t9.5\n9.2\t9.1\n" * 5)})
+    request = Request(lab, Settings.parse({"sample": "upload", "method": "kernel", "fill": "1"}), "id")
+    exec(script_text(request), {})
+    (written,) = tmp_path.iterdir()
+    assert written.read_bytes() == exports.EXPORTS["csv"].make(request)
+    assert data.read_table(written)["filled"].sum() == 5
+
+
+def test_a_tables_own_names_never_collide_with_ours():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), columns=["size", "step", "cluster"])
+    for kind in ("csv", "modes", "paths", "variances"):
+        names = exports.EXPORTS[kind].make(asking(frame, columns="0,1,2")).decode().splitlines()[0].split(",")
+        assert len(set(names)) == len(names)
+
+
+def test_shares_as_weights_work_with_k_nearest():
+    frame = pd.DataFrame({"x": np.r_[np.arange(20), np.arange(20) + 100] + 0.5, "share": 1 / 40})
+    run = clustering(asking(frame, method="neighbours", k="20", weights="1")).run
+    assert run.labels.tolist() == [0] * 20 + [1] * 20

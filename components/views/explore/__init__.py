@@ -26,15 +26,16 @@ from meanshift_lab.components.model import (
 from meanshift_lab.components.ui import (
     FACTS,
     Feed,
+    Scene,
     attributes,
     charts,
     colouring_of,
     hint,
     marks,
     once_shown,
-    scene,
     segments,
     sets,
+    stage_scene,
     timeline,
     when,
 )
@@ -57,7 +58,8 @@ def render(request: Request) -> dict[str, Any]:
         values=steps.tolist(),
         start=start,
     )
-    x, y = scene(request).choices
+    view = stage_scene(request)
+    x, y = view.choices
     return {
         "scores.figure": score_chart.scores_figure(request.during(0.8, 1)),
         "stage.figure": stage_figure(request, steps, colouring, frames),
@@ -65,9 +67,14 @@ def render(request: Request) -> dict[str, Any]:
         "explanation.children": summary.explanation(request),
         "legend.children": colouring.legend,
         "pin.data-set": json.dumps({"pinned": urlencode(settings.query(RUN))}),
-        FACTS: sidebar.facts(request) | {"x": str(x), "y": str(y)},
+        FACTS: sidebar.facts(request) | {"x": str(x), "y": str(y), "picture": _kind_of(view)},
         **(_beside(request, settings.pinned) if settings.pinned else {}),
     }
+
+
+def _kind_of(view: Scene) -> str:
+    """Decides which tools and layers the picture offers."""
+    return "line" if view.is_line else "plane" if view.is_plane else "projection" if view.keeps_distances else "columns"
 
 
 def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
@@ -104,7 +111,7 @@ def _key() -> html.Div:
     entries = [
         charts.swatch("var(--ink)", "mode", "ring"),
         charts.swatch(charts.translucent(charts.GREY, 0.5), "pale: where a point began"),
-        html.Span(densities, **when(dimensions="1")),
+        html.Span(densities, **when(picture="line")),
     ]
     return html.Div(entries, className="legend-row")
 
@@ -127,7 +134,9 @@ def layout() -> html.Div:
         toolbar.tools(),
         html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
         followed_point.layout(),
-        trail.over_the_stage(),
+        html.Div(
+            trail.over_the_stage(), style={"display": "contents"}, **when(picture=("line", "plane", "projection"))
+        ),
         html.Div([html.Div(id="legend", className="legend-row"), _key()], className="row heading"),
         timeline(TIMELINE, "Step"),
     ]

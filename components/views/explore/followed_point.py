@@ -7,7 +7,7 @@ from dash import html
 
 from meanshift_lab import core, data
 from meanshift_lab.components.model import AXES, RUN, Request, clustering, dataset, timeline_steps
-from meanshift_lab.components.ui import Feed, Scene, attributes, marks, scene, sets, when
+from meanshift_lab.components.ui import Feed, Scene, attributes, marks, sets, stage_scene, when
 from meanshift_lab.components.views.explore.stage import placed
 from meanshift_lab.components.words import amount, clipped, count, number
 from meanshift_lab.core.engine import Pull, follow_point
@@ -20,7 +20,12 @@ HELD = "a sink or crystallisation has stopped it, so its neighbours no longer mo
 
 
 def render(request: Request) -> dict[str, Any]:
-    run, view, source, row = clustering(request).run, scene(request), dataset(request), request.settings.point or 0
+    run, view, source, row = (
+        clustering(request).run,
+        stage_scene(request),
+        dataset(request),
+        request.settings.point or 0,
+    )
     if row >= len(run.points):
         raise ValueError(f"There is no point {row:,} to follow: the data have {len(run.points):,}.")
     steps = [step for step in timeline_steps(request).tolist() if step <= run.n_steps]
@@ -43,13 +48,14 @@ def render(request: Request) -> dict[str, Any]:
 
 
 def _marks(run: core.Run, view: Scene, row: int, steps: list[int], pulls: tuple[Pull, ...]) -> list[marks.Mark]:
-    here = np.array([placed(view, pull.position, step) for step, pull in zip(steps, pulls, strict=True)])
+    own = np.array(row)
+    here = np.array([placed(view, pull.position, own, step) for step, pull in zip(steps, pulls, strict=True)])
     there = np.array(
-        [placed(view, pull.target, min(step + 1, run.n_steps)) for step, pull in zip(steps, pulls, strict=True)]
+        [placed(view, pull.target, own, min(step + 1, run.n_steps)) for step, pull in zip(steps, pulls, strict=True)]
     )
     reach = np.array([pull.reach for pull in pulls])
     neighbours = [
-        placed(view, run.positions(step if run.window(step).blurring else 0, pull.rows), step)
+        placed(view, run.positions(step if run.window(step).blurring else 0, pull.rows), pull.rows, step)
         for step, pull in zip(steps, pulls, strict=True)
     ]
     sizes = [(1 + 4 * np.sqrt(pull.weights / (pull.weights.max(initial=0) or 1))).round(1) for pull in pulls]
@@ -58,7 +64,7 @@ def _marks(run: core.Run, view: Scene, row: int, steps: list[int], pulls: tuple[
     else:
         window = marks.circle(here[:, 0], here[:, 1], reach, fill=0.06, width=1.5)
     return [
-        window,
+        *([window] if view.keeps_distances else []),
         marks.dots(
             [each[:, 0] for each in neighbours],
             [each[:, 1] for each in neighbours],
@@ -77,8 +83,8 @@ def _columns_note(prepared: data.Prepared) -> str:
     """Needed where the formula's coordinates are not those on the picture's axes."""
     if len(prepared.columns) < 3 and prepared.scaling == "none" and not prepared.log:
         return ""
-    names = [clipped(name, 20) for name in prepared.columns]
-    return f" Its coordinates are {_listed(names, len(names))}, in the clustered units."
+    names = [clipped(name, 32) for name in prepared.axes]
+    return f" Its coordinates are {_listed(names, len(names))}."
 
 
 def _listed(texts: list[str], total: int) -> str:

@@ -9,9 +9,11 @@ from meanshift_lab.components.model import (
     EXTRAS,
     METHODS,
     POINTS,
+    TABLE,
     UPLOAD,
     Request,
     as_text,
+    cached_on,
     column_choices,
     column_position,
     dataset,
@@ -40,7 +42,14 @@ from meanshift_lab.components.ui import (
 from meanshift_lab.components.words import count, sentences
 
 SAMPLE_TITLES = {name: sample.title for name, sample in data.SAMPLES.items()}
-SCALINGS = {"none": "None", "standard": "Standard", "robust": "Robust"}
+SCALINGS = {
+    "none": "None",
+    "standard": "Standard",
+    "robust": "Robust",
+    "rows": "Each row (correlation)",
+    "sphere": "Sphered (full covariance)",
+    "globe": "On the globe (km)",
+}
 BANDWIDTH_REACH = 12
 """The slider spans this factor either side of the bandwidth that the data suggest."""
 
@@ -54,9 +63,10 @@ def facts(request: Request) -> dict[str, str]:
     values = {
         "size": settings.size or (sample.size if sample else None),
         "columns": tuple(column_position(source.frame, name) for name in prepared.columns),
-        "dimensions": len(prepared.columns) if len(prepared.columns) < 3 else "many",
+        "dimensions": len(prepared.axes) if len(prepared.axes) < 3 else "many",
         "scaling": prepared.scaling,
         "labels": known.column if known else "none",
+        "has_gaps": bool(prepared.left_out or prepared.filled.any()),
         "has_labels": known is not None,
         "generated": bool(sample and sample.size),
         "bounded": core.KERNELS[settings.kernel].bounded,
@@ -76,13 +86,14 @@ def render(request: Request) -> dict[str, Any]:
     loaded, prepared = table(request), dataset(request).prepared
     sample, upload = data.SAMPLES.get(request.settings.sample), request.upload
     numeric, every = column_choices(request, numbers_only=True), column_choices(request)
-    clustered = {column_position(loaded.frame, name): name for name in prepared.columns}
-    axes = options({"pc1": "Principal axis 1", "pc2": "Principal axis 2"} | clustered)
+    principal = {"pc1": "Principal axis 1", "pc2": "Principal axis 2"} if len(prepared.axes) > 1 else {}
+    axes = options({"auto": "Automatic"} | principal | numeric)
+    set_aside = (request.settings.weights, request.settings.labels)
     about = [sample.description, sample.credit] if sample else []
     n_numeric = sum(column.kind == "number" for column in loaded.columns)
     used = (
-        f"{len(clustered)} of {n_numeric:,} numeric columns"
-        if len(clustered) < n_numeric
+        f"{len(prepared.columns):,} of {n_numeric:,} numeric columns"
+        if len(prepared.columns) < n_numeric
         else count(n_numeric, "column")
     )
     size = f"{count(len(prepared.points), 'row')} in {used}."
@@ -91,8 +102,7 @@ def render(request: Request) -> dict[str, Any]:
         "sample-select.children": options(({UPLOAD: upload.name} if upload else {}) | SAMPLE_TITLES),
         "data-note.children": [sentences(*about, size, *prepared.notes, ""), " ", remarks],
         "column-list.children": [
-            checkbox("columns", name, str(position))
-            for position, name in (clustered | numeric if len(numeric) > 200 else numeric).items()
+            checkbox("columns", name, str(position)) for position, name in numeric.items() if position not in set_aside
         ],
         "weights-select.children": options({"": "None"} | numeric),
         "labels-select.children": options({"none": "None"} | every),
@@ -100,8 +110,13 @@ def render(request: Request) -> dict[str, Any]:
         "sheet-select.children": options(dict(enumerate(loaded.report.sheets))),
         "x-select.children": axes,
         "y-select.children": axes,
-        FACTS: _sheet_facts(loaded.report),
+        FACTS: _sheet_facts(loaded.report) | {"has_apostrophes": as_text(_needs_apostrophes(request))},
     }
+
+
+@cached_on(*TABLE)
+def _needs_apostrophes(request: Request) -> bool:
+    return data.needs_apostrophes(table(request))
 
 
 def _sheet_facts(report: data.Report) -> dict[str, str]:
@@ -148,6 +163,7 @@ def _data_controls() -> html.Div:
         ),
         action([html.B("Choose a file"), ", drop or paste"], "pick-file", className="drop"),
         hint(None, id="data-note"),
+        checkbox("fill", "Fill gaps with the median", **when(has_gaps="1")),
         html.Details(preparing, id="preparing"),
         class_name="group",
     )

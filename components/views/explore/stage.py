@@ -17,7 +17,7 @@ from meanshift_lab.components.model import (
     dataset,
     methods_with,
 )
-from meanshift_lab.components.ui import SCENE, Colouring, Scene, charts, marks, scene
+from meanshift_lab.components.ui import SCENE, Colouring, Scene, charts, marks, stage_scene
 from meanshift_lab.core.kde import density_on_grid
 from meanshift_lab.core.numerics import sample_rows
 from meanshift_lab.core.types import Floats, Ints
@@ -29,9 +29,12 @@ LINE_GRID = 240
 DENSITY_ROWS = 20_000
 
 
-def placed(view: Scene, points: Floats, step: int) -> Floats:
-    """Where the stage draws these points at this step."""
-    flat = view.project(points)
+def placed(view: Scene, points: Floats, rows: Ints, step: int) -> Floats:
+    """Where the stage draws these positions of these rows at this step."""
+    return _at_step(view, view.project(points, rows), step)
+
+
+def _at_step(view: Scene, flat: Floats, step: int) -> Floats:
     if view.is_line:
         flat[..., 1] = step
     return flat
@@ -44,13 +47,13 @@ def stage_figure(
 
     A pinned one borrows the main stage's colours, so its own numbers for the modes would only mislead.
     """
-    run, view, settings = clustering(request).run, scene(request), request.settings
+    run, view, settings = clustering(request).run, stage_scene(request), request.settings
     own_steps = steps[steps <= run.n_steps]
     drawn = [
         _points(request, own_steps, colouring, pick="point" if frames else None),
         *_modes(run, view, colouring, settings.colour == "cluster")[: 2 if frames else 1],
     ]
-    if settings.method in methods_with("sinks"):
+    if settings.method in methods_with("sinks") and view.is_plane:
         for x, y, radius in settings.sinks:
             drawn += [marks.circle(x, y, radius, dashed=True, fill=0.06), marks.labels([x], [y + radius], ["sink"])]
     layout = view.layout()
@@ -67,18 +70,18 @@ def stage_figure(
             "Density", domain=[0.7, 1], rangemode="tozero", showticklabels=False, showgrid=False
         )
     else:
-        traces = [view.extent(), *([_contours(request)] if settings.contours else [])]
+        traces = [view.extent(), *([_contours(request)] if settings.contours and view.keeps_distances else [])]
     return charts.figure(
         traces, meta=marks.overlay(TIMELINE, drawn, frames=frames, title=clustering(request).title), **layout
     )
 
 
 def _points(request: Request, steps: Ints, colouring: Colouring, pick: str | None) -> marks.Mark:
-    run, view, shown = clustering(request).run, scene(request), dataset(request).shown
-    origin = np.median(view.start[:: 1 + len(shown) // 1000], axis=0)
+    run, view, shown = clustering(request).run, stage_scene(request), dataset(request).shown
+    origin = np.mean([charts.bulk_range(values) for values in view.start[:: 1 + len(shown) // 1000].T], axis=1)
 
     def paths() -> Download:
-        frames = np.array([placed(view, run.positions(step, shown), step) for step in steps.tolist()])
+        frames = np.array([placed(view, run.positions(step, shown), shown, step) for step in steps.tolist()])
         return Download(marks.pack_paths(shown, frames, origin))
 
     query = request.settings.query(RUN) | (
@@ -91,11 +94,13 @@ def _points(request: Request, steps: Ints, colouring: Colouring, pick: str | Non
 
 
 def _modes(run: core.Run, view: Scene, colouring: Colouring, in_colour: bool) -> list[marks.Mark]:
-    places = placed(view, run.modes[: charts.MOST_CLUSTERS], run.answer_step)
+    places = _at_step(view, view.modes_of(run, charts.MOST_CLUSTERS), run.answer_step)
     colours = [colouring.of_cluster(cluster) if in_colour else charts.GREY for cluster in range(len(places))]
     # Modes that the picture cannot tell apart share a label.
-    reach = SHARED_LABEL * np.ptp(np.quantile(view.start[:2000], [0.01, 0.99], axis=0), axis=0).max()
-    first = (np.linalg.norm(places[:, None] - places, axis=2) <= reach).argmax(axis=1)
+    spans = np.ptp([charts.bulk_range(values) for values in view.start[:2000].T], axis=1)
+    spans = np.maximum(spans.max() if view.keeps_distances else spans, 1e-300)
+    is_near = np.hypot(*((places[:, None] - places) / spans).T) <= SHARED_LABEL
+    first = (is_near | np.eye(len(places), dtype=bool)).argmax(axis=1)
     leaders = np.unique(first)
     names = [", ".join(map(str, np.flatnonzero(first == leader))) for leader in leaders]
     x, y = places.T
@@ -103,12 +108,8 @@ def _modes(run: core.Run, view: Scene, colouring: Colouring, in_colour: bool) ->
 
 
 def _grid(values: Floats, bandwidth: float, size: int) -> Floats:
-    """Spans the bulk of the values: a far outlier would leave them all in one cell."""
-    low, high = np.quantile(values, [0.005, 0.995])
-    reach = high - low
-    return np.linspace(
-        max(values.min(), low - reach) - 2 * bandwidth, min(values.max(), high + reach) + 2 * bandwidth, size
-    )
+    low, high = charts.bulk_range(values)
+    return np.linspace(low - 2 * bandwidth, high + 2 * bandwidth, size)
 
 
 def _density_bandwidth(request: Request, points: Floats, weights: Floats | None) -> float:
@@ -121,7 +122,7 @@ def _density_bandwidth(request: Request, points: Floats, weights: Floats | None)
 
 @cached_on(*RUN, *SCENE)
 def _contours(request: Request) -> dict[str, Any]:
-    source, start = dataset(request), scene(request).start
+    source, start = dataset(request), stage_scene(request).start
     weights = None if source.prepared.weights is None else source.prepared.weights[source.shown]
     bandwidth = _density_bandwidth(request, start, weights)
     x, y = (_grid(column, bandwidth, GRID) for column in start.T)
@@ -150,9 +151,9 @@ def _line_density(request: Request, steps: Ints) -> tuple[list[dict[str, Any]], 
         [density_on_grid(run.positions(step, rows), bandwidth, [grid], weights) for step in steps.tolist()]
     )
     densities = (densities / (densities.max() or 1)).round(4)
-    start = scene(request).start[:, 0]
+    start = stage_scene(request).start[:, 0]
     traces = [
-        charts.extent([start.min(), start.max()], [0, 0]),
+        charts.extent(charts.bulk_range(start), [0, 0]),
         charts.extent(grid[[0, -1]].tolist(), [0, 1], yaxis="y2"),
         charts.line(
             grid,

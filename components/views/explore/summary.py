@@ -4,7 +4,7 @@ import numpy as np
 
 from meanshift_lab import core
 from meanshift_lab.components.model import METHODS, POINTS, RUN, Request, clustering, dataset
-from meanshift_lab.components.ui import MOST_CLUSTERS
+from meanshift_lab.components.ui import MOST_CLUSTERS, stage_scene
 from meanshift_lab.components.words import count, sentences
 from meanshift_lab.core.selection import MAIN_SHARE
 from meanshift_lab.core.types import Ints
@@ -46,7 +46,16 @@ def explanation(request: Request) -> str:
         if len(source.shown) < len(run.points)
         else ""
     )
-    return sentences(why, _tiny(run), _touching(run), run.approximation, drawn)
+    return sentences(why, _tiny(run), _touching(run), run.approximation, drawn, _unseen(request))
+
+
+def _unseen(request: Request) -> str:
+    view = stage_scene(request)
+    far, gaps = view.count_outside(), int(np.isnan(view.start).any(axis=1).sum())
+    return sentences(
+        f"{count(far, 'far point is', 'far points are')} out of view: zoom out to see." if far else "",
+        f"{count(gaps, 'point has', 'points have')} no value on these axes." if gaps else "",
+    )
 
 
 def _tiny(run: core.Run) -> str:

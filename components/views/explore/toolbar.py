@@ -18,11 +18,11 @@ HOW = {
 def buttons() -> html.Div:
     showing = [
         select("colour", "Colour by"),
-        select("x", "Across", **when(dimensions="many")),
-        select("y", "Up", **when(dimensions="many")),
+        select("x", "Across"),
+        select("y", "Up"),
         checkbox("trails", "Trails"),
-        checkbox("contours", "Density contours of the data", **when(dimensions=("2", "many"))),
-        checkbox("ellipses", "1σ and 2σ ellipses"),
+        checkbox("contours", "Density contours of the data", **when(picture=("plane", "projection"))),
+        checkbox("ellipses", "1σ and 2σ ellipses", **when(picture=("line", "plane", "projection"))),
         action("Follow a point, chosen at random", "follow-any"),
         hint("Scroll to zoom, drag to pan and double-click to reset. Click a point to follow it."),
     ]
@@ -34,13 +34,13 @@ def buttons() -> html.Div:
                 id="draw",
                 title="Add or erase points by hand",
                 **sets(tool="spray"),
-                **when(dimensions="2", tool="move"),
+                **when(picture="plane", tool="move"),
             ),
             html.Button(
                 "Sinks",
                 id="sinks",
                 **sets(tool="sink"),
-                **when(dimensions="2", tool="move", method=methods_with("sinks")),
+                **when(picture="plane", tool="move", method=methods_with("sinks")),
             ),
             html.Button("Pin", id="pin", title="Keep this run beside the next, to compare them", **sets()),
         ],
@@ -62,5 +62,5 @@ def tools() -> html.Div:
             html.Button("Done", className="primary", **sets(tool=None)),
         ],
         className="row tools",
-        **when(tool=HOW, dimensions="2"),
+        **when(tool=HOW, picture="plane"),
     )

@@ -35,7 +35,7 @@ def test_weights_count_as_repeated_rows_and_gaps_are_left_out(table):
     request = asking(table, **THREE, weights=2, outcome=1, labels=4)
     repeated = table.assign(cluster=clustering(request).run.labels).loc[table.index.repeat(table["times"])]
     groups = repeated.groupby("cluster")
-    assert evidence.medians(request)[:, 0] == pytest.approx(list(groups["a"].median()))
+    assert evidence.profiles(request).medians[:, 0] == pytest.approx(list(groups["a"].median()))
     expected = stats.kruskal(*(values.dropna() for _, values in groups["outcome"]))
     assert evidence.outcome_test(request).statistic == pytest.approx(expected.statistic)
     known = repeated.dropna(subset="kind")

@@ -5,35 +5,48 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from meanshift_lab.components.model import RUN, Request, clustering, column_choices, dataset, row_weights
-from meanshift_lab.components.ui import FACTS, Feed, charts, cluster_swatch, hint, only_largest, options, when
+from meanshift_lab.components.model import RUN, Request, clustering, column_choices, dataset
+from meanshift_lab.components.ui import (
+    FACTS,
+    MOST_IN_LEGEND,
+    Feed,
+    charts,
+    cluster_swatch,
+    hint,
+    only_largest,
+    options,
+    when,
+)
 from meanshift_lab.components.views.explore.panels.clusters import outcome, separation, silhouettes
-from meanshift_lab.components.views.explore.panels.clusters.compute import known_agreement, medians
+from meanshift_lab.components.views.explore.panels.clusters.compute import Profiles, known_agreement, profiles
 from meanshift_lab.components.words import amount, clipped, count, number, score, sentences
-from meanshift_lab.core.numerics import standard_scores
 from meanshift_lab.core.types import Floats
 
-MOST_COLUMNS = 30
 MOST_LABELS = 12
 INDICES = {"adjusted_rand": "Adjusted Rand", "rand": "Rand", "fowlkes_mallows": "Fowlkes-Mallows", "jaccard": "Jaccard"}
 
 
 def render_medians(request: Request) -> dict[str, Any]:
-    sizes, names, middles = clustering(request).run.sizes, dataset(request).prepared.columns, medians(request)
-    cells = zip(*map(_distinguishable, middles.T[:MOST_COLUMNS]), strict=True)
+    sizes, described, n_columns = (
+        clustering(request).run.sizes,
+        profiles(request),
+        len(dataset(request).prepared.columns),
+    )
+    names, middles = described.names, described.medians
+    cells = zip(*map(_distinguishable, middles.T), strict=True)
     rows = [[cluster_swatch(cluster), amount(sizes[cluster]), *texts] for cluster, texts in enumerate(cells)]
     others = sizes[charts.MOST_CLUSTERS :].sum()
     if others:
         rows.append([cluster_swatch(charts.MOST_CLUSTERS), amount(others)])
-    header = ["Cluster", "Size", *(clipped(name) for name in names[:MOST_COLUMNS])]
+    header = ["Cluster", "Size", *(clipped(name) for name in names)]
     notes = [
         only_largest(len(sizes)),
-        f"The table has the first {MOST_COLUMNS} columns." if len(names) > MOST_COLUMNS else "",
+        f"Of {n_columns:,} columns, the clusters differ most in these {len(names)}." if n_columns > len(names) else "",
         "With one cluster there is no separation and no Silhouette." if len(middles) < 2 else "",
     ]
     return {
         "medians.children": [charts.table("Sizes and medians", header, rows), hint(sentences(*notes))],
-        "profiles.figure": _profiles(request),
+        "profiles.figure": _profiles(described),
         "outcome-select.children": options(column_choices(request, numbers_only=True)),
         FACTS: {"several_clusters": "1" if len(middles) > 1 else ""},
     }
@@ -41,31 +54,32 @@ def render_medians(request: Request) -> dict[str, Any]:
 
 def _distinguishable(values: Floats) -> list[str]:
     """With more digits where values such as 1000.2 and 1000.4 would read alike."""
-    extra = np.log10(np.abs(values).max() / np.ptp(values)) if np.ptp(values) else 0
+    known = values[np.isfinite(values)]
+    extra = np.log10(np.abs(known).max() / np.ptp(known)) if len(known) and np.ptp(known) else 0
     return [number(value, 3 + int(np.clip(extra, 0, 9))) for value in values]
 
 
-def _profiles(request: Request) -> charts.Figure:
-    prepared, middles = dataset(request).prepared, medians(request)
-    heights = standard_scores(prepared.from_original(middles), prepared.points, row_weights(request))
-    places, names = list(range(len(prepared.columns))), [charts.plain(name, 18) for name in prepared.columns]
+def _profiles(described: Profiles) -> charts.Figure:
+    middles, heights = described.medians, described.heights
+    places, names = list(range(len(described.names))), [charts.plain(name, 28) for name in described.names]
     traces = [
         charts.line(
             places,
             heights[cluster].tolist(),
             charts.cluster_colour(cluster),
             f"Cluster {cluster}",
-            mode="lines+markers" if len(places) <= MOST_COLUMNS else "lines",
+            mode="lines+markers",
             text=[f"{name}: {number(value)}" for name, value in zip(names, middles[cluster], strict=True)],
             hoverinfo="text+name",
         )
         for cluster in range(len(middles))
     ]
-    every = 1 + (len(places) - 1) // MOST_COLUMNS
     return charts.figure(
         traces,
-        xaxis=charts.axis("Column", tickvals=places[::every], ticktext=names[::every], autotickangles=[0, -40, -90]),
+        xaxis=charts.axis("Column", tickvals=places, ticktext=names, autotickangles=[0, -40, -90]),
         yaxis=charts.axis("Standardised median"),
+        showlegend=len(traces) <= MOST_IN_LEGEND,
+        hoverlabel={"namelength": -1},
     )
 
 
@@ -89,7 +103,7 @@ def render_agreement(request: Request) -> dict[str, Any]:
 
 
 MEDIANS = Feed("medians", RUN, ("medians.children", "profiles.figure", "outcome-select.children"), render_medians)
-AGREEMENT = Feed("agreement", (*RUN, "labels"), ("confusion.children", "indices.children"), render_agreement)
+AGREEMENT = Feed("agreement", RUN, ("confusion.children", "indices.children"), render_agreement)
 FEEDS = (MEDIANS, separation.MATRIX, separation.PAIR, outcome.FEED, silhouettes.FEED, AGREEMENT)
 
 

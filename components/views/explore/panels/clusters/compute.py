@@ -17,10 +17,12 @@ from meanshift_lab.components.model import (
     row_weights,
 )
 from meanshift_lab.components.ui import MOST_CLUSTERS
-from meanshift_lab.core.numerics import quantiles
+from meanshift_lab.core.numerics import centroids, compact, quantiles, sample_rows, standard_scores
 from meanshift_lab.core.scores import Agreement, Gap, SilhouetteEstimate, agreement, estimate_silhouette, gap_between
 from meanshift_lab.core.types import Floats, Ints
 
+MOST_COLUMNS = 30
+MOST_RANKING_CELLS = 5_000_000
 MOST_RANKED = 5_000_000
 
 
@@ -53,20 +55,44 @@ def members(request: Request) -> tuple[Ints, ...]:
     return tuple(np.flatnonzero((run.labels == cluster) & counts) for cluster in range(shown))
 
 
-def _numbers(request: Request, position: int) -> Floats:
-    return dataset(request).column(position).to_numpy(dtype=float, na_value=np.nan)
+@dataclass(frozen=True)
+class Profiles:
+    """Clusters x columns: each median in the table's own units, and in standard deviations from the column's mean."""
+
+    names: tuple[str, ...]
+    medians: Floats
+    heights: Floats
 
 
 @cached_on(*RUN)
-def medians(request: Request) -> Floats:
-    """Clusters x clustered columns, in the table's own units."""
+def profiles(request: Request) -> Profiles:
+    """Of the clustered columns or, where they are many, of those in which the clusters differ most."""
     source, weights, clusters = dataset(request), row_weights(request), members(request)
-    columns = []
-    for done, name in enumerate(source.prepared.columns):
-        request.progress(done / len(source.prepared.columns))
-        values = _numbers(request, column_position(source.frame, name))
-        columns.append([quantiles(values[rows], weights[rows], 0.5) for rows in clusters])
-    return np.transpose(columns)
+    names = source.prepared.columns
+    if len(names) > MOST_COLUMNS:
+        names = tuple(names[index] for index in np.argsort(-_explained_shares(request), kind="stable")[:MOST_COLUMNS])
+    medians, heights = [], []
+    for done, name in enumerate(names):
+        request.progress(done / len(names))
+        values = source.numbers(column_position(source.frame, name))
+        is_known = np.isfinite(values)
+        kept = [rows[is_known[rows]] for rows in clusters]
+        medians.append(np.array([quantiles(values[rows], weights[rows], 0.5) for rows in kept]))
+        heights.append(standard_scores(medians[-1], values[is_known, None], weights[is_known]))
+    return Profiles(names, np.transpose(medians), np.transpose(heights))
+
+
+def _explained_shares(request: Request) -> Floats:
+    """For each clustered column, the share of its variance that lies between the clusters."""
+    source, run = dataset(request), clustering(request).run
+    columns = list(source.prepared.columns)
+    points = sample_rows(len(run.points), MOST_RANKING_CELLS // len(columns))
+    values = source.frame[columns].iloc[source.prepared.rows[points]].to_numpy(dtype=float, na_value=np.nan)
+    values = np.ma.masked_invalid(values).anom(axis=0).filled(0)
+    weights, codes = row_weights(request)[points], compact(run.labels[points])
+    values -= np.average(values, axis=0, weights=weights)
+    between = weights @ centroids(values, weights, codes)[codes] ** 2
+    return between / np.maximum(weights @ values**2, np.finfo(float).tiny)
 
 
 def _compared(request: Request) -> tuple[Ints, ...]:
@@ -123,7 +149,7 @@ def outcome(request: Request) -> Outcome:
     name = column_name(source.frame, position)
     if source.table.columns[position].kind != "number":
         raise ValueError(f"“{name}” does not hold numbers. Choose a numeric column.")
-    values, weights, clusters = _numbers(request, position), row_weights(request), members(request)
+    values, weights, clusters = source.numbers(position), row_weights(request), members(request)
     kept = [rows[np.isfinite(values[rows])] for rows in clusters]
     gaps = sum(map(len, clusters)) - sum(map(len, kept))
     return Outcome(position, name, tuple(values[rows] for rows in kept), tuple(weights[rows] for rows in kept), gaps)
@@ -154,7 +180,7 @@ def silhouettes(request: Request) -> SilhouetteEstimate:
     return estimate_silhouette(run.points, run.labels, weights=run.weights, progress=request.progress)
 
 
-@cached_on(*RUN, "labels")
+@cached_on(*RUN)
 def known_agreement(request: Request) -> tuple[Agreement, list[str], Ints]:
     """Over the rows that have a known label, with the labels and the clusters that its table's edges stand for."""
     run, known, weights = clustering(request).run, known_labels(request), row_weights(request)

@@ -95,7 +95,7 @@ def render_pair(request: Request) -> dict[str, Any]:
     return {
         "pair.figure": figure,
         "pair-result.children": f"Clusters {first} and {second} {verdict}: their index is {score(gap.index)}.",
-        "pair-direction.children": _direction(gap.direction, prepared.columns),
+        "pair-direction.children": _direction(gap.direction, prepared.axes),
         "pair-layer.data-layer": marks.layer_data(outlines),
     }
 
