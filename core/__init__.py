@@ -5,7 +5,7 @@
 cure, and a figure that is not defined is NaN.
 """
 
-from .automatic import Auto, auto
+from .automatic import Auto, ClusterTree, auto
 from .engine import follow_point, mean_shift
 from .kde import KERNELS, Kernel, choose_bandwidth
 from .run import Run, Window, assemble
@@ -26,6 +26,7 @@ __all__ = [
     "KERNELS",
     "Auto",
     "Clues",
+    "ClusterTree",
     "Kernel",
     "Run",
     "StepScores",

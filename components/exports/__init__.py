@@ -37,10 +37,11 @@ class Export:
     make: Callable[[Request], bytes]
 
 
-def _labelled(write: Callable[[data.Table, data.Prepared, Any], bytes]) -> Callable[[Request], bytes]:
+def _labelled(write: Callable[..., bytes]) -> Callable[[Request], bytes]:
     def make(request: Request) -> bytes:
-        source = dataset(request)
-        return write(source.table, source.prepared, clustering(request).run.labels)
+        source, result = dataset(request), clustering(request)
+        more = {"outlier": result.outliers} if result.outliers.any() else {}
+        return write(source.table, source.prepared, result.run.labels, more=more)
 
     return make
 

@@ -45,6 +45,8 @@ def script_text(request: Request) -> str:
     used = {"columns": list(prepared.columns), "scaling": prepared.scaling}
     preparing = _arguments("table.frame", **preparing_options(request) | used)
     result = f"core.{call.function}({_arguments('prepared.points', 'weights=prepared.weights', **call.options)})"
+    found = clustering(request)
+    more = ', more={"outlier": best.outliers}' if found.outliers.any() else ""
     lines = [
         '"""Repeats a run of Mean-Shift Lab, and writes the table with its clusters."""\n',
         f"{imports}from pathlib import Path\n",
@@ -52,9 +54,9 @@ def script_text(request: Request) -> str:
         *load,
         f"prepared = data.prepare({preparing})",
         *([f"table, prepared = data.draw(table, prepared, {list(settings.strokes)!r})"] if settings.strokes else []),
-        f"run = {result}{'' if isinstance(clustering(request).result, core.Run) else '.run'}\n",
+        f"run = {result}\n" if isinstance(found.result, core.Run) else f"best = {result}\nrun = best.run\n",
         f"output = Path({data.safe_file_name(loaded.name, '-clusters.csv')!r})",
-        "output.write_bytes(data.labelled_csv(table, prepared, run.labels))",
+        f"output.write_bytes(data.labelled_csv(table, prepared, run.labels{more}))",
         'print(f"{len(run.modes)} clusters in {run.n_steps} steps. Wrote {output}.")',
     ]
     return "\n".join(lines) + "\n"

@@ -22,7 +22,7 @@ from .points import (
     total_weight,
 )
 from .request import Download, Request, ServerState, Upload, cached_on, new_id
-from .run import candidates, clustering, is_stray, method_call, method_settings, reruns, suggested_bandwidth
+from .run import Clustering, candidates, clustering, is_stray, method_call, method_settings, reruns, suggested_bandwidth
 from .scoring import SCORED, pinned_scores, scores, timeline_steps
 from .settings import (
     AXES,

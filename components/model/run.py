@@ -7,7 +7,7 @@ import numpy as np
 
 from meanshift_lab import core
 from meanshift_lab.components.model.methods import METHODS, SWEEPS
-from meanshift_lab.components.model.methods.record import Call, Candidates
+from meanshift_lab.components.model.methods.record import Call, Candidates, Method
 from meanshift_lab.components.model.points import dataset, total_weight
 from meanshift_lab.components.model.request import Request, cached_on
 from meanshift_lab.components.model.settings import POINTS, RUN, SettingError, Settings
@@ -19,6 +19,7 @@ FEWEST_TO_SWEEP = 4
 
 @dataclass(frozen=True)
 class Clustering:
+    method: Method
     result: Any
     """What the library gave."""
     title: str
@@ -28,6 +29,10 @@ class Clustering:
     @property
     def run(self) -> core.Run:
         return self.result if isinstance(self.result, core.Run) else self.result.run
+
+    @property
+    def outliers(self) -> Bools:
+        return self.method.outliers(self.result) if self.method.outliers else np.zeros(len(self.run.labels), bool)
 
 
 def is_stray(run: core.Run) -> Bools:
@@ -78,9 +83,14 @@ def method_call(request: Request) -> Call:
 
 @cached_on(*RUN)
 def clustering(request: Request) -> Clustering:
-    prepared, method, own = dataset(request).prepared, METHODS[request.settings.method], method_settings(request)
-    result = method_call(request)(prepared.points, prepared.weights, progress=request.progress)
-    return Clustering(result, method.title(own) if method.title else method.label, method.reason(result, own))
+    settings, prepared = request.settings, dataset(request).prepared
+    method, own = METHODS[settings.method], method_settings(request)
+    unsteered = settings.changed(**vars(Settings().only(method.steering)))
+    if unsteered == settings:
+        result = method_call(request)(prepared.points, prepared.weights, progress=request.progress)
+    else:
+        result = method.steer(clustering(request.under(unsteered)).result, own)
+    return Clustering(method, result, method.title(own) if method.title else method.label, method.reason(result, own))
 
 
 @cached_on(*RUN)

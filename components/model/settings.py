@@ -30,7 +30,6 @@ from meanshift_lab.core import KERNELS
 from meanshift_lab.core.demos import TRUE_DENSITIES
 from meanshift_lab.data import SAMPLES, SCALINGS
 from meanshift_lab.data.drawing import TOOLS
-from meanshift_lab.data.limits import MAX_COLUMNS
 
 UPLOAD = "upload"
 LINK_VERSION = "1"
@@ -92,6 +91,8 @@ def _pinned(text: str) -> "Settings":
 
 
 _column = whole(0, 100_000)
+_TREE = (Stage.TABLE, Stage.SCALING, "weights", "fill", "strokes")
+"""What gives Auto another tree, in which the numbers of nodes mean something else."""
 _axis = word_or(("auto", "pc1", "pc2"), _column)
 
 
@@ -106,12 +107,13 @@ class Settings:
     size: int | None = setting(Stage.GENERATING, None, "number of rows", whole(10, data.MAX_ROWS), "sample")
     seed: int | None = setting(Stage.GENERATING, None, "seed", whole(0, 2**32 - 1), "sample")
     sheet: int | None = setting(Stage.READING, None, "sheet", optional(whole(0, 10_000)), "sample")
+    encoding: str | None = setting(Stage.READING, None, "encoding", optional(one_of(data.ENCODINGS)), "sample")
     separator: str | None = setting(Stage.READING, None, "separator", optional(str), "sample")
     decimal: str | None = setting(Stage.READING, None, "decimal mark", optional(str), "sample")
     header: bool | None = setting(Stage.READING, None, "header", optional(flag), "sample", "sheet")
 
     columns: tuple[int, ...] | None = setting(
-        Stage.SCALING, None, "list of columns", list_of(_column, MAX_COLUMNS), Stage.READING
+        Stage.SCALING, None, "list of columns", list_of(_column, data.MAX_COLUMNS), Stage.READING
     )
     scaling: str = setting(Stage.SCALING, "auto", "scaling", one_of(SCALINGS), Stage.READING)
     log: bool = setting(Stage.SCALING, False, "log transform", flag, Stage.READING)
@@ -130,6 +132,11 @@ class Settings:
     blurring: bool = setting(Stage.METHOD, False, "choice of moving data", flag, "sample")
     index: str = setting(Stage.METHOD, "silhouette", "score", one_of(["silhouette", "ch"]), "sample")
     rung: int | None = setting(Stage.METHOD, None, "rung", optional(whole(0, 10_000)), Stage.POINTS, "method", "index")
+    clusters: int | None = setting(Stage.METHOD, None, "number of clusters", optional(whole(1)), *_TREE)
+    splits: tuple[int, ...] = setting(Stage.METHOD, (), "list of splits", list_of(whole(), 100), *_TREE, "clusters")
+    joins: tuple[tuple[int, int], ...] = setting(
+        Stage.METHOD, (), "list of joins", list_of(record(whole(), whole()), 100), *_TREE, "clusters"
+    )
     radius: float | None = setting(Stage.METHOD, None, "cut-off radius", optional(positive), Stage.UNITS)
     steps: int | None = setting(Stage.METHOD, None, "number of steps", optional(whole(1, 500)), "sample")
     sinks: tuple[tuple[float, ...], ...] = setting(
@@ -150,6 +157,7 @@ class Settings:
 
     panel: str = setting(Stage.DISPLAY, "trail", "panel", one_of(PANELS))
     cluster: int | None = setting(Stage.DISPLAY, None, "cluster", optional(whole()), Stage.RUN, "point")
+    branch: int = setting(Stage.DISPLAY, 0, "cluster to split or join", whole(), Stage.RUN)
     pair: tuple[int, ...] | None = setting(Stage.DISPLAY, None, "pair of clusters", record(whole(), whole()), Stage.RUN)
     outcome: int | None = setting(Stage.DISPLAY, None, "outcome", _column, Stage.READING)
     sweep: str = setting(Stage.DISPLAY, "auto", "range to try", one_of(["auto", *SWEEPS]), "sample")

@@ -7,7 +7,17 @@ through all of it.
 
 from . import charts, controls, marks
 from .charts import BLUE, GREEN, GREY, MOST_CLUSTERS, ORANGE, stacked, swatch, y_name
-from .colours import MOST_IN_LEGEND, Colouring, by_cluster, cluster_name, cluster_swatch, colouring_of, only_largest
+from .colours import (
+    MOST_IN_LEGEND,
+    Colouring,
+    Palette,
+    by_cluster,
+    cluster_name,
+    cluster_swatch,
+    colouring_of,
+    only_largest,
+    palette_of,
+)
 from .controls import (
     action,
     attributes,

@@ -8,9 +8,8 @@ from dash import html
 from plotly.colors import sequential
 
 from meanshift_lab.components.model import Request, clustering, dataset
-from meanshift_lab.components.ui.charts import GREY, MOST_CLUSTERS, PALETTE, cluster_colour, swatch
+from meanshift_lab.components.ui.charts import GREY, MOST_CLUSTERS, PALETTE, swatch
 from meanshift_lab.components.words import amount, cell_text, clipped, count, number
-from meanshift_lab.core import Run
 from meanshift_lab.core.types import Ints
 
 MOST_IN_LEGEND = 10
@@ -18,8 +17,31 @@ RAMP = [*sequential.Viridis[1:], GREY]
 CLUSTER_PALETTE = [*PALETTE, GREY]
 
 
+@dataclass(frozen=True)
+class Palette:
+    """The colours of one run's largest clusters. The rest are grey."""
+
+    colours: tuple[str, ...] = PALETTE
+
+    def __call__(self, cluster: int) -> str:
+        return self.colours[cluster] if 0 <= cluster < MOST_CLUSTERS else GREY
+
+    def swatch(self, cluster: int) -> html.Span:
+        return swatch(self(cluster), cluster_name(cluster))
+
+
+def palette_of(request: Request) -> Palette:
+    result = clustering(request)
+    if result.method.colours is None:
+        return Palette()
+    wanted = result.method.colours(result.result)[:MOST_CLUSTERS]
+    free = [place for place in range(MOST_CLUSTERS) if place not in wanted]
+    places = [place if place < MOST_CLUSTERS else free.pop() for place in wanted]
+    return Palette(tuple(PALETTE[place] for place in [*places, *free]))
+
+
 def cluster_swatch(cluster: int) -> html.Span:
-    return swatch(cluster_colour(cluster), cluster_name(cluster))
+    return Palette().swatch(cluster)
 
 
 def cluster_name(cluster: int) -> str:
@@ -47,16 +69,16 @@ def _legend(names: list[str], palette: list[str], total: int) -> list[html.Span]
     return entries + ([html.Span(f"and {total - MOST_IN_LEGEND} more")] if total > MOST_IN_LEGEND else [])
 
 
-def by_cluster(request: Request, like: Run | None = None) -> Colouring:
-    """With `like`, a run on the same rows, each cluster takes the colour of its counterpart there."""
+def by_cluster(request: Request, like: Request | None = None) -> Colouring:
+    """With `like`, a request for a run on the same rows, each cluster takes the colour of its counterpart there."""
     run, shown = clustering(request).run, dataset(request).shown
-    codes, palette = np.minimum(run.labels[shown], MOST_CLUSTERS), CLUSTER_PALETTE
+    codes, palette = np.minimum(run.labels[shown], MOST_CLUSTERS), [*palette_of(request).colours, GREY]
     if like is not None:
         from scipy.optimize import linear_sum_assignment  # slow to import, and only comparing needs it
 
         overlap = np.zeros((MOST_CLUSTERS + 1, MOST_CLUSTERS + 1))
-        np.add.at(overlap, (codes, np.minimum(like.labels[shown], MOST_CLUSTERS)), 1)
-        palette = [*(PALETTE[match] for match in linear_sum_assignment(overlap[:-1, :-1], maximize=True)[1]), GREY]
+        np.add.at(overlap, (codes, np.minimum(clustering(like).run.labels[shown], MOST_CLUSTERS)), 1)
+        palette = [*map(palette_of(like), linear_sum_assignment(overlap[:-1, :-1], maximize=True)[1]), GREY]
     names = [f"{cluster}: {amount(size)}" for cluster, size in enumerate(run.sizes[:MOST_IN_LEGEND])]
     return Colouring(
         codes,
@@ -68,7 +90,7 @@ def by_cluster(request: Request, like: Run | None = None) -> Colouring:
     )
 
 
-def colouring_of(request: Request, like: Run | None = None) -> Colouring:
+def colouring_of(request: Request, like: Request | None = None) -> Colouring:
     colour = request.settings.colour
     return by_cluster(request, like) if isinstance(colour, str) else _by_column(request, colour)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from meanshift_lab import core, data
 from meanshift_lab.core.progress import Progress
 from meanshift_lab.core.selection import Stability, StableRange, Trial, stability
-from meanshift_lab.core.types import Floats, Ints
+from meanshift_lab.core.types import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from meanshift_lab.components.model.settings import Settings
@@ -101,6 +101,14 @@ class Method:
     """Names one run, if the label is not enough."""
     reason: Callable[[Any, Settings], str] = lambda result, settings: ""
     """Why the method chose this result."""
+    verdict: Callable[[Any], str] | None = None
+    """For the headline, in place of how the run stopped."""
+    outliers: Callable[[Any], Bools] | None = None
+    colours: Callable[[Any], list[int]] | None = None
+    """Each cluster's place in the palette, if that is not its number."""
+    steering: tuple[str, ...] = ()
+    """Settings that `steer` can apply to the result for their defaults, which is quicker than a new call."""
+    steer: Callable[[Any, Settings], Any] = lambda result, settings: result
     step_note: Callable[[core.Run, int], str] = lambda run, step: ""
     """What the timeline says beside the number of a step from 1."""
     sweep: Sweep | None = None

@@ -39,7 +39,15 @@ from meanshift_lab.components.ui import (
     timeline,
     when,
 )
-from meanshift_lab.components.views.explore import followed_point, score_chart, sidebar, summary, toolbar
+from meanshift_lab.components.views.explore import (
+    followed_point,
+    reading_notes,
+    score_chart,
+    sidebar,
+    steering,
+    summary,
+    toolbar,
+)
 from meanshift_lab.components.views.explore.panels import trail
 from meanshift_lab.components.views.explore.stage import TIMELINE, stage_figure
 
@@ -63,8 +71,9 @@ def render(request: Request) -> dict[str, Any]:
     return {
         "scores.figure": score_chart.scores_figure(request.during(0.8, 1)),
         "stage.figure": stage_figure(request, steps, colouring, frames),
-        "headline.children": summary.headline(run),
+        "headline.children": summary.headline(clustering(request)),
         "explanation.children": summary.explanation(request),
+        "reading-notes.children": reading_notes.notes(request),
         "legend.children": colouring.legend,
         "pin.data-set": json.dumps({"pinned": urlencode(settings.query(RUN))}),
         FACTS: sidebar.facts(request) | {"x": str(x), "y": str(y), "picture": _kind_of(view)},
@@ -83,15 +92,15 @@ def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
     shared = {name: getattr(settings, name) for name in ("contours", *((*AXES, "colour") if has_same_units else ()))}
     other = request.under(pinned.changed(**shared))
     has_same_rows = has_same_units and np.array_equal(dataset(other).prepared.rows, dataset(request).prepared.rows)
-    colouring = colouring_of(other, like=clustering(request).run if has_same_rows else None)
+    colouring = colouring_of(other, like=request if has_same_rows else None)
     return {
         "pinned-stage.figure": stage_figure(other, timeline_steps(request), colouring),
-        "pinned-title.children": f"Pinned: {summary.title(other, request)}. {summary.headline(clustering(other).run)}",
+        "pinned-title.children": f"Pinned: {summary.title(other, request)}. {summary.headline(clustering(other))}",
         "stage-title.children": f"Now: {summary.title(request, other)}",
     }
 
 
-_TEXTS = ("headline", "explanation", "legend", "pinned-title", "stage-title")
+_TEXTS = ("headline", "explanation", "reading-notes", "legend", "pinned-title", "stage-title")
 FEED = Feed(
     "explore",
     (*SCORED, *AXES, "colour", "contours"),
@@ -99,7 +108,13 @@ FEED = Feed(
     render,
     leads=True,
 )
-FEEDS = (FEED, sidebar.FEED, followed_point.FEED, *(feed for panel in PANEL_MODULES.values() for feed in panel.FEEDS))
+FEEDS = (
+    FEED,
+    sidebar.FEED,
+    steering.FEED,
+    followed_point.FEED,
+    *(feed for panel in PANEL_MODULES.values() for feed in panel.FEEDS),
+)
 
 
 def _key() -> html.Div:
@@ -111,6 +126,7 @@ def _key() -> html.Div:
     entries = [
         charts.swatch("var(--ink)", "mode", "ring"),
         charts.swatch(charts.translucent(charts.GREY, 0.5), "pale: where a point began"),
+        html.Span(charts.swatch("var(--ink)", "outlier", "diamond"), **when(has_outliers="1")),
         html.Span(densities, **when(picture="line")),
     ]
     return html.Div(entries, className="legend-row")
@@ -131,6 +147,7 @@ def layout() -> html.Div:
             [html.H2(id="headline", **attributes(aria_live="polite")), toolbar.buttons()], className="row heading"
         ),
         hint(None, id="explanation", **when(tool="move")),
+        html.Div(id="reading-notes"),
         toolbar.tools(),
         html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
         followed_point.layout(),

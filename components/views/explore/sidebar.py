@@ -14,6 +14,7 @@ from meanshift_lab.components.model import (
     Request,
     as_text,
     cached_on,
+    clustering,
     column_choices,
     column_position,
     dataset,
@@ -39,6 +40,7 @@ from meanshift_lab.components.ui import (
     typed,
     when,
 )
+from meanshift_lab.components.views.explore import steering
 from meanshift_lab.components.words import count, sentences
 
 SAMPLE_TITLES = {name: sample.title for name, sample in data.SAMPLES.items()}
@@ -67,6 +69,7 @@ def facts(request: Request) -> dict[str, str]:
         "scaling": prepared.scaling,
         "labels": known.column if known else "none",
         "has_gaps": bool(prepared.left_out or prepared.filled.any()),
+        "has_outliers": bool(clustering(request).outliers.any()),
         "has_labels": known is not None,
         "generated": bool(sample and sample.size),
         "bounded": core.KERNELS[settings.kernel].bounded,
@@ -110,7 +113,8 @@ def render(request: Request) -> dict[str, Any]:
         "sheet-select.children": options(dict(enumerate(loaded.report.sheets))),
         "x-select.children": axes,
         "y-select.children": axes,
-        FACTS: _sheet_facts(loaded.report) | {"has_apostrophes": as_text(_needs_apostrophes(request))},
+        FACTS: _sheet_facts(loaded.report)
+        | {"has_apostrophes": as_text(_needs_apostrophes(request)), "is_text": as_text(bool(loaded.report.encoding))},
     }
 
 
@@ -193,6 +197,7 @@ def _method_controls() -> html.Div:
             html.H2("Method"),
             segments("method", "Method", {name: method.label for name, method in METHODS.items()}),
             *(hint(method.description, **when(method=name)) for name, method in METHODS.items()),
+            steering.layout(),
             select("index", "Judge by", {"silhouette": "Silhouette", "ch": "CH"}, **used("index")),
             html.Button("Back to the best rung", **sets(rung=None), **used("rung", rung="*")),
             select(

@@ -24,6 +24,7 @@ from meanshift_lab.core.types import Floats, Ints
 
 TIMELINE = "steps"
 SHARED_LABEL = 0.03
+MOST_OUTLIERS = 2000
 GRID = 90
 LINE_GRID = 240
 DENSITY_ROWS = 20_000
@@ -52,6 +53,7 @@ def stage_figure(
     drawn = [
         _points(request, own_steps, colouring, pick="point" if frames else None),
         *_modes(run, view, colouring, settings.colour == "cluster")[: 2 if frames else 1],
+        *_outliers(request, view),
     ]
     if settings.method in methods_with("sinks") and view.is_plane:
         for x, y, radius in settings.sinks:
@@ -105,6 +107,13 @@ def _modes(run: core.Run, view: Scene, colouring: Colouring, in_colour: bool) ->
     names = [", ".join(map(str, np.flatnonzero(first == leader))) for leader in leaders]
     x, y = places.T
     return [marks.dots(x, y, colours, size=6, outline=True), marks.labels(x[leaders], y[leaders], names)]
+
+
+def _outliers(request: Request, view: Scene) -> list[marks.Mark]:
+    """Marked where they start, since their paths end at the nearest cluster."""
+    flagged = np.flatnonzero(clustering(request).outliers[dataset(request).shown])
+    x, y = view.start[flagged[sample_rows(len(flagged), MOST_OUTLIERS)]].T
+    return [marks.dots(x, y, size=5 if len(x) < 100 else 3, symbol="diamond")] if len(x) else []
 
 
 def _grid(values: Floats, bandwidth: float, size: int) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from meanshift_lab import core
-from meanshift_lab.components.model import METHODS, POINTS, RUN, Request, clustering, dataset
+from meanshift_lab.components.model import METHODS, POINTS, RUN, Clustering, Request, clustering, dataset, is_stray
 from meanshift_lab.components.ui import MOST_CLUSTERS, stage_scene
 from meanshift_lab.components.words import count, sentences
 from meanshift_lab.core.selection import MAIN_SHARE
@@ -22,8 +22,12 @@ WHY = {
 }
 
 
-def headline(run: core.Run) -> str:
-    return f"{count(len(run.modes), 'cluster')} · {STOPS[run.stop].format(steps=count(run.n_steps, 'step'))}"
+def headline(result: Clustering) -> str:
+    run, verdict = result.run, result.method.verdict
+    strays, outliers = int(is_stray(run).sum()), int(result.outliers.sum())
+    found = count(len(run.modes) - strays, "cluster") + (f" and {count(strays, 'stray row')}" if strays else "")
+    outcome = verdict(result.result) if verdict else STOPS[run.stop].format(steps=count(run.n_steps, "step"))
+    return " · ".join([found, outcome, *([count(outliers, "outlier")] if outliers else [])])
 
 
 def title(request: Request, beside: Request) -> str:
@@ -59,7 +63,7 @@ def _unseen(request: Request) -> str:
 
 
 def _tiny(run: core.Run) -> str:
-    tiny = int((run.sizes < MAIN_SHARE * run.sizes.sum()).sum())
+    tiny = int(((run.sizes < MAIN_SHARE * run.sizes.sum()) & ~is_stray(run)).sum())
     return f"{count(tiny, 'cluster has', 'clusters have')} under {MAIN_SHARE:.0%} of the rows." if tiny else ""
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from dash import html
 
 from meanshift_lab import data
-from meanshift_lab.components.model import POINTS, UPLOAD, Request, as_text, dataset, table
-from meanshift_lab.components.ui import Feed, charts, hint, select, sets, when
+from meanshift_lab.components.model import POINTS, UPLOAD, Request, dataset, table
+from meanshift_lab.components.ui import Feed, charts, hint, select, when
 from meanshift_lab.components.words import cell_text, clipped
 
 MOST_ROWS = 8
@@ -27,7 +27,6 @@ def render(request: Request) -> dict[str, Any]:
     remarks = [*report.notes, *prepared.notes]
     more = f" The first {MOST_COLUMNS} columns are shown." if len(loaded.columns) > MOST_COLUMNS else ""
     body = [
-        *map(_question, report.questions),
         html.Ul([html.Li(remark) for remark in remarks[:MOST_COLUMNS]]) if remarks else None,
         charts.table("The table's columns and first rows", ["Column", *names], rows),
     ]
@@ -38,12 +37,6 @@ def _use(column: data.Column, prepared: data.Prepared) -> str:
     if column.name in prepared.columns:
         return "yes"
     return f"no: {column.reason}" if column.reason and column.kind == "number" else "no"
-
-
-def _question(question: data.Question) -> html.Div:
-    (_, taken), *others = question.choices
-    answers = [html.Button(label, **sets(**{question.option: as_text(value)})) for value, label in others]
-    return html.Div([html.P(f"{question.text} Taken as: {taken}"), *answers], className="row question")
 
 
 FEED = Feed("table", POINTS, ("table-preview.children",), render)
@@ -58,8 +51,9 @@ def layout() -> html.Div:
             "separator",
             "Separator",
             worked_out | {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"},
-            **when(has_sheets=""),
+            **when(is_text="1"),
         ),
+        select("encoding", "Encoding", worked_out | data.ENCODINGS, **when(is_text="1")),
         select("decimal", "Decimal mark", worked_out | {".": "Point", ",": "Comma"}),
         select("header", "First row", worked_out | {"1": "Column names", "0": "Data"}),
     ]

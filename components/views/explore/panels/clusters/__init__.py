@@ -10,11 +10,12 @@ from meanshift_lab.components.ui import (
     FACTS,
     MOST_IN_LEGEND,
     Feed,
+    Palette,
     charts,
-    cluster_swatch,
     hint,
     only_largest,
     options,
+    palette_of,
     when,
 )
 from meanshift_lab.components.views.explore.panels.clusters import outcome, separation, silhouettes
@@ -32,12 +33,13 @@ def render_medians(request: Request) -> dict[str, Any]:
         profiles(request),
         len(dataset(request).prepared.columns),
     )
+    palette = palette_of(request)
     names, middles = described.names, described.medians
     cells = zip(*map(_distinguishable, middles.T), strict=True)
-    rows = [[cluster_swatch(cluster), amount(sizes[cluster]), *texts] for cluster, texts in enumerate(cells)]
+    rows = [[palette.swatch(cluster), amount(sizes[cluster]), *texts] for cluster, texts in enumerate(cells)]
     others = sizes[charts.MOST_CLUSTERS :].sum()
     if others:
-        rows.append([cluster_swatch(charts.MOST_CLUSTERS), amount(others)])
+        rows.append([palette.swatch(charts.MOST_CLUSTERS), amount(others)])
     header = ["Cluster", "Size", *(clipped(name) for name in names)]
     notes = [
         only_largest(len(sizes)),
@@ -46,7 +48,7 @@ def render_medians(request: Request) -> dict[str, Any]:
     ]
     return {
         "medians.children": [charts.table("Sizes and medians", header, rows), hint(sentences(*notes))],
-        "profiles.figure": _profiles(described),
+        "profiles.figure": _profiles(described, palette),
         "outcome-select.children": options(column_choices(request, numbers_only=True)),
         FACTS: {"several_clusters": "1" if len(middles) > 1 else ""},
     }
@@ -59,14 +61,14 @@ def _distinguishable(values: Floats) -> list[str]:
     return [number(value, 3 + int(np.clip(extra, 0, 9))) for value in values]
 
 
-def _profiles(described: Profiles) -> charts.Figure:
+def _profiles(described: Profiles, palette: Palette) -> charts.Figure:
     middles, heights = described.medians, described.heights
     places, names = list(range(len(described.names))), [charts.plain(name, 28) for name in described.names]
     traces = [
         charts.line(
             places,
             heights[cluster].tolist(),
-            charts.cluster_colour(cluster),
+            palette(cluster),
             f"Cluster {cluster}",
             mode="lines+markers",
             text=[f"{name}: {number(value)}" for name, value in zip(names, middles[cluster], strict=True)],
@@ -95,9 +97,10 @@ def render_agreement(request: Request) -> dict[str, Any]:
     if len(names) > MOST_LABELS:
         rest = np.delete(table, commonest, axis=0)
         rows.append([count(len(rest), "other label"), *map(amount, rest.sum(axis=0))])
+    palette = palette_of(request)
     indices = [[title, score(getattr(result, name))] for name, title in INDICES.items()]
     return {
-        "confusion.children": charts.table("Known labels by cluster", ["Label", *map(cluster_swatch, shown)], rows),
+        "confusion.children": charts.table("Known labels by cluster", ["Label", *map(palette.swatch, shown)], rows),
         "indices.children": charts.table("Indices of agreement", ["Index", "Value"], indices),
     }
 

@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from meanshift_lab.components.model import RUN, Request, clustering
-from meanshift_lab.components.ui import FACTS, Feed, charts, hint, only_largest, select
+from meanshift_lab.components.ui import FACTS, Feed, charts, hint, only_largest, palette_of, select
 from meanshift_lab.components.views.explore.panels.clusters.compute import RankTest, outcome, outcome_test
 from meanshift_lab.components.words import count, number, sentences
 from meanshift_lab.core.numerics import box_of, sample_rows, seeded
@@ -18,10 +18,13 @@ SMALLEST_P = 0.0001
 def render(request: Request) -> dict[str, Any]:
     column = outcome(request)
     each = MOST_DOTS // len(column.values)
-    traces = []
+    traces, palette = [], palette_of(request)
     for cluster, (values, weights) in enumerate(zip(column.values, column.weights, strict=True)):
         if len(values):
-            traces += [_dots(cluster, values[sample_rows(len(values), each)]), _box(cluster, values, weights)]
+            traces += [
+                _dots(cluster, palette(cluster), values[sample_rows(len(values), each)]),
+                _box(cluster, palette(cluster), values, weights),
+            ]
     figure = charts.figure(
         traces,
         xaxis=charts.axis("Cluster", dtick=1, range=[-0.6, len(column.values) - 0.4], showgrid=False, tickangle=0),
@@ -40,15 +43,15 @@ def render(request: Request) -> dict[str, Any]:
     }
 
 
-def _dots(cluster: int, values: Floats) -> dict[str, Any]:
+def _dots(cluster: int, colour: str, values: Floats) -> dict[str, Any]:
     across = cluster + seeded(cluster).uniform(-0.22, 0.22, len(values))
-    marker = {"color": charts.cluster_colour(cluster), "size": 5 if len(values) < 100 else 3, "opacity": 0.6}
+    marker = {"color": colour, "size": 5 if len(values) < 100 else 3, "opacity": 0.6}
     place = {"x": across.round(3).tolist(), "y": values.tolist()}
     return {"type": "scatter", "mode": "markers", **place, "marker": marker, "hoverinfo": "skip"}
 
 
-def _box(cluster: int, values: Floats, weights: Floats) -> dict[str, Any]:
-    box, colour = box_of(values, weights), charts.cluster_colour(cluster)
+def _box(cluster: int, colour: str, values: Floats, weights: Floats) -> dict[str, Any]:
+    box = box_of(values, weights)
     return {
         "type": "box",
         "x": [cluster],

@@ -7,7 +7,7 @@ from dash import html
 
 from meanshift_lab import core
 from meanshift_lab.components.model import RUN, Request, as_text, dataset, row_weights
-from meanshift_lab.components.ui import FACTS, Feed, charts, hint, marks, options, select
+from meanshift_lab.components.ui import FACTS, Feed, charts, hint, marks, options, palette_of, select
 from meanshift_lab.components.views.explore.panels.clusters.compute import (
     chosen_gap,
     members,
@@ -73,10 +73,10 @@ def render_pair(request: Request) -> dict[str, Any]:
     rows = [members(request)[cluster] for cluster in (first, second)]
     along = [(prepared.points @ gap.direction)[each] for each in rows]
     grid = _grid(np.concatenate(along), gap.limits)
-    traces, shapes = [], []
+    traces, shapes, palette = [], [], palette_of(request)
     for side, cluster in enumerate((first, second)):
-        traces += _cluster_traces(cluster, side, along[side], weights[rows[side]], grid)
-        shapes += [_limit(place, cluster) for place in gap.limits[side]]
+        traces += _cluster_traces(cluster, palette(cluster), side, along[side], weights[rows[side]], grid)
+        shapes += [_limit(place, palette(cluster)) for place in gap.limits[side]]
     start, end = sorted([gap.limits[0, 1], gap.limits[1, 0]])
     shapes.append(charts.band(start, end, colour=charts.translucent(charts.GREY, 0.16)))
     # The axis runs the way that the main column rises, as on the stage.
@@ -107,8 +107,10 @@ def _grid(along: Floats, limits: Floats) -> Floats:
     return np.linspace(min(low, limits.min()) - reach / 10, max(high, limits.max()) + reach / 10, 240)
 
 
-def _cluster_traces(cluster: int, side: int, along: Floats, weights: Floats, grid: Floats) -> list[dict[str, Any]]:
-    colour, drawn = charts.cluster_colour(cluster), along[sample_rows(len(along), MOST_TICKS)]
+def _cluster_traces(
+    cluster: int, colour: str, side: int, along: Floats, weights: Floats, grid: Floats
+) -> list[dict[str, Any]]:
+    drawn = along[sample_rows(len(along), MOST_TICKS)]
     bandwidth = core.choose_bandwidth(along, weights=weights) if np.ptp(along) else 0.0
     density = density_on_grid(along, max(bandwidth, 2 * (grid[1] - grid[0])), [grid], weights)
     fill: dict[str, Any] = {"fill": "tozeroy", "fillcolor": charts.translucent(colour, 0.2), "hoverinfo": "skip"}
@@ -125,8 +127,8 @@ def _cluster_traces(cluster: int, side: int, along: Floats, weights: Floats, gri
     return [charts.line(grid.tolist(), density.tolist(), colour, f"Cluster {cluster}", **fill), ticks]
 
 
-def _limit(place: float, cluster: int) -> dict[str, Any]:
-    style = {"color": charts.cluster_colour(cluster), "width": 1.5, "dash": "dash"}
+def _limit(place: float, colour: str) -> dict[str, Any]:
+    style = {"color": colour, "width": 1.5, "dash": "dash"}
     return {"type": "line", "x0": place, "x1": place, "yref": "paper", "y0": 0, "y1": 1, "line": style}
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from dash import html
 
 from meanshift_lab.components.model import RUN, Request, clustering, row_weights
-from meanshift_lab.components.ui import Feed, charts, cluster_name, hint
+from meanshift_lab.components.ui import Feed, charts, cluster_name, hint, palette_of
 from meanshift_lab.components.views.explore.panels.clusters.compute import silhouettes
 from meanshift_lab.components.words import score
 
@@ -22,13 +22,14 @@ def render(request: Request) -> dict[str, Any]:
     groups = np.minimum(run.labels[estimate.rows], charts.MOST_CLUSTERS)
     shares = np.bincount(np.minimum(np.arange(len(run.sizes)), charts.MOST_CLUSTERS), run.sizes) / run.sizes.sum()
     weights = row_weights(request)[estimate.rows]
+    palette = palette_of(request)
     traces, middles, left = [], {}, 0.0
     for cluster in np.unique(groups).tolist():
         own = np.flatnonzero(groups == cluster)
         own = own[np.argsort(-estimate.values[own])]
         # A sample favours small clusters, so each is drawn at the width of all its rows.
         edges = left + shares[cluster] * np.append(0, weights[own].cumsum()) / weights[own].sum()
-        heights, colour = estimate.values[np.append(own, own[-1])], charts.cluster_colour(cluster)
+        heights, colour = estimate.values[np.append(own, own[-1])], palette(cluster)
         bars = charts.line(edges.round(6).tolist(), heights.round(4).tolist(), colour, cluster_name(cluster), width=0)
         bars["line"]["shape"] = "hv"
         traces.append(bars | {"fill": "tozeroy", "fillcolor": colour, "hoverinfo": "y+name"})

@@ -6,7 +6,17 @@ import numpy as np
 from dash import html
 
 from meanshift_lab.components.model import AXES, RUN, Download, Request, clustering, dataset, is_stray, reruns
-from meanshift_lab.components.ui import MOST_IN_LEGEND, Feed, attributes, charts, hint, marks, scene
+from meanshift_lab.components.ui import (
+    MOST_IN_LEGEND,
+    Feed,
+    Palette,
+    attributes,
+    charts,
+    hint,
+    marks,
+    palette_of,
+    scene,
+)
 from meanshift_lab.components.views.explore.panels.stability import shapes
 from meanshift_lab.components.words import UNDEFINED, amount, count, sentences
 from meanshift_lab.core import Run
@@ -36,7 +46,7 @@ def render(request: Request) -> dict[str, Any]:
     return {
         "stability-verdict.children": _verdict_on(run, result.survival),
         "stability-method.children": sentences(method, copies, result.approximation, caution),
-        "survival.figure": _survival_figure(result, run.sizes),
+        "survival.figure": _survival_figure(result, run.sizes, palette_of(request)),
         "changes.figure": _changes_figure(request, result),
         "changes-legend.children": [html.Span("Points that changed"), *legend],
     }
@@ -76,7 +86,7 @@ def verdict(survival: Floats, sizes: Floats) -> str:
     return f"{word}: {which}, with {rows} of the rows, came back in fewer than {STABLE:.0%} of the reruns.{unjudged}"
 
 
-def _survival_figure(result: Stability, sizes: Floats) -> charts.Figure:
+def _survival_figure(result: Stability, sizes: Floats, palette: Palette) -> charts.Figure:
     most = charts.MOST_CLUSTERS
     survival = result.survival[:most].tolist()
     names = [str(cluster) for cluster in range(len(survival))]
@@ -95,7 +105,7 @@ def _survival_figure(result: Stability, sizes: Floats) -> charts.Figure:
         "x": np.nan_to_num(survival).tolist(),
         "y": names,
         "width": min(0.75, 0.12 * len(names)),
-        "marker": {"color": [charts.cluster_colour(cluster) for cluster in range(len(names))]},
+        "marker": {"color": [palette(cluster) for cluster in range(len(names))]},
         "hovertext": hovers,
         "hoverinfo": "text",
     }

@@ -7,7 +7,7 @@ from dash import html
 
 from meanshift_lab.components import words
 from meanshift_lab.components.model import RUN, Request, clustering, timeline_steps
-from meanshift_lab.components.ui import FACTS, Feed, charts, hint, marks, stacked, when, y_name
+from meanshift_lab.components.ui import FACTS, Feed, charts, hint, marks, palette_of, stacked, when, y_name
 from meanshift_lab.components.views.explore.stage import TIMELINE
 from meanshift_lab.core import Run
 from meanshift_lab.core.scores import FEWEST_ROWS, Shapes, cluster_shapes
@@ -22,11 +22,12 @@ def render(request: Request) -> dict[str, Any]:
     shapes = cluster_shapes(run, steps=steps[steps <= run.n_steps], progress=request.progress)
     clusters, last = shapes.clusters.tolist(), max(1, steps[-1])
     measures = {name: title for name, title in MEASURES.items() if _applies(name, run, shapes)}
+    palette = palette_of(request)
     traces = [
         charts.line(
             shapes.steps.tolist(),
             values.tolist(),
-            charts.cluster_colour(cluster),
+            palette(cluster),
             f"{name} {cluster}",
             yaxis=y_name(plot),
             mode="lines+markers" if len(steps) <= MOST_MARKERS or np.isfinite(values).sum() < 2 else "lines",
@@ -39,7 +40,7 @@ def render(request: Request) -> dict[str, Any]:
     ]
     x_axis = charts.axis("Step", range=[-0.03 * last, 1.03 * last], **charts.whole_ticks(last))
     y_axes = {title: {"range": [-0.06, 1.06], "dtick": 0.5} for title in measures.values()}
-    swatches = [charts.swatch(charts.cluster_colour(cluster), str(cluster)) for cluster in clusters]
+    swatches = [palette.swatch(cluster) for cluster in clusters]
     has_shapes = bool(np.isfinite(shapes.normality).any())
     return {
         "shapes.figure": charts.figure(
