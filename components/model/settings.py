@@ -223,7 +223,7 @@ class Settings:
         """These settings in words, where they differ from the other's."""
         specs = [spec for spec in fields(self) if spec.name in names]
         return [
-            f"{spec.metadata['label']} {clipped(as_text(value), 16) or 'as default'}"
+            f"{spec.metadata['label']} {_in_words(value)}"
             for spec in specs
             if (value := getattr(self, spec.name)) != getattr(other, spec.name)
         ]
@@ -243,6 +243,12 @@ def names_in(stages: Stage) -> tuple[str, ...]:
 
 READING, TABLE, UNITS, POINTS, RUN = map(names_in, (Stage.READING, Stage.TABLE, Stage.UNITS, Stage.POINTS, Stage.RUN))
 AXES = ("x", "y")
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return clipped(as_text(value), 16) or "as default"
 
 
 def _holding(values: Mapping[str, Any]) -> Settings:

@@ -95,7 +95,7 @@ def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
     colouring = colouring_of(other, like=request if has_same_rows else None)
     return {
         "pinned-stage.figure": stage_figure(other, timeline_steps(request), colouring),
-        "pinned-title.children": f"Pinned: {summary.title(other, request)}. {summary.headline(clustering(other))}",
+        "pinned-title.children": f"Pinned: {summary.title(other, request)}. {summary.found(clustering(other).run)}",
         "stage-title.children": f"Now: {summary.title(request, other)}",
     }
 

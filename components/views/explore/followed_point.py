@@ -83,8 +83,9 @@ def _columns_note(prepared: data.Prepared) -> str:
     """Needed where the formula's coordinates are not those on the picture's axes."""
     if len(prepared.columns) < 3 and prepared.scaling == "none" and not prepared.log:
         return ""
-    names = [clipped(name, 32) for name in prepared.axes]
-    return f" Its coordinates are {_listed(names, len(names))}."
+    names = [clipped(name, 20) for name in (prepared.columns if prepared.is_columnwise else prepared.axes)]
+    is_scaled = prepared.is_columnwise and prepared.axes != prepared.columns
+    return f" Coordinates: {_listed(names, len(names))}{', as scaled for clustering' if is_scaled else ''}."
 
 
 def _listed(texts: list[str], total: int) -> str:

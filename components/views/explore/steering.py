@@ -142,10 +142,11 @@ def _tree_figure(best: core.Auto, palette: Palette) -> charts.Figure:
         {
             "x": places[node][0],
             "y": places[node][1],
-            "text": text,
+            "text": f" {text}",
             "showarrow": False,
             "yanchor": "bottom",
-            "borderpad": 0,
+            "xanchor": "left",
+            "borderpad": 1,
             "font": {"size": 10},
         }
         for node, text in zip(shown if len(shown) <= MOST_LABELLED else [], strengths, strict=False)
@@ -159,7 +160,7 @@ def _tree_figure(best: core.Auto, palette: Palette) -> charts.Figure:
     ]
     return charts.figure(
         traces,
-        xaxis=charts.axis(visible=False, range=[-0.6, width - 0.4]),
+        xaxis=charts.axis(visible=False, range=[-0.6, width - 0.3]),
         yaxis=charts.axis(visible=False, range=[1.07 * len(shown) + 0.1, -0.14 * len(shown) - 0.1]),
         annotations=labels,
         margin=dict.fromkeys("lrtb", 0),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from meanshift_lab import core
-from meanshift_lab.components.model import METHODS, POINTS, RUN, Clustering, Request, clustering, dataset, is_stray
+from meanshift_lab.components.model import METHODS, POINTS, Clustering, Request, clustering, dataset, is_stray
 from meanshift_lab.components.ui import MOST_CLUSTERS, stage_scene
 from meanshift_lab.components.words import count, sentences
 from meanshift_lab.core.selection import MAIN_SHARE
@@ -13,28 +13,35 @@ STOPS = {
     "converged": "converged in {steps}",
     "collapsed": "collapsed in {steps}",
     "limit": "not converged at the limit of {steps}",
+    "cycle": "not converged: cycling after {steps}",
     "requested": "stopped after {steps}, as asked",
 }
 WHY = {
     "converged": "It stopped because the points no longer move.",
     "collapsed": "It stopped because each cluster is now one point; more steps would only pull clusters together.",
+    "cycle": "The points came back to places where they had been, so more steps would only repeat these.",
     "limit": "The points were still moving, so these clusters may not be final.",
 }
 
 
+def found(run: core.Run) -> str:
+    strays = int(is_stray(run).sum())
+    return count(len(run.modes) - strays, "cluster") + (f" and {count(strays, 'stray row')}" if strays else "")
+
+
 def headline(result: Clustering) -> str:
     run, verdict = result.run, result.method.verdict
-    strays, outliers = int(is_stray(run).sum()), int(result.outliers.sum())
-    found = count(len(run.modes) - strays, "cluster") + (f" and {count(strays, 'stray row')}" if strays else "")
+    outliers = int(result.outliers.sum())
     outcome = verdict(result.result) if verdict else STOPS[run.stop].format(steps=count(run.n_steps, "step"))
-    return " · ".join([found, outcome, *([count(outliers, "outlier")] if outliers else [])])
+    return " · ".join([found(run), outcome, *([count(outliers, "outlier")] if outliers else [])])
 
 
 def title(request: Request, beside: Request) -> str:
     """A run's title, with whatever else tells it from the run beside it."""
     own = clustering(request).title
-    differences = request.settings.unlike(beside.settings, RUN if own == clustering(beside).title else POINTS)
-    return f"{own} ({', '.join(differences[:3])})" if differences else own
+    method = clustering(request).method.settings if own == clustering(beside).title else ()
+    differences = request.settings.unlike(beside.settings, (*POINTS, *method))
+    return f"{own} ({', '.join(differences[:2])})" if differences else own
 
 
 def explanation(request: Request) -> str:
