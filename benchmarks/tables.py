@@ -1,4 +1,4 @@
-"""Reading a million rows, against pandas told the exact format; and exporting them."""
+"""Reading a million rows, against pandas told the exact format; exporting them; and opening wide tables."""
 
 import io
 from functools import partial
@@ -36,6 +36,13 @@ def main() -> None:
     for name, (raw, options) in files.items():
         ours, theirs = seconds(partial(data.load_table, raw)), seconds(partial(read_with_pandas, raw, options))
         print(f"{name}: {ours:.2f} s, pandas {theirs:.2f} s, ratio {ours / theirs:.1f}")
+
+    for shape in ((64, 6_830), (50, 16_000)):
+        wide = pd.DataFrame(random.normal(size=shape).round(3)).add_prefix("gene ").to_csv(index=False).encode()
+        reading, preparing = partial(data.load_table, wide), partial(data.prepare, data.read_table(wide))
+        print(
+            f"{shape[0]} x {shape[1]:,}: read in {seconds(reading, 1):.1f} s, prepared in {seconds(preparing, 1):.1f} s"
+        )
 
     table = data.load_table(plain)
     prepared = data.prepare(table.frame)

@@ -18,7 +18,7 @@ ID_NAME = re.compile(
     r"|^(index|idx|row|rows|rownames|row names?|obs|case|subject|participant|unnamed \d+|n°|#)$"
     r"|^(user|customer|order|item|patient|record|row|sample|subject|product|object)id$"
 )
-ID_ENDING = re.compile(r"(id|nr|no|num|nummer)$")
+ID_ENDING = re.compile(r"((?<![abu])id|nr|no|num|nummer)$")
 CLASS_NAME = re.compile(r"\b(class|label|group|cluster|type|category|species|target|truth|sex|gender|region)( \d+)?$")
 CALENDAR_NAME = re.compile(r"^(year|yr|jahr|année|annee|año|month|day|weekday|week|quarter|hour)$|\b(date|timestamp)\b")
 PACKED_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])((0[1-9]|[12]\d|3[01])(([01]\d|2[0-3])([0-5]\d){0,2})?)?")
@@ -85,13 +85,17 @@ def _whole_number_objection(words: str, sample: Floats, levels: Floats, steps: F
     low, high, is_long = levels[0], levels[-1], len(sample) >= MIN_PATTERN_ROWS
     if CALENDAR_NAME.search(words) or (low >= 1900 and high <= 2050 and (is_long or "year" in words)):
         return DATE
+    if low >= 1500 and high <= 2100 and is_long and steps.min() == 0 and steps.max() == 1:
+        return DATE
     if low >= 190001 and high < 1e14 and all(PACKED_DATE.fullmatch(f"{level:.0f}") for level in levels):
         return DATE
     if len(steps) >= 2 and np.count_nonzero(steps == 1) >= (0.8 if is_long else 1) * len(steps):
         return "a row counter"
     if CLASS_NAME.search(words) and high - low < 1_000:
         return CLASS_CODE
-    return ID if ID_NAME.search(words) or _is_id(words, sample, levels, steps, is_first=is_first) else ""
+    # "Number" alone is as often a count, unless it comes first.
+    is_named_id = ID_NAME.search(words) and (is_first or words not in ("number", "num", "no"))
+    return ID if is_named_id or _is_id(words, sample, levels, steps, is_first=is_first) else ""
 
 
 def _is_id(words: str, sample: Floats, levels: Floats, steps: Floats, *, is_first: bool) -> bool:
@@ -109,21 +113,25 @@ def _is_id(words: str, sample: Floats, levels: Floats, steps: Floats, *, is_firs
     if ID_ENDING.search(words) and digits >= 4 and has_one_width:
         return True
     if count < MIN_PATTERN_ROWS:
-        return is_first and digits >= 5 and is_narrow and count > 2
+        return is_first and count > 2 and ((digits >= 5 and is_narrow) or (digits >= 7 and has_one_width))
 
     span = high - low + 1
     repeats_by_chance = count + span * np.expm1(count * np.log1p(-1 / span))
-    if span <= count or repeats_by_chance > 5 + 4 * repeats or (steps == steps[0]).all():
+    is_shuffled_counter = span <= count and (low <= 1 or digits >= 3)
+    if is_shuffled_counter or repeats_by_chance > 5 + 4 * repeats or (steps == steps[0]).all():
         return True
-    if is_first and ((steps >= 0).all() or (digits >= 6 and is_narrow)):
+    # A short table is often sorted by its first measurement.
+    is_serial = (steps >= 0).all() and (count >= 30 or span < 1.5 * count or (digits >= 3 and is_narrow))
+    if is_first and (is_serial or (digits >= 8 and is_narrow)):
         return True
-    if _distance_from_even(levels) > 1.63 / np.sqrt(len(levels)):  # Kolmogorov's test at 1%
+    # Kolmogorov's test at 1%, and the spread of an even distribution, which is 0.29 of its range.
+    if _distance_from_even(levels) > 1.63 / np.sqrt(len(levels)) or levels.std() < 0.25 * span:
         return False
-    # A short column passes that test whatever it holds, so something else must point to an id too.
-    margin = min(5 / count, 0.1) * 10.0**digits
-    fills_its_width = low < 10.0 ** (digits - 1) + margin and high > 10.0**digits - margin
-    is_code = has_one_width and (digits >= 8 or (digits >= 5 and is_narrow) or (digits >= 4 and fills_its_width))
-    return bool(is_code or ID_ENDING.search(words) or (is_first and has_one_width and digits >= 6))
+    # A short column may pass both whatever it holds, so something else must point to an id too.
+    margin = min(5 / count, 0.04) * 10.0**digits
+    fills_its_width = digits >= 4 and low < 10.0 ** (digits - 1) + margin and high > 10.0**digits - margin
+    is_long_number = digits >= (6 if is_first and count >= 50 else 8) or (digits >= 5 and is_narrow and (is_first or count >= 100))
+    return bool((has_one_width and (is_long_number or (fills_its_width and count >= 30))) or ID_ENDING.search(words))
 
 
 def _is_clock(words: str, rising: Floats) -> bool:

@@ -109,7 +109,7 @@ def describe_columns(frame: pd.DataFrame) -> tuple[Column, ...]:
         if kinds[name] == "number":
             numbers[name] = floats_of(column)
         gaps[name] = int(np.count_nonzero(~np.isfinite(numbers[name]) if name in numbers else column.isna()))
-    reasons = _judge(numbers, first=next(iter(numbers), None))
+    reasons = _judge(numbers, first=next(iter(kinds), None))
     return tuple(
         Column(name, kinds[name], gaps[name], (), reasons.get(name) == "", reasons.get(name, "not numbers"))
         for name in frame.columns
@@ -139,11 +139,13 @@ def _judge_short_scales(numbers: dict[Hashable, Floats], reasons: dict[Hashable,
     levels = {name: levels_of(numbers[name]) for name in candidates if reasons[name]}
     sharing = Counter(each[-1] for each in levels.values() if len(each) > 2)
     n_coarse = sum(len(each) < MIN_LONE_LEVELS for each in levels.values())
-    # In a questionnaire, a checklist or a table of counts, the short scales are the data.
-    is_counts = len(candidates) >= MIN_COUNT_COLUMNS and not any(
+    n_binary = sum(len(each) == 2 for each in levels.values())
+    # In a questionnaire or a checklist the short scales are the data. Beside several measurements they are dummies.
+    is_checklist = n_coarse >= 5 and len(candidates) - len(levels) <= max(2, n_coarse / 10)
+    is_counts = len(candidates) >= max(MIN_COUNT_COLUMNS, 4 * n_binary) and not any(
         (np.modf(numbers[name][:100])[0] > 0).any() for name in candidates
     )
-    are_the_data = is_counts or (n_coarse >= 5 and n_coarse >= 2 / 3 * len(candidates))
+    are_the_data = is_checklist or is_counts
     verdicts: dict[Hashable, str] = {}
     for name, own in levels.items():
         is_inside = name not in (candidates[0], candidates[-1])  # a table's classes come first or last

@@ -13,12 +13,16 @@ from ..messages import counted, listed
 from ..report import Findings
 from .cells import Cells
 from .dialect import HEAD_LINES, Dialect, decode, encoding_label, find_separator, head_lines
-from .find_table import Layout, Row, Shape, find_layout, header_question, is_comment
+from .find_table import COMMENT_MARKS, Layout, Row, Shape, find_layout, header_question, is_comment
 from .grid import Grid
 from .headers import with_stacked_names
 from .numerals import NUMBER, is_number
 from .spacing import one_separator, unpadded
 from .splitting import records, split_cells
+
+_is_sentence = re.compile(
+    r"[A-Z][a-z]*(,? [a-z]+){2,}|.*[a-z]{3}[.:]|[^,;\t|]* (the|of|by|at|from|and) [^,;\t|]*"
+).fullmatch
 
 
 def read_delimited(raw: bytes, separator: str | None, header: bool | None, encoding: str | None) -> Grid:
@@ -81,31 +85,27 @@ def _unwrapped(text: bytes) -> bytes:
 
 def _layout(rows: list[list[str]], header: bool | None, separator: str) -> tuple[Layout, list[list[str]]]:
     """The layout, and the rows without the mark before names in a comment, which is how NumPy writes them."""
-    bare = [row[1:] if separator == " " and row[:1] in (["#"], ["%"], ["//"]) else row for row in rows]
-    bare = [
-        words if len(words) == len(rows[len(rows) * 3 // 4]) else row for words, row in zip(bare, rows, strict=True)
-    ]
-    # A row of numbers that is commented out stays a comment.
-    bare = [
-        row if words is row or any(map(is_number, words[:3])) else words for words, row in zip(bare, rows, strict=True)
-    ]
+    width = len(rows[len(rows) * 3 // 4])
+    bare = [row[1:] if separator == " " and _is_comment_of_words(row, width) else row for row in rows]
     layout = find_layout(bare, header, words_are_cells=separator == " ")
-    start, end = layout.start, layout.start + max(layout.header_rows, 1)
-    is_commented = is_comment(rows[start]) and not layout.shape.is_data(bare[start])
-    heads_a_counter = bare[start][:1] == ["#"] and (
-        separator != " " or [row[:1] for row in rows[end : end + 2]] == [["1"], ["2"]]
-    )
-    if not is_commented or heads_a_counter:
+    names, end = bare[layout.start], layout.start + max(layout.header_rows, 1)
+    # "#" also names a column of row numbers.
+    heads_a_counter = names[:1] == ["#"] and (separator != " " or [row[:1] for row in rows[end:][:2]] == [["1"], ["2"]])
+    if not is_comment(rows[layout.start]) or layout.shape.is_data(names) or heads_a_counter:
         return with_stacked_names(layout, bare), bare
 
+    # A comment holds the names only if it is the last before the data, has a word a column, and is no sentence.
     first = next((at for at in range(end, len(rows)) if "".join(rows[at]).strip() and not is_comment(rows[at])), end)
-    text = " ".join(" ".join(bare[start]).split()).lstrip("#%/ ")
-    is_last = not any(re.search(r"\w", "".join(row)) for row in rows[end:first])
-    is_sentence = re.fullmatch(r"[A-Z][a-z]*( [a-z]+){2,}|.*[a-z]{3}[.:]", text)
-    could_be_names = is_last and not (separator == " " and is_comment(bare[start][:1]) and len(bare[start][0]) == 1)
-    has_names = header if header is not None else could_be_names and not is_sentence
-    question = header_question(bare[start], has_names, "a comment") if could_be_names and header is None else None
+    fits = names[0] not in COMMENT_MARKS and not any(re.search(r"\w", "".join(row)) for row in rows[end:first])
+    text = separator.join(names).strip("#%/ ")
+    has_names = (fits and not _is_sentence(text)) if header is None else header
+    is_doubtful = fits and header is None and (not has_names or re.fullmatch("[A-Za-z]+( [a-z]+){2,}", text))
+    question = header_question(names, has_names, "a comment") if is_doubtful else None
     return replace(layout, question=question) if has_names else Layout(first, 0, layout.shape, question), bare
+
+
+def _is_comment_of_words(row: Row, width: int) -> bool:
+    return len(row) == width + 1 and row[0] in COMMENT_MARKS and not any(map(is_number, row[1:4]))
 
 
 def _with_trailing_remarks(

@@ -200,7 +200,9 @@ def _past_descriptions(rows: Sequence[Row], shape: Shape, start: int, end: int, 
         words = [cell for cell in cells if cell not in MISSING and cell not in later]
         words = [cell for cell in words if not _has_number(cell) or len(cell.split()) > 2]
         describes = len(words) >= max(0.5 * len(cells), 2 if end == start + 1 else 1) and not shape.count(row, NUMBER)
-        if not describes and not (end > start + 1 and all(_is_orange_role(cell.strip()) for cell in row)):
+        # Orange writes a row of types, and then one of roles.
+        has_roles = start + 2 < first and all(_is_orange_role(cell.strip()) for cell in rows[start + 2])
+        if not describes and not (has_roles and end <= start + 2 and "".join(rows[start + 2]).strip()):
             break
         end += 1
     return end
@@ -230,7 +232,8 @@ def _is_years(rows: Sequence[Row], shape: Shape, fewest: int) -> bool:
 
     if not below or not are_years(first) or are_years(below[0]):
         return False
-    is_series = len(first) > 1 and {abs(right - left) for left, right in pairwise(first)} == {1}
+    steps = [right - left for left, right in pairwise(first)]
+    is_series = bool(steps) and (min(steps) > 0 or max(steps) < 0) and max(map(abs, steps)) <= (10 if steps[1:] else 1)
     return is_series or not any(
         1500 <= number <= 2500 for row in below[: 1 if len(first) > 1 else None] for number in row
     )

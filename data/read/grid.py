@@ -14,7 +14,7 @@ from .cells import Bools, Cells, in_parallel, is_filled
 from .dialect import Dialect
 from .find_table import COMMENT_MARKS, TEXT, Layout, Shape, is_comment
 from .numerals import MISSING, is_number
-from .totals import is_summary_word
+from .totals import is_total_word
 
 MAX_FOOTER_ROWS = 50
 
@@ -133,7 +133,7 @@ def _footer(grid: Grid, rows: NDArray[np.intp], is_blank: Bools) -> list[int]:
     is_double_spaced = len(rows) > 3 and rows[-1] > 1.5 * len(rows)
     start, all_are_notes = len(is_blank), True
     for row, cells in reversed(tail.items()):
-        is_total = bool(is_summary_word(labels[row])) and uses[labels[row]] == 1
+        is_total = bool(is_total_word(labels[row])) and uses[labels[row]] == 1
         if not is_total and (shape.is_full(cells) or is_number(labels[row])):
             break
         all_are_notes &= is_total or _is_footnote(grid, row, cells, labels[row])

@@ -268,10 +268,15 @@ def _is_na_text(grid: Grid, texts: list[Cells], numbers: list[Cells]) -> bool | 
 
 
 def _row_labels(grid: Grid, rows: NDArray[np.intp]) -> dict[int, str]:
-    """The first text in each of the last rows."""
-    last = range(max(len(rows) - MAX_SUMMARY_ROWS, 0), len(rows))
-    cells = {at: [column[rows[at]].as_py() for column in grid.trimmed_columns[:10]] for at in last}
-    return {at: next((cell for cell in cells[at] if cell not in MISSING and not is_number(cell)), "") for at in last}
+    """The first text in each of the last rows, or "" if another row has the same text."""
+
+    def label(row: int) -> str:
+        for column in grid.trimmed_columns[:10]:
+            if (cell := column[row].as_py()) not in MISSING and not is_number(cell):
+                return str(cell) if pc.equal(column, cell).true_count == 1 else ""
+        return ""
+
+    return {at: label(rows[at]) for at in range(max(len(rows) - MAX_SUMMARY_ROWS, 0), len(rows))}
 
 
 def _named_columns(grid: Grid, rows: NDArray[np.intp], notes: list[str]) -> tuple[dict[str, int], dict[str, Cells]]:

@@ -21,7 +21,13 @@ def one_separator(text: bytes, lines: list[str]) -> tuple[bytes, str]:
     counts = Counter(len(WORD.findall(line)) for line in body)
     above = lines[max(numeric[0] - 1, 0)]
     has_long_names = len(WORD.findall(above)) > max(counts) == len(PHRASE.findall(above))
-    if len(counts) > 1 or has_long_names:
+    n_names = len(WORD.findall(above))
+    ends_in_remarks = (
+        min(counts) == n_names
+        and not any(is_number(word) for line in body for word in WORD.findall(line)[n_names:])
+        and all(is_number(WORD.findall(line)[n_names - 1]) for line in body)
+    )
+    if (len(counts) > 1 and not ends_in_remarks) or has_long_names:
         if len({WORD.sub("", line) for line in body}) == 1 and not has_long_names:
             return text, " "  # Single spaces, with empty cells between some.
         if spans := _fixed_widths(body):

@@ -2,7 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,15 +15,24 @@ from ..column_roles import floats_of
 MAX_SUMMARY_ROWS = 8
 MAX_CHECKED_COLUMNS = 50
 MAX_SUBTOTALLED_ROWS = 100_000
-is_summary_word = re.compile(
-    r"(?i)((grand |sub-?)?totals?|totale|sum|summe|gesamt|somme|mean|average|avg|moyenne|mittelwert|median"
-    r"|std\.? ?(dev)?|minimum|maximum)\s*:?"
-).fullmatch
-_may_be_a_name = re.compile(r"(?i)(sd|min|max|count|n)\.?\s*:?").fullmatch
+is_total_word = re.compile(r"(?i)((grand |sub-?)?totals?|totale|gesamt|average|avg|moyenne)\s*:?").fullmatch
+"""These rows may be weighted, or cover more than the table, so their arithmetic cannot be checked."""
+SUM = "sum|summe|somme"
+STATISTICS: dict[str, Callable[[Floats], Any]] = {
+    SUM: partial(np.nansum, axis=0),
+    "mean|mittelwert": partial(np.nanmean, axis=0),
+    "median": partial(np.nanmedian, axis=0),
+    "min|minimum": partial(np.nanmin, axis=0),
+    "max|maximum": partial(np.nanmax, axis=0),
+    r"sd|std\.? ?(dev)?": partial(np.nanstd, axis=0, ddof=1),
+    "count": lambda values: np.isfinite(values).sum(axis=0),
+}
+"""By their labels, which may also be a person's name."""
+_hints_at_a_sum = re.compile("(?i)total|sum|gesamt").search
 
 
 def summary_rows(frame: pd.DataFrame, numeric: Sequence[str], labels: dict[int, str]) -> list[int]:
-    """The positions of totals and other statistics. `labels` has the first text in each of the last rows."""
+    """The positions of totals and other statistics. `labels` has the text that names each of the last rows alone."""
     values = np.column_stack([floats_of(frame[name]) for name in numeric[:MAX_CHECKED_COLUMNS]])
     values[np.isinf(values)] = np.nan
     count = len(values)
@@ -40,12 +51,16 @@ def summary_rows(frame: pd.DataFrame, numeric: Sequence[str], labels: dict[int, 
 
 
 def _is_summary(row: Floats, above: Floats, sums: Floats, label: str, has_labels: bool) -> bool:
-    if _is_sum(row, above, sums, is_labelled=has_labels or bool(label)):
+    if is_total_word(label) or _is_sum(row, above, sums, is_labelled=has_labels or bool(label)):
         return True
-    if is_summary_word(label) or _may_be_a_name(label):
-        statistics = [function(above, axis=0) for function in (np.nanmean, np.nanmedian, np.nanmin, np.nanmax)]
-        statistics += [np.nanstd(above, axis=0, ddof=ddof) for ddof in (0, 1)] + [np.isfinite(above).sum(axis=0)]
-        return any(_agree(row, each).sum() > np.isfinite(row).sum() / 2 for each in [sums, *statistics])
+    # A sum may cover rows that were skipped, but it still exceeds all the others.
+    if re.fullmatch(f"(?i)({SUM}):?", label) and not (row <= np.nanmax(above, axis=0)).any():
+        return True
+    named = [statistic for names, statistic in STATISTICS.items() if re.fullmatch(rf"(?i)({names})\.?\s*:?", label)]
+    for expected in [statistic(above) for statistic in named] + [sums] * bool(_hints_at_a_sum(label)):
+        is_close = _agree(row, expected) | (np.abs(row - expected) < 0.002 * np.abs(expected))
+        if is_close.sum() > np.isfinite(row).sum() / 2:
+            return True
     # A row of data can equal the means too, so many digits must agree.
     if not label or len(above) < 3 or _digits(row[np.isfinite(row)]) < 8:
         return False

@@ -74,3 +74,13 @@ def test_codes_whose_order_means_nothing_are_classes():
 def test_dermatology(shared):
     frame = read_table(pd.read_csv(shared / "real" / "dermatology.csv.gz").to_csv(index=False).encode())
     assert prepare(frame).columns == tuple(f"x{number}" for number in range(34))
+
+
+def test_dummies_beside_several_measurements_are_left_out():
+    dummies = pd.DataFrame(draws().integers(2, size=(N, 12))).add_prefix("is_")
+    assert prepare(customers().join(dummies)).columns == ("age", "income", "z")
+
+
+def test_a_short_table_may_be_sorted_by_its_first_measurement():
+    frame = customers()[:12].assign(age=[18, 21, 22, 27, 30, 34, 41, 45, 52, 58, 66, 79])
+    assert prepare(frame).columns == ("age", "income", "z")

@@ -19,10 +19,15 @@ HEADERS = {
     "falling years": ("geo,2018,2017\nAA,70.2,79.7\nBB,81.2,80.5\nCC,77.3,76.4", ["geo", "2018", "2017"]),
     "years in no order": ("geo,2010,2018,1995\nAA,70,79,3\nBB,81,80,4\nCC,77,76,9", ["geo", "2010", "2018", "1995"]),
     "years over thousands": ("geo,2018,2017\nAA,1702,1797\nBB,2812,805\nCC,773,764", ["geo", "2018", "2017"]),
+    "every fifth year": (
+        "geo,2020,2015,2010\nAA,1702,1797,2011\nBB,2812,805,3\nCC,773,764,9",
+        ["geo", "2020", "2015", "2010"],
+    ),
     "one year": ("geo,2018\nAA,70.2\nBB,81.2\nCC,77.3", ["geo", "2018"]),
     "a flagged year": ("geo,2017,2018*\nAA,70.2,79.7\nBB,81.2,80.5\nCC,77.3,76.4", ["geo", "2017", "2018*"]),
     "prose": ("# Daily mean values\n# made by the station\n" + THREE, NUMBERED),
     "a sentence": ("# Daily mean values\n" + THREE, NUMBERED),
+    "prose as wide as the table": ("% Daily mean values\n% made by me\n" + THREE, NUMBERED),
     "two words": ("# daily values\n" + THREE, NUMBERED),
     "prose with commas": ("# Rain, wind, sun\n# by Ann\n" + THREE.replace(" ", ","), NUMBERED),
     "names after prose": ("# Daily mean values\n# t rain wind\n#\n" + THREE, ["t", "rain", "wind"]),
@@ -38,6 +43,7 @@ HEADERS = {
         ["site", "A x m", "A x f", "B y m", "B y f"],
     ),
     "Orange": ("a\tb\tk\nc\tc\td\n\t\tclass\n1.5\t2.5\tu\n3.5\t1.5\tv\n7.5\t4.5\tu", ["a", "b", "k"]),
+    "Orange with one number": ("a\tk\nc\td\n\tclass\n1.5\tu\n3.5\tv\n7.5\tu", ["a", "k"]),
     "a survey": (
         'Id,Q1,Q2\nResponse,How old are you?,Rate us from 1 to 5\n"{""ImportId"":""r""}","{""ImportId"":""QID1""}",'
         '"{""ImportId"":""QID2""}"\nR_a,31,4\nR_b,45,2\nR_c,28,5\n',
@@ -159,6 +165,7 @@ CUSTOMERS = "name,a,b\nAnn,12,3.5\nBo,30,1.25\nCy,17,2\n"
         ("Średnia,19.6667,2.25", False),
         ("Yhteensä,59,6.75\nSource: our own books", False),
         ("Max,25,3", True),
+        ("Sum,25,3", True),
         ("SD,25,3", True),
         ("Di,59,1", True),
     ],
@@ -167,6 +174,15 @@ def test_totals_are_told_by_their_arithmetic(last, is_data):
     table = load_table((CUSTOMERS + last).encode())
     assert len(table.frame) == 3 + is_data
     assert ("of totals" in table.report.skipped) != is_data
+
+
+def test_rows_of_one_kind_are_data_though_they_equal_a_statistic():
+    text = "kind,p,q\n" + "mean,0.333333333,0.25\n" * 12
+    assert len(read_table(text.encode())) == 12
+
+
+def test_a_sum_of_round_numbers_needs_a_label_that_says_so():
+    assert [len(read_table(f"n,x\nA,10\nB,20\n{label},30".encode())) for label in ("C", "Gesamtergebnis")] == [3, 2]
 
 
 def test_a_total_on_top_and_subtotals():
