@@ -16,7 +16,7 @@ const stage = () => overlayOf(document.querySelector('[data-chart="stage"]'));
 const isErasing = () => textOf("tool") === "erase";
 const store = (name, items) =>
   change({ [name]: items.join() || null, ...(isErasing() && { step: "0" }) }, stage().plot);
-const isToolInHand = () => textOf("tool") !== "move" && textOf("dimensions") === "2";
+const isToolInHand = () => textOf("tool") !== "move" && textOf("picture") === "plane";
 const distance = ([x0, y0], [x1, y1]) => Math.hypot(x1 - x0, y1 - y0);
 
 /** Numbers as text, to about a tenth of a pixel, which keeps links short. */

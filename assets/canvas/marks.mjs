@@ -1,4 +1,4 @@
-// Draws the marks of components/marks.py. A scene is { renderer, axes, position, theme }.
+// Draws the marks of components/ui/marks.py. A scene is { renderer, axes, position, theme }.
 
 /** A mark's values at a position between frames. JSON has null for NaN. */
 export function valuesAt(values, position, { jump, grow } = {}) {

@@ -8,14 +8,6 @@ const GOLDEN_RATIO = 1.618033988749895;
 const START_OPACITY = 0.35;
 
 export class Points {
-  /** Reuses the paths of `before` when only the colours have changed. */
-  static async load(mark, before) {
-    if (before?.mark.url === mark.url) return new Points(mark, before.rows.buffer);
-    const response = await fetch(mark.url);
-    if (!response.ok) throw new Error(`The server answered ${response.status}.`);
-    return new Points(mark, await response.arrayBuffer());
-  }
-
   constructor(mark, buffer) {
     this.mark = mark;
     this.colours = Uint8Array.from(atob(mark.colours), (letter) => letter.charCodeAt(0));
