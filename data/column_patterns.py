@@ -99,7 +99,7 @@ def _whole_number_objection(words: str, sample: Floats, levels: Floats, steps: F
 
 
 def _is_id(words: str, sample: Floats, levels: Floats, steps: Floats, *, is_first: bool) -> bool:
-    """Ids hardly repeat, and are handed out in order or evenly over a range. Measurements bunch up."""
+    """Ids hardly repeat, and are in order or spread evenly over a range, which measurements seldom are."""
     count, low, high = len(sample), levels[0], levels[-1]
     repeats = count - len(levels)
     digits = len(f"{low:.0f}")
@@ -130,7 +130,9 @@ def _is_id(words: str, sample: Floats, levels: Floats, steps: Floats, *, is_firs
     # A short column may pass both whatever it holds, so something else must point to an id too.
     margin = min(5 / count, 0.04) * 10.0**digits
     fills_its_width = digits >= 4 and low < 10.0 ** (digits - 1) + margin and high > 10.0**digits - margin
-    is_long_number = digits >= (6 if is_first and count >= 50 else 8) or (digits >= 5 and is_narrow and (is_first or count >= 100))
+    is_long_number = digits >= (6 if is_first and count >= 50 else 8) or (
+        digits >= 5 and is_narrow and (is_first or count >= 100)
+    )
     return bool((has_one_width and (is_long_number or (fills_its_width and count >= 30))) or ID_ENDING.search(words))
 
 

@@ -77,7 +77,7 @@ class LinearMap:
 
 
 def quantiles(values: Floats, shares: float | list[float], weights: Floats | None) -> Floats:
-    """Down the rows, by the one rule for which a weight of 3 equals three copies."""
+    """Each column's quantiles, by the only method for which a weight of 3 equals three copies."""
     return np.asarray(np.quantile(values, shares, axis=0, weights=weights, method="inverted_cdf"))
 
 

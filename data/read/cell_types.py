@@ -59,7 +59,7 @@ class TypedColumn:
 
 
 def number_style(cells: Cells, written: list[object] | None = None) -> Style | None:
-    """None for text. `written` are a workbook's own values: only those stored as text have a decimal mark to doubt."""
+    """None for a column of text. `written` are a workbook's own values, which tell the cells stored as text."""
     sample = _sample(cells, np.arange(len(cells)))
     if len(sample) < SAMPLE_CELLS / 2 < len(cells):
         sample = _sample(cells, np.flatnonzero(np.asarray(without(cells, MISSING).is_valid())))
@@ -120,7 +120,7 @@ def decimal_marks(
 def _settle(
     doubted: list[str], styles: dict[str, Style], separator: str | None, *, is_mixed: bool, has_dotted_dates: bool
 ) -> tuple[str, Question | None]:
-    """Every number with a mark has exactly three digits after it."""
+    """The decimal mark, when every number that has a point or a comma has exactly three digits after it."""
     name = next((name for name in doubted if "," in "".join(styles[name].doubtful)), doubted[0])
     example = styles[name].doubtful[0]
     digits = re.sub("[^0-9.,]", "", example)
@@ -201,7 +201,7 @@ def _stands_apart(code: float, count: int, others: Floats) -> bool:
     distance = min(abs(code - low), abs(code - high))
     if code <= -99 and code < low:
         return bool((distance > 2 * (high - low) and low > code / 2) or (low >= 0 and count > 1))
-    # Smaller codes, and positive ones, are often real values too, so more must speak for them.
+    # Smaller codes, and positive ones, are often real values too, so they need more evidence.
     if code > high:
         is_far = distance > 5 * (high - low) and high < code / 4
         return bool(is_far and low < high and code >= 97 and (count > 1 or code >= 9997))

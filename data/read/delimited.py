@@ -75,7 +75,7 @@ def read_delimited(raw: bytes, separator: str | None, header: bool | None, encod
 
 
 def _unwrapped(text: bytes) -> bytes:
-    """A spreadsheet that expects semicolons opens a comma file as one column, and saves each line as one cell."""
+    """Restore a comma file that a spreadsheet opened as one column, and saved with each line as one cell."""
     lines = [line.strip() for line in head_lines(text) if line.strip()]
     is_wrapped = all(re.fullmatch(r'"(?:[^"]|"")*";*|[^;"]*;+', line) and "," in line for line in lines)
     if not is_wrapped or is_number(lines[0].strip('";')):

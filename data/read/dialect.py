@@ -87,7 +87,7 @@ def encoding_label(encoding: str) -> str:
 
 def decode(raw: bytes, encoding: str | None) -> tuple[bytes, Dialect]:
     """The text as UTF-8 whose lines end in a line feed, and as much of its dialect as that reveals."""
-    # chardet would disbelieve a byte order mark if it saw one stray byte after it.
+    # chardet ignores a byte order mark if it sees one invalid byte after it.
     has_mark = raw.startswith(codecs.BOM_UTF8)
     examined = len(codecs.BOM_UTF8) if has_mark else len(raw)
     encoding = encoding or chardet.detect(raw, max_bytes=examined, include_encodings=GUESSED)["encoding"]
@@ -176,7 +176,7 @@ def _is_padded_with_tabs(masked: list[str]) -> bool:
 
 
 def _one_column(lines: list[str]) -> tuple[str, str, Question | None]:
-    """Each line reads as one number. "12,5" and "12 500" could also be two."""
+    """The separator when each line reads as one number, though "12,5" and "12 500" could also be two."""
     first = next(index for index, line in enumerate(lines) if is_number(line.strip('"')))
     body = [line for line in lines[first:] if is_number(line)]
     for mark in ", ":

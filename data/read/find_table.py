@@ -84,7 +84,7 @@ class Layout:
 
 
 def find_layout(rows: Sequence[Row], header: bool | None, *, words_are_cells: bool = False) -> Layout:
-    """With `words_are_cells` any sentence makes a wide row, so a header must not be wider than the data."""
+    """`words_are_cells` is for text split at spaces, where a row wider than the data is prose and not a header."""
     shape = _shape(rows)
     first = next((index for index, row in enumerate(rows) if shape.is_full(row) and not _is_aside(row, rows)), None)
     if first is None:
@@ -149,12 +149,12 @@ def _continues_data(row: Row, shape: Shape) -> bool:
 
 
 def _has_row_names(rows: Sequence[Row], name: Row) -> bool:
-    """Whether a lone word heads R's layout for one column, which numbers the rows from 1."""
+    """Whether one word is the header of a one-column table from R, whose rows are numbered from 1."""
     return not is_number(name[0]) and [row[:1] for row in rows[:2]] == [["1"], ["2"]] and " " not in name[0]
 
 
 def _past_metadata(rows: Sequence[Row], shape: Shape, first: int, headers: list[int]) -> int:
-    """Pairs such as "Samples, 150" pass for data in a narrow table, until a header follows with more rows under it."""
+    """The first row of data, after settings such as "Samples, 150" that look like data in a narrow table."""
     earlier = [list(rows[index]) for index in headers if index < first]
     for index in headers:
         is_set_apart = not "".join(rows[index - 1]).strip() or (not earlier and shape.count(rows[index], TEXT) > 1)
@@ -166,13 +166,13 @@ def _past_metadata(rows: Sequence[Row], shape: Shape, first: int, headers: list[
 
 
 def _names_row(rows: Sequence[Row], shape: Shape, headers: list[int], words_are_cells: bool) -> tuple[int, int]:
-    """Of the last run of header-like rows, the one with the names; and where the run, with any rule under it, ends."""
+    """The position of the names among the last header-like rows, and that of the first row after the header."""
     headers = [index for index in headers if not is_comment(rows[index])] or headers
     run = [headers.pop()]
     while headers and headers[-1] == run[0] - 1:
         run.insert(0, headers.pop())
 
-    # Only between spaces, or in a narrow table, is a title as wide as the header.
+    # A title can have as many cells as the header only in text split at spaces, or in a narrow table.
     may_be_titles = words_are_cells or len(shape.numeric) == len(shape.used) <= 2
 
     def merit(index: int) -> tuple[bool, int, int, bool, int]:

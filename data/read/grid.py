@@ -21,7 +21,7 @@ MAX_FOOTER_ROWS = 50
 
 @dataclass(frozen=True)
 class Grid:
-    """Everything from the header down. Reading types the rows that are data, and exports write them all back.
+    """The cells from the header down, as text. The frame has only the rows of data, and an export has them all.
 
     `header` is None if there is none, and is one short if `skips_row_names`, as R writes it. `cell_counts` are the
     rows' lengths before they were padded. A workbook has `values`, the columns in the workbook's own types.

@@ -268,12 +268,12 @@ def _is_na_text(grid: Grid, texts: list[Cells], numbers: list[Cells]) -> bool | 
 
 
 def _row_labels(grid: Grid, rows: NDArray[np.intp]) -> dict[int, str]:
-    """The first text in each of the last rows, or "" if another row has the same text."""
+    """The first text in each of the last rows, or "" if a nearby row has the same text."""
 
     def label(row: int) -> str:
         for column in grid.trimmed_columns[:10]:
             if (cell := column[row].as_py()) not in MISSING and not is_number(cell):
-                return str(cell) if pc.equal(column, cell).true_count == 1 else ""
+                return str(cell) if pc.equal(column[max(row - 1_000, 0) :], cell).true_count == 1 else ""
         return ""
 
     return {at: label(rows[at]) for at in range(max(len(rows) - MAX_SUMMARY_ROWS, 0), len(rows))}

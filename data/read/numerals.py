@@ -35,7 +35,7 @@ _SPACERS = " '’\u00a0\u202f\u2009"
 
 
 def _digits(decimal: str) -> str:
-    """A pattern for an unsigned number. Like all here, it suits both Python's and Arrow's regular expressions."""
+    """A pattern for an unsigned number. Every pattern here suits both Python's and Arrow's regular expressions."""
     grouped = rf"[1-9][0-9]{{0,2}}(?:[{OTHER_MARK[decimal]}{_SPACERS}][0-9]{{3}})+"
     if decimal == ".":
         plain = rf"(?:[0-9]+|{grouped}|[1-9][0-9]?(?:,[0-9][0-9])+,[0-9]{{3}})(?:\.[0-9]*)?|\.[0-9]+"
@@ -100,7 +100,7 @@ def parse_numbers(cells: Cells, decimal: str, unit: str = "") -> Floats:
     cells = pc.if_else(is_wide, pc.utf8_normalize(cells, "NFKC"), cells)
     for pattern, replacement in _RESPELLINGS:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
-    # A cell that only the other decimal mark can explain was typed with it.
+    # A cell that is a number only with the other decimal mark is read with that mark.
     respelt = _parse_matching(cells, decimal)
     values[rest] = np.where(np.isnan(respelt), _parse_matching(cells, OTHER_MARK[decimal]), respelt)
     return values

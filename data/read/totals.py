@@ -27,27 +27,26 @@ STATISTICS: dict[str, Callable[[Floats], Any]] = {
     r"sd|std\.? ?(dev)?": partial(np.nanstd, axis=0, ddof=1),
     "count": lambda values: np.isfinite(values).sum(axis=0),
 }
-"""By their labels, which may also be a person's name."""
+"""The statistic that each label names. The label alone proves nothing, since Max is also a person's name."""
 _hints_at_a_sum = re.compile("(?i)total|sum|gesamt").search
 
 
 def summary_rows(frame: pd.DataFrame, numeric: Sequence[str], labels: dict[int, str]) -> list[int]:
-    """The positions of totals and other statistics. `labels` has the text that names each of the last rows alone."""
-    values = np.column_stack([floats_of(frame[name]) for name in numeric[:MAX_CHECKED_COLUMNS]])
+    """The positions of totals and other statistics. `labels` are those of the last rows, by position."""
+    values = np.array([floats_of(frame[name]) for name in numeric[:MAX_CHECKED_COLUMNS]]).T
     values[np.isinf(values)] = np.nan
-    count = len(values)
+    count, first = len(values), max(len(values) - MAX_SUMMARY_ROWS, 2)
     has_labels = len(numeric) < frame.shape[1]
+    sums = values[:first].sum(axis=0, where=~np.isnan(values[:first]))
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a column may have no value
-        sums = np.nansum(values[:-MAX_SUMMARY_ROWS], axis=0)
-        for start in range(max(count - MAX_SUMMARY_ROWS, 2), count):
-            above = sums + np.nansum(values[max(count - MAX_SUMMARY_ROWS, 0) : start], axis=0)
+        for start in range(first, count):
             rows = range(start, count)
-            if all(_is_summary(values[row], values[:start], above, labels[row], has_labels) for row in rows):
+            if all(_is_summary(values[row], values[:start], sums, labels[row], has_labels) for row in rows):
                 return list(rows)
-        everything = sums + np.nansum(values[-MAX_SUMMARY_ROWS:], axis=0)
-        if has_labels and _is_sum(values[0], values[1:], everything - np.nan_to_num(values[0]), is_labelled=False):
+            sums = sums + np.nan_to_num(values[start])
+        if has_labels and _is_sum(values[0], values[1:], sums - np.nan_to_num(values[0]), is_labelled=False):
             return [0]
-        return _with_subtotals(values, everything) if has_labels and count <= MAX_SUBTOTALLED_ROWS else []
+        return _with_subtotals(values, sums) if has_labels and count <= MAX_SUBTOTALLED_ROWS else []
 
 
 def _is_summary(row: Floats, above: Floats, sums: Floats, label: str, has_labels: bool) -> bool:

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -136,8 +137,8 @@ def _read_sheet(book: CalamineWorkbook, source: WorkbookXml, name: str) -> _Shee
     top, left = sheet.start or (0, 0)
     rows: dict[int, list[Any]] = {}
     last_filled = top
-    cells: list[list[Any]] = sheet.to_python(preserve_errors=True)
-    for number, row in enumerate(cells, top):
+    cells: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for number, row in islice(enumerate(cells), top, top + sheet.height):
         last_filled = number if row.count("") < len(row) else last_filled
         if number - last_filled <= MAX_EMPTY_ROWS:
             rows[number] = row
@@ -159,7 +160,7 @@ def _read_sheet(book: CalamineWorkbook, source: WorkbookXml, name: str) -> _Shee
 
 
 def _first_table(book: CalamineWorkbook, source: WorkbookXml, names: list[str]) -> _Sheet:
-    """The first sheet that is more than a cover, or else the one with the most numbers."""
+    """The first sheet with 10 rows of numbers, or else the one with the most numbers."""
     best: tuple[int, _Sheet] | None = None
     for name in names:
         sheet = _read_sheet(book, source, name)

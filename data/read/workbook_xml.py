@@ -41,7 +41,7 @@ def is_early_date(cell: datetime.date | datetime.time) -> bool:
 
 
 class WorkbookXml:
-    """`raw` is the file to give calamine. Of an xls or xlsb file, this knows nothing."""
+    """`raw` is the file to give calamine. For xls and xlsb files, the methods find nothing."""
 
     def __init__(self, raw: bytes) -> None:
         self._archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
