@@ -29,7 +29,10 @@ from .numerals import (
 SAMPLE_CELLS = 300
 MAX_ODD_CELLS = 20
 _loses_digits = re.compile(r"0[0-9]+|[0-9]{16,}|\+[0-9]{8,}").fullmatch
-_is_gap_code = re.compile(r"-?9+(\.9+)?|-?9+[78]|-(7{2,}|8{2,}|1|999\.25|3276[78])|-?[0-9.]+e\+[23][0-9]").fullmatch
+_is_gap_code = re.compile(
+    r"-?9+(\.9+|[78])?|-(1|7{2,}|8{2,}|999\.25|3276[78])"
+    r"|-?(1|9\.9[0-9]*|3\.40[0-9]*)e\+[23][0-9]"  # the fill values of NetCDF and of 32-bit floats
+).fullmatch
 _is_plain = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?\n)+").fullmatch
 
 
