@@ -16,6 +16,8 @@ LARGEST = 1e100
 
 def as_points(points: ArrayLike) -> Floats:
     """An n x d array of finite numbers. A flat sequence is one column."""
+    if hasattr(type(points), "nnz"):
+        raise ValueError("The points are a sparse matrix. Make them dense first, with its `toarray` method.")
     try:
         array = np.asarray(points, dtype=np.float64)
     except (TypeError, ValueError) as error:

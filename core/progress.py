@@ -3,13 +3,13 @@
 Work is estimated from the sizes of arrays, in units of about a nanosecond, so no result depends on the clock.
 """
 
-import math
 from collections.abc import Callable
 
 Progress = Callable[[float], None]
 """Told the fraction of the work that is done. It stops the work by raising."""
 
-_HALF_WAY = 1e9
+MOST_WORK = 8e9
+"""A run that would cost more than this gives a coarser answer, and measures how good that is."""
 
 
 class _Ignore:
@@ -30,36 +30,18 @@ def part_of(progress: Progress, start: float, end: float) -> Progress:
     return lambda fraction: progress(start + fraction * (end - start))
 
 
-class TooMuchWork(Exception):
-    """The run costs about `excess` times what it may."""
+class Work:
+    """Counts the work of a job whose length is not known, and reports it as progress."""
 
-    def __init__(self, excess: float) -> None:
-        super().__init__(excess)
-        self.excess = excess
-
-
-class WorkBudget:
     def __init__(self, progress: Progress = ignore_progress) -> None:
         self._progress = progress
-        self._spent = 0.0
-        self.allow(math.inf, math.inf)
-
-    def allow(self, at_once: float, in_all: float) -> None:
-        """Set the limits, from here on, for one piece of work and for all of it."""
-        self._at_once, self._ceiling = at_once, self._spent + in_all
+        self.spent = 0.0
 
     @property
-    def is_running_out(self) -> bool:
-        return self._ceiling - self._spent < _HALF_WAY / 2
-
-    def announce(self, work: float) -> None:
-        """Refuse a piece of work that is too large, before it starts."""
-        if work > self._at_once:
-            raise TooMuchWork(work / self._at_once)
+    def fraction(self) -> float:
+        """It approaches 1 without reaching it."""
+        return self.spent / (self.spent + MOST_WORK / 8)
 
     def spend(self, work: float) -> None:
-        self._spent += work
-        # Nobody knows how many steps are left, so the fraction approaches 1 without reaching it.
-        self._progress(self._spent / (self._spent + _HALF_WAY))
-        if self._spent > self._ceiling:
-            raise TooMuchWork(10.0)
+        self.spent += work
+        self._progress(self.fraction)

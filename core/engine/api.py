@@ -15,7 +15,7 @@ from ..run import Run, Window
 from ..types import Floats
 from .iterate import Task
 from .sinks import Sink
-from .strategy import run_within_budget
+from .strategy import run_as_size_allows
 
 MOST_STEPS = 5_000
 
@@ -87,7 +87,7 @@ def mean_shift(
     task = Task(window, as_steps(steps), as_sinks(sinks, data.shape[1]), bool(crystallise))
     # The run outlives the call, and the caller may go on to change the arrays.
     data = data.copy() if data is points or data.base is not None else data
-    run = run_within_budget(data, masses.copy(), task, progress)
+    run = run_as_size_allows(data, masses.copy(), task, progress)
     progress(1.0)
     return replace(run, weights=None) if weights is None else run
 

@@ -105,40 +105,31 @@ def follow_point(
             sources = _moved_sources(run, step, listed)
         else:
             fixed = fixed or _fixed_sources(run, listed, size)
-            sources = _still_attracting(run.sample or run, step, *fixed)
+            sources = _still_attracting(run, step, *fixed)
         following = min(step + 1, run.n_steps)
         onward = run.positions(following, [row])[0]
         is_held = run.frozen(following, [row])[0] and np.array_equal(onward, position)
         told = onward if is_held or window.statistic in ("hop", "join") else None
-        # A sample has its own K.
-        pull = _pull(position, sources, (run.sample or run).window(step), weights, row, told)
-        pulls.append(pull if run.sample is None else _scaled(pull, run.sizes.sum() / run.sample.sizes.sum()))
+        pulls.append(_pull(position, sources, window, weights, row, told))
     return tuple(pulls)
 
 
-def _scaled(pull: Pull, factor: float) -> Pull:
-    """The pull of all the rows that a sample stands for."""
-    total, count = pull.total_weight * factor, round(pull.count * factor)
-    return replace(pull, total_weight=total, weighted_sum=pull.weighted_sum * factor, count=count)
-
-
 def _moved_sources(run: Run, step: int, listed: Ints) -> _Sources:
-    base = run.sample or run
-    frame = base.frame(step)
+    frame = run.frame(step)
     masses = frame.masses if frame.absorbed is None else frame.masses * ~frame.absorbed
     if frame.step == step:
-        return _Sources(frame.places, masses, listed, _place_of(run, step, listed))
-    later = next(later for later in base.frames if later.step > step)
+        return _Sources(frame.places, masses, listed, frame.place_of(listed))
+    later = next(later for later in run.frames if later.step > step)
     rows = frame.rows()
     onward = later.places[later.place_of(rows)] - frame.places
     places = frame.places + onward * ((step - frame.step) / (later.step - frame.step))
-    return _Sources(places, masses, listed, _place_of(run, step, listed))
+    return _Sources(places, masses, listed, frame.place_of(listed))
 
 
 def _fixed_sources(run: Run, listed: Ints, size: int) -> tuple[_Sources, Ints]:
     """The data, or about `size` places that stand for them, and a row at each place."""
-    start = (run.sample or run).frames[0]
-    place_of_row = _place_of(run, 0, listed)
+    start = run.frames[0]
+    place_of_row = start.place_of(listed)
     kept = np.union1d(sample_rows(len(start.places), size), place_of_row)
     masses = start.masses[kept] * (start.masses.sum() / (start.masses[kept].sum() or 1.0))
     return _Sources(start.places[kept], masses, listed, kept.searchsorted(place_of_row)), start.rows()[kept]
@@ -149,13 +140,6 @@ def _still_attracting(run: Run, step: int, sources: _Sources, rows: Ints) -> _So
     if frame.absorbed is None:
         return sources
     return replace(sources, masses=sources.masses * ~frame.absorbed[frame.place_of(rows)])
-
-
-def _place_of(run: Run, step: int, rows: Ints) -> Ints:
-    """Where the rows are among the places of the run that was computed, which may be one on a sample."""
-    if run.sample is None or not run.n_steps:
-        return run.frame(step).place_of(rows)
-    return run.sample.frame(step).place_of(run.frames[-1].maps[0][rows])
 
 
 def _pull(position: Floats, sources: _Sources, window: Window, weights: Floats, row: int, told: Floats | None) -> Pull:

@@ -7,28 +7,25 @@ import numpy as np
 
 from ..kde import KERNELS
 from ..numerics import centroids
-from ..progress import Progress, WorkBudget, ignore_progress
-from ..run import History, Run, StepState, Stop, Window, assemble, gather, with_groups
+from ..progress import MOST_WORK, Progress, Work, ignore_progress
+from ..run import History, Run, StepState, Stop, Window, assemble, with_groups
 from ..types import Floats, Ints
 from .merge_modes import MET, find_leaders, has_collapsed
-from .rules import KernelRule, NeighbourRule, Rule
+from .replay import Replay
+from .rules import STEP_LIMIT, NeighbourRule
 from .sinks import Sink
 from .stepper import Stepper
 
-STEP_LIMIT = 500
 LONG_STEP_LIMIT = 2_500
 """Many rows mean narrow windows and short steps. Stopping with the bulk of them on the way would split clusters."""
-FAST = "For speed, points that nearly coincide move as one, and kernel sums may be read off a fine grid."
 
 
 def shrink(
     state: StepState, *, k: int, tolerance: float, limit: int, progress: Progress = ignore_progress
 ) -> list[StepState]:
     """The blurring K-median steps after `state`, until no coordinate moves more than `tolerance`, or `limit` steps."""
-    budget = WorkBudget(progress)
-    stepper = Stepper(
-        state, NeighbourRule(Window(k=k, statistic="median", blurring=True), state.places, budget), budget
-    )
+    work = Work(progress)
+    stepper = Stepper(state, NeighbourRule(Window(k=k, statistic="median", blurring=True), state.places, work), work)
     states: list[StepState] = []
     while len(states) < limit and stepper.largest_move > tolerance:
         states.append(stepper.advance())
@@ -44,35 +41,25 @@ class Task:
 
 
 def run_to_convergence(
-    points: Floats, masses: Floats, task: Task, budget: WorkBudget, gathered: StepState | None = None
+    points: Floats,
+    masses: Floats,
+    task: Task,
+    stepper: Stepper | Replay,
+    work: Work,
+    approximation: str | None = None,
 ) -> Run:
-    """Exact when given the `gathered` points, and always for K neighbours. Otherwise, the fast path."""
-    window = task.window
-    if gathered is None and window.k is not None:
-        gathered = gather(points, masses)
-    exact = gathered is not None
-    start = gathered or StepState(points, masses, np.arange(len(points)))
-    rule: Rule = (
-        KernelRule(window, start.places, start.masses, exact, budget)
-        if window.k is None
-        else NeighbourRule(window, start.places, budget)
-    )
-    stepper = Stepper(start, rule, budget, task.sinks, task.crystallise and window.blurring)
+    window, rule, exact = task.window, stepper.rule, approximation is None
     history = History([stepper.state])
-    stop, collapse_step, settled_step = _move(stepper, history, rule, task.steps, budget)
+    stop, collapse_step, settled_step = _move(stepper, history, task.steps, exact, work)
 
-    codes, modes = _clusters(stepper, rule, budget)
+    codes, modes = _clusters(stepper, work)
     labels = codes[history.frames[-1].place_of()]
     converged = settled_step is not None or collapse_step is not None
-    joined_from = settled_step or (stepper.step if stop == "collapsed" else np.inf)
-    if _creeps(window):
-        joined_from = stepper.step if converged else np.inf
+    joined_from = stepper.step if _creeps(window) else settled_step or stepper.step
     # Approximate places have merged already, and medians meet exactly.
     side = MET * rule.scale if exact and not (window.blurring and window.statistic == "median") else 0.0
     history.frames = with_groups(history.frames, labels, side, rule.origin, joined_from)
-    run = assemble(
-        points, masses, history, labels=labels, modes=modes, stop=stop, approximation=None if exact else FAST
-    )
+    run = assemble(points, masses, history, labels=labels, modes=modes, stop=stop, approximation=approximation)
     if task.crystallise and stop != "collapsed":
         collapse_step = None  # Crystallised clusters are frozen, so they never merge later.
     return replace(run, converged=converged, collapse_step=collapse_step, windows=(window,))
@@ -84,10 +71,10 @@ def _creeps(window: Window) -> bool:
 
 
 def _move(
-    stepper: Stepper, history: History, rule: Rule, steps: int | None, budget: WorkBudget
+    stepper: Stepper | Replay, history: History, steps: int | None, exact: bool, work: Work
 ) -> tuple[Stop, int | None, int | None]:
     """Why the run stopped, where its first phase ended, and the step from which it has been settled."""
-    collapse_step = settled_step = None
+    rule, collapse_step, settled_step = stepper.rule, None, None
     recent: deque[Floats] = deque(maxlen=6)
     for _ in range(LONG_STEP_LIMIT if steps is None else steps):
         state = stepper.advance()
@@ -95,30 +82,30 @@ def _move(
         settled_step = (settled_step or stepper.step) if stepper.is_settled else None
         if collapse_step is None and _creeps(rule.window):
             places = state.places if state.absorbed is None else state.places[~state.absorbed]
-            if not len(places) or has_collapsed(places, rule.scale, budget):
+            if not len(places) or has_collapsed(places, rule.scale, work):
                 collapse_step = stepper.step
         if steps is not None:
             continue
         if collapse_step or settled_step:
             return "collapsed" if collapse_step else "converged", collapse_step, settled_step
-        if stepper.step >= STEP_LIMIT and (rule.is_exact or stepper.unsettled_share < 0.01 or budget.is_running_out):
+        if stepper.step >= STEP_LIMIT and (exact or stepper.unsettled_share < 0.01 or work.spent > MOST_WORK):
             break
         if rule.window.k is not None:
             # Neighbours can trade places for ever, and then no further step would end differently.
             if any(np.array_equal(state.places, earlier) for earlier in recent):
-                break
+                return "cycle", collapse_step, settled_step
             recent.append(state.places)
     return "limit" if steps is None else "requested", collapse_step, settled_step
 
 
-def _clusters(stepper: Stepper, rule: Rule, budget: WorkBudget) -> tuple[Ints, Floats]:
+def _clusters(stepper: Stepper | Replay, work: Work) -> tuple[Ints, Floats]:
     """The cluster of each place, and the mode of each cluster."""
-    places, masses, status = stepper.state.places, stepper.state.masses, stepper.status
+    rule, places, masses, status = stepper.rule, stepper.state.places, stepper.state.masses, stepper.status
     leaders = np.arange(len(places))
     loose = np.flatnonzero(status < 0)
     if len(loose) and stepper.step:
         radii, support = rule.joining(masses[loose], stepper.windows[loose])
-        leaders[loose] = loose[find_leaders(places[loose], radii, support, rule.origin, budget)]
+        leaders[loose] = loose[find_leaders(places[loose], radii, support, rule.origin, work)]
     for sink in np.unique(status[status >= 0]):
         leaders[status == sink] = np.argmax(status == sink)
     is_leader = leaders == np.arange(len(places))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..kde import ScaledKernel
 from ..numerics import FEW_COLUMNS
-from ..progress import WorkBudget
+from ..progress import Work
 from ..types import Bools, Floats, Ints
 
 _MOST_NODES = 5_000_000
@@ -129,7 +129,7 @@ class Lattice:
             ]
         return ((offset, share) for offset, share in corners if share is not None)
 
-    def fill(self, budget: WorkBudget) -> None:
+    def fill(self, work: Work) -> None:
         """The channels are the weighted sum of each coordinate, the total weight, and the sum of squared masses."""
         n_columns = len(self._axes)
         self._scale = self._masses.max() or 1.0
@@ -142,16 +142,16 @@ class Lattice:
             for offset, share in self._corners(coordinates):
                 for channel, moment in zip(self._channels, moments, strict=False):
                     np.add.at(channel[offset:], corner, share * moment)
-                budget.spend(len(corner) * self._work_a_point() / 2**n_columns)
+                work.spend(len(corner) * self._work_a_point() / 2**n_columns)
         axes = tuple(range(n_columns))
         spectrum = np.fft.rfftn(self._stencil()).real
-        budget.spend(8 * self.n_nodes)
+        work.spend(8 * self.n_nodes)
         for channel in self._channels:
             product = np.fft.rfftn(channel.reshape(self._shape))
             product *= spectrum
-            budget.spend(8 * self.n_nodes)
+            work.spend(8 * self.n_nodes)
             channel[:] = np.fft.irfftn(product, self._shape, axes).ravel()
-            budget.spend(8 * self.n_nodes)
+            work.spend(8 * self.n_nodes)
         self._faintest = 1e-9 * self._channels[n_columns].max()
 
     def _stencil(self) -> Floats:
@@ -167,10 +167,10 @@ class Lattice:
         stencil[np.ix_(*steps)] = sum(kernel.weight(((distance + shift) / unit) ** 2) for shift in blur) / len(blur)
         return stencil
 
-    def means(self, queries: Floats, budget: WorkBudget) -> tuple[Floats, Floats, Bools, Bools]:
-        """The mean and the total weight around each query, whether they could be read, and can be trusted."""
+    def means(self, queries: Floats, work: Work) -> tuple[Floats, Floats, Bools]:
+        """The mean and the total weight around each query, and whether they can be trusted."""
         targets, support = np.empty(queries.shape, order="F"), np.empty(len(queries))
-        is_read, trusted = np.empty((2, len(queries)), dtype=bool)
+        trusted = np.empty(len(queries), dtype=bool)
         n_columns = len(self._axes)
         for start in range(0, len(queries), _CHUNK):
             part = slice(start, start + _CHUNK)
@@ -183,19 +183,21 @@ class Lattice:
             total = np.maximum(sums[n_columns], self._faintest or 1.0)
             shifts = (sums[:n_columns] / total - coordinates) * self._spacing
             targets[part], support[part] = (queries[part].T + shifts).T, total * self._scale
-            trusted[part] = is_read[part] = is_readable & (sums[n_columns] > self._faintest)
+            trusted[part] = is_readable & (sums[n_columns] > self._faintest)
             if self.fewest:
                 trusted[part] &= total**2 >= self.fewest * sums[n_columns + 1]
-            budget.spend(len(corner) * self._work_a_point())
-        return targets, support, is_read, trusted
+            work.spend(len(corner) * self._work_a_point())
+        return targets, support, trusted
 
 
 def lattice_for(
-    sources: Floats, masses: Floats, kernel: ScaledKernel, origin: Floats, blurring: bool, budget: WorkBudget
+    sources: Floats, masses: Floats, kernel: ScaledKernel, origin: Floats, blurring: bool, can_join: bool, work: Work
 ) -> Lattice | None:
-    """A filled lattice, or None where direct sums cost less."""
+    """A filled lattice, or None where direct sums cost less. They cost far less if the points `can_join` paths."""
     count, n_columns = sources.shape
     direct_work = count**2 * (0.5 if blurring else 3)
+    if can_join:
+        direct_work = min(direct_work, 2e7 + 1500 * count)
     has_long_tails = kernel.reach() > 10 * kernel.shape.width
     if n_columns > FEW_COLUMNS or has_long_tails or direct_work < 500_000 or not masses.any():
         return None
@@ -204,19 +206,21 @@ def lattice_for(
     lattice = Lattice(sources, masses, kernel, origin, min(ample, 20_000 * 30 ** (n_columns - 1)))
     if lattice.work > direct_work:
         return None
-    lattice.fill(budget)
-    if kernel.has_edge and (blurring or not _contracts(lattice, sources, budget)):
+    lattice.fill(work)
+    if kernel.has_edge and (blurring or not _contracts(lattice, sources, work)):
+        if can_join:
+            return None
         # Errors at the edge pile up, so windows need more sources, as far as direct sums for the rest are affordable.
         needed = (12_000 if blurring else 5_000) * n_columns / lattice.per_bandwidth
         lattice.fewest = max(lattice.fewest, min(needed, 4e7 / count))
     return lattice
 
 
-def _contracts(lattice: Lattice, sources: Floats, budget: WorkBudget) -> bool:
+def _contracts(lattice: Lattice, sources: Floats, work: Work) -> bool:
     """Whether nearly every path has slowed sharply by its fourth step, so that errors die out."""
     path = [sources[:: 1 + len(sources) // 128]]
     for _ in range(4):
-        targets, _, _, trusted = lattice.means(path[-1], budget)
+        targets, _, trusted = lattice.means(path[-1], work)
         path.append(targets)
     third, fourth = np.square(np.diff(path[2:], axis=0)).sum(axis=2)
     return bool(np.count_nonzero(trusted & (fourth < 0.65**2 * third)) > 0.85 * np.count_nonzero(trusted))

@@ -3,12 +3,14 @@
 import numpy as np
 
 from ..numerics import TIE, TILE, Block, Distances, anchor, float_slack, pair_work, plan_blocks, slices
-from ..progress import WorkBudget
+from ..progress import Work
 from ..types import Floats, Ints
+
+_WORK_TO_SORT = 3.5
 
 
 def neighbour_centres(
-    queries: Floats, sources: Floats, masses: Floats, k: float, statistic: str, leave_out: bool, budget: WorkBudget
+    queries: Floats, sources: Floats, masses: Floats, k: float, statistic: str, leave_out: bool, work: Work
 ) -> tuple[Floats, Floats]:
     """The centre of each query's K neighbours, and the distance to the last of them. With none, it stays put.
 
@@ -19,9 +21,8 @@ def neighbour_centres(
         return targets, reaches
     enough = places_needed(masses, k + leave_out)
     n_columns = queries.shape[1]
-    work_a_pair = pair_work(n_columns) + 3.5
-    work_a_query = enough * (12 + (6 * n_columns if statistic == "median" else 0))
-    budget.announce(len(queries) * (work_a_query + enough * work_a_pair))
+    work_a_pair = pair_work(n_columns) + _WORK_TO_SORT
+    work_to_take = _work_to_take(enough, n_columns, statistic)
     if len(queries) * len(sources) <= 4 * TILE or (len(queries) < 1500 and 10 * enough > len(sources)):
         blocks = [Block(np.arange(len(queries)), queries[0], np.inf, np.arange(len(sources)))]
     else:
@@ -29,8 +30,7 @@ def neighbour_centres(
             queries,
             sources,
             lambda squared, radius: np.sqrt(np.partition(squared, enough - 1)[enough - 1]) + 2 * radius,
-            budget,
-            work_a_pair,
+            work,
         )
     slack = float_slack(sources)
     for block in blocks:
@@ -54,8 +54,19 @@ def neighbour_centres(
                 targets[rows] = centre + sums[:, :-1] / sums[:, -1:]
             else:
                 targets[rows] = medians.of(chosen, taken)
-            budget.spend(len(squared) * (len(near) * work_a_pair + work_a_query))
+            work.spend(len(squared) * (len(near) * work_a_pair + work_to_take))
     return targets, reaches
+
+
+def work_a_query(masses: Floats, n_columns: int, k: float, statistic: str) -> float:
+    """An estimate for one of many queries. With each column, pruning leaves about three times as many candidates."""
+    enough = places_needed(masses[masses > 0], k)
+    candidates = min(len(masses), (enough + 128) * 3.0**n_columns)
+    return candidates * (pair_work(n_columns) + _WORK_TO_SORT) + _work_to_take(enough, n_columns, statistic)
+
+
+def _work_to_take(n_neighbours: int, n_columns: int, statistic: str) -> float:
+    return n_neighbours * (12 + (6 * n_columns if statistic == "median" else 0))
 
 
 def places_needed(masses: Floats, k: float) -> int:

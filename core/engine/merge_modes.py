@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..numerics import TIE, Distances, cell_codes, nearby_distances, pair_work
-from ..progress import WorkBudget
+from ..progress import Work
 from ..types import Floats, Ints
 
 MET = 0.01
@@ -12,17 +12,17 @@ _MOST_JOINED = 30_000
 _CHUNK = 128
 
 
-def has_collapsed(places: Floats, bandwidth: float, budget: WorkBudget) -> bool:
+def has_collapsed(places: Floats, bandwidth: float, work: Work) -> bool:
     """Whether blurring's first phase is over: all points within a bandwidth of each other have met."""
     # Until the end is near, a few probes are enough to say no.
     for probes in (places[:: 1 + len(places) // 3], places):
-        for _, _, squared in nearby_distances(probes, places, bandwidth, budget):
+        for _, _, squared in nearby_distances(probes, places, bandwidth, work):
             if ((squared > MET**2) & (squared <= 1)).any():
                 return False
     return True
 
 
-def find_leaders(places: Floats, radii: Floats, support: Floats, origin: Floats, budget: WorkBudget) -> Ints:
+def find_leaders(places: Floats, radii: Floats, support: Floats, origin: Floats, work: Work) -> Ints:
     """The place that each place joins: the best supported one that has it within its radius and joins no other."""
     # Rounding error must not decide between equal supports: position does.
     level = np.round((places - origin) / (radii.max() or 1.0), 6)
@@ -36,7 +36,7 @@ def find_leaders(places: Floats, radii: Floats, support: Floats, origin: Floats,
         leaders[codes[order]] = order
         return leaders[codes]
     order = np.lexsort((*level.T[::-1], -rank))
-    waiting = order[_has_company(places, radii.max(), budget)[order]] if len(places) > _CHUNK else order
+    waiting = order[_has_company(places, radii.max(), work)[order]] if len(places) > _CHUNK else order
     while len(waiting):
         best = waiting[:_CHUNK]
         claims = _claims(places, best, best, radii)
@@ -50,7 +50,7 @@ def find_leaders(places: Floats, radii: Floats, support: Floats, origin: Floats,
         leaders[waiting[is_claimed]] = best[claims[:, is_claimed].argmax(axis=0)]
         leaders[best] = best
         waiting = waiting[~is_claimed]
-        budget.spend(claims.size * (pair_work(places.shape[1]) + 1))
+        work.spend(claims.size * (pair_work(places.shape[1]) + 1))
     return leaders
 
 
@@ -59,8 +59,8 @@ def _claims(places: Floats, leaders: Ints, others: Ints, radii: Floats) -> np.nd
     return squared <= (radii[leaders, None] * (1 + TIE)) ** 2
 
 
-def _has_company(places: Floats, reach: float, budget: WorkBudget) -> np.ndarray:
+def _has_company(places: Floats, reach: float, work: Work) -> np.ndarray:
     found = np.empty(len(places), dtype=bool)
-    for rows, _, squared in nearby_distances(places, places, reach, budget):
+    for rows, _, squared in nearby_distances(places, places, reach, work):
         found[rows] = np.count_nonzero(squared <= 1 + 4 * TIE, axis=1) > 1
     return found

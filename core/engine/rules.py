@@ -5,12 +5,13 @@ from typing import Protocol
 
 import numpy as np
 
-from ..numerics import FEW_COLUMNS, float_slack, lower_quantiles
-from ..progress import WorkBudget
+from ..kde import KERNELS
+from ..numerics import float_slack, lower_quantiles
+from ..progress import Work
 from ..run import StepState, Window, gather, merge_cells
 from ..types import Bools, Floats
 from .kernel_direct import DirectSums
-from .kernel_fft import lattice_for
+from .kernel_fft import Lattice, lattice_for
 from .knn_step import neighbour_centres
 from .merge_modes import MET
 
@@ -18,6 +19,13 @@ SETTLED = 1e-4
 """A move below this many bandwidths counts as converged. Ten times as much would stop a run on a flat stretch."""
 EARLY_STEPS = 5
 """The steps that are computed with the most care, since they are the ones that people study."""
+STEP_LIMIT = 500
+STUDIED_ROWS = 5_000
+"""Up to this many distinct rows, no sources are pooled and every point takes the early steps itself."""
+_FINE_CELL, _ROUGH_CELL = 0.2, 0.6
+"""The sides of the cells in which sources are pooled, in window widths. A kernel with an edge takes half of these."""
+_NEGLIGIBLE = 3e-4
+"""In a fast run on fixed data, a source that weighs less than this share of a typical row may be left out."""
 _COARSE = 0.03
 """The side of the cells in which 100,000 places or more are merged, in bandwidths."""
 _MANY_PLACES = 20_000
@@ -29,9 +37,14 @@ class Rule(Protocol):
     scale: float
     """The length that tolerances are relative to."""
     is_exact: bool
+    is_smooth: bool
+    """Whether a step changes gradually with its start."""
 
-    def attract_to(self, sources: Floats, masses: Floats) -> None:
+    def attract_to(self, sources: Floats, masses: Floats, roughly: bool = False) -> None:
         """Set what attracts the points from now on."""
+
+    def widths(self, windows: Floats) -> Floats:
+        """For each window, the standard deviation of a Gaussian that smooths about as much."""
 
     def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
         """Where each place goes, and its window's total weight (or, for K neighbours, radius)."""
@@ -50,61 +63,51 @@ class Rule(Protocol):
 
 
 class KernelRule:
-    def __init__(self, window: Window, places: Floats, masses: Floats, exact: bool, budget: WorkBudget) -> None:
-        self.window, self.is_exact, self._budget = window, exact, budget
-        self.origin = lower_quantiles(places, masses, 0.5)
-        self._kernel = window.scaled_kernel
-        self.scale = self._kernel.bandwidth * min(1.0, self._kernel.cut or 1.0)
-        if self._kernel.has_edge:
-            # Far from 0, rounding blurs a distance by more than the usual allowance for ties.
-            self._kernel = replace(self._kernel, bandwidth=self._kernel.bandwidth + float_slack(places))
-        self._coarsening = 1.0
+    """Kernel means by direct sums."""
 
-    def attract_to(self, sources: Floats, masses: Floats) -> None:
-        self._direct = DirectSums(sources, masses, self._kernel, self._budget)
-        self._lattice = None
-        if not self.is_exact:
-            self._lattice = lattice_for(sources, masses, self._kernel, self.origin, self.window.blurring, self._budget)
+    def __init__(self, window: Window, places: Floats, masses: Floats, exact: bool, work: Work) -> None:
+        self.window, self.is_exact, self._work = window, exact, work
+        self.origin = lower_quantiles(places, masses, 0.5)
+        self._kernel = kernel = window.scaled_kernel
+        self.is_smooth = not kernel.has_edge
+        self.scale = kernel.bandwidth * min(1.0, kernel.cut or 1.0)
+        self._width = kernel.bandwidth * min(1 / kernel.shape.width, (kernel.cut or np.inf) / KERNELS["flat"].width)
+        if kernel.has_edge:
+            # Rounding blurs a distance by more than the usual allowance for ties: far from 0, and in single precision.
+            slack = float_slack(places) + (0.0 if exact else 1e-5 * kernel.bandwidth)
+            self._kernel = replace(kernel, bandwidth=kernel.bandwidth + slack)
+
+    def attract_to(self, sources: Floats, masses: Floats, roughly: bool = False) -> None:
+        self._sources, self._masses = sources, masses
+        self._cell = self._width * (_ROUGH_CELL if roughly else _FINE_CELL) / (1 if self.is_smooth else 2)
+        self._sums: dict[bool, DirectSums] = {}
+
+    def widths(self, windows: Floats) -> Floats:
+        return np.full(len(windows), self._width)
 
     def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
-        n_sources = len(self._direct.sources)
-        # The last points can oscillate between the lattice's answer and the direct one, so use only the latter.
-        if self._lattice is None or (self._lattice.fewest and step >= 30 and len(places) * n_sources < 2e7):
-            return self._pull_directly(places, step)
-        targets, support, is_read, trusted = self._lattice.means(places, self._budget)
-        rest = np.flatnonzero(~trusted)
-        affordable = max(4_000, 400_000_000 // n_sources)
-        if len(rest) > affordable:
-            # Only the emptiest windows are summed directly: a blurred edge is a smaller loss than a sample would be.
-            is_emptiest = support[rest] < np.partition(support[rest], affordable)[affordable]
-            rest = rest[is_emptiest | ~is_read[rest]]
-        if len(rest):
-            targets[rest], support[rest] = self._pull_directly(places[rest], step)
-        return targets, support
-
-    def _pull_directly(self, places: Floats, step: int) -> tuple[Floats, Floats]:
         # Single precision is within a hundredth of the stopping tolerance, but it cannot judge ties at an edge.
-        precise = self._kernel.has_edge and places.shape[1] <= FEW_COLUMNS
-        if self.is_exact:
-            precise = step < EARLY_STEPS or self._kernel.has_edge
-        return self._direct.means(places, precise)
+        return self._direct(self.is_exact and (step < EARLY_STEPS or not self.is_smooth)).means(places)
+
+    def _direct(self, precise: bool = False) -> DirectSums:
+        if precise not in self._sums:
+            sources, masses, kernel = self._sources, self._masses, self._kernel
+            reach = kernel.reach(precise)
+            if not (self.is_exact or self.window.blurring or kernel.shape.bounded) and masses.any():
+                faintest = _NEGLIGIBLE * np.median(masses[masses > 0]) / (masses / masses.sum() @ masses)
+                reach = min(reach, kernel.shape.reach(max(faintest, 1e-300)))
+            if not self.is_exact and len(sources) > STUDIED_ROWS:
+                pooled = merge_cells(sources, masses, self._cell, self.origin)
+                sources, masses = pooled.places, pooled.masses
+            self._sums[precise] = DirectSums(sources, masses, kernel, reach, precise, self._work)
+        return self._sums[precise]
 
     def merge(self, places: Floats, masses: Floats, step: int) -> StepState:
-        count, n_columns = places.shape
-        self._budget.spend(count * 12 * (2 + n_columns) + 150_000)
-        if self.is_exact:
-            return merge_cells(
-                places, masses, self.scale * (SETTLED if step > EARLY_STEPS else 1e-10), self.origin, step
-            )
-        if step > EARLY_STEPS and count > _MANY_PLACES:
-            # Larger cells only mislead rows at the very edge of a basin.
-            self._coarsening = min(1.25 * self._coarsening, 16)
-        # Merging costs accuracy, so use smaller cells when there are few places.
-        side = _COARSE * min(1.0, count / 100_000) ** 0.6 * min(1.0, 2 / n_columns) ** 0.5 * self._coarsening
-        if self.window.blurring:
-            # The places are the next step's sources, so merging must not eat into their spread.
-            side = min(side, 0.05 * places[:: 1 + count // 256].std(axis=0).max() / self.scale)
-        return merge_cells(places, masses, self.scale * max(side, SETTLED), self.origin, step)
+        self._work.spend(len(places) * 12 * (2 + places.shape[1]) + 150_000)
+        return merge_cells(places, masses, self.scale * self._merging_side(places, step), self.origin, step)
+
+    def _merging_side(self, places: Floats, step: int) -> float:
+        return SETTLED if step > EARLY_STEPS else 1e-10
 
     def has_settled(self, moves: Floats, windows: Floats) -> Bools:
         return moves <= SETTLED * self.scale
@@ -118,26 +121,70 @@ class KernelRule:
         return np.full(len(masses), self.scale * (1.0 if is_bumpy else 10 * MET)), windows
 
 
-class NeighbourRule:
-    is_exact = True
+class FastKernelRule(KernelRule):
+    """For many points that move in step: they merge sooner, and in few columns the sums come from a lattice."""
 
-    def __init__(self, window: Window, places: Floats, budget: WorkBudget) -> None:
+    def __init__(self, window: Window, places: Floats, masses: Floats, work: Work, can_join: bool) -> None:
+        """If the points `can_join` paths instead, a lattice is made only where it is the better of the two."""
+        super().__init__(window, places, masses, False, work)
+        self._can_join, self._coarsening = can_join, 1.0
+        self.lattice: Lattice | None = None
+
+    def attract_to(self, sources: Floats, masses: Floats, roughly: bool = False) -> None:
+        super().attract_to(sources, masses, roughly)
+        blurring = self.window.blurring
+        self.lattice = lattice_for(sources, masses, self._kernel, self.origin, blurring, self._can_join, self._work)
+
+    def work_a_step(self) -> float:
+        """Of direct sums for every source."""
+        probes = self._sources[:: 1 + len(self._sources) // 256]
+        return self._direct().work_for(probes) * len(self._sources) / max(len(probes), 1)
+
+    def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
+        # The last points can oscillate between the lattice's answer and the direct one, so use only the latter.
+        if self.lattice is None or (self.lattice.fewest and step >= 30 and len(places) * len(self._sources) < 2e7):
+            return super().pull(places, step)
+        targets, support, trusted = self.lattice.means(places, self._work)
+        if len(rest := np.flatnonzero(~trusted)):
+            targets[rest], support[rest] = super().pull(places[rest], step)
+        return targets, support
+
+    def _merging_side(self, places: Floats, step: int) -> float:
+        count, n_columns = places.shape
+        if step > EARLY_STEPS and count > _MANY_PLACES:
+            # Larger cells only mislead rows at the very edge of a basin.
+            self._coarsening = min(1.25 * self._coarsening, 16)
+        # Merging costs accuracy, so use smaller cells when there are few places.
+        side = _COARSE * min(1.0, count / 100_000) ** 0.6 * min(1.0, 2 / n_columns) ** 0.5 * self._coarsening
+        if self.window.blurring:
+            # The places are the next step's sources, so merging must not eat into their spread.
+            side = min(side, 0.05 * places[:: 1 + count // 256].std(axis=0).max() / self.scale)
+        return max(side, SETTLED)
+
+
+class NeighbourRule:
+    is_exact, is_smooth = True, False
+
+    def __init__(self, window: Window, places: Floats, work: Work) -> None:
         assert window.k is not None
-        self.window, self._k, self._budget = window, window.k, budget
+        self.window, self._k, self._work = window, window.k, work
         self.origin = places[len(places) // 2]
         self.scale = 0.0
         self._rounding = float_slack(places)
 
-    def attract_to(self, sources: Floats, masses: Floats) -> None:
+    def attract_to(self, sources: Floats, masses: Floats, roughly: bool = False) -> None:
         self._sources, self._masses = sources[masses > 0], masses[masses > 0]
         if len(self._sources) > 1 and not (self._sources[1:, 0] > self._sources[:-1, 0]).all():
             state = gather(self._sources, self._masses)
             self._sources, self._masses = state.places, state.masses
 
+    def widths(self, windows: Floats) -> Floats:
+        return np.minimum(windows, self.scale) / KERNELS["flat"].width
+
     def pull(self, places: Floats, step: int) -> tuple[Floats, Floats]:
         window = self.window
         targets, reaches = neighbour_centres(
-            places, self._sources, self._masses, self._k, window.statistic, window.blurring, self._budget
+            places, self._sources, self._masses, self._k, window.statistic, window.blurring, self._work
         )
         if not self.scale and reaches.any():
             positive = np.sort(reaches[reaches > 0])
@@ -145,7 +192,7 @@ class NeighbourRule:
         return targets, reaches
 
     def merge(self, places: Floats, masses: Floats, step: int) -> StepState:
-        self._budget.spend(len(places) * 60 * places.shape[1] + 200_000)
+        self._work.spend(len(places) * 60 * places.shape[1] + 200_000)
         # Coordinates that differ only by rounding are made equal, since they decide ties and what has met.
         tolerance = 1e-11 * self.scale + self._rounding
         levelled = np.empty(places.shape)

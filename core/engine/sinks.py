@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics import TIE, cell_codes, centroids, nearby_distances, squared_lengths, totals
-from ..progress import WorkBudget
+from ..progress import Work
 from ..types import Bools, Floats, Ints
 from .merge_modes import MET
 from .rules import Rule
@@ -31,9 +31,7 @@ def absorb(places: Floats, status: Ints, sinks: tuple[Sink, ...]) -> Ints:
     return status
 
 
-def find_crystals(
-    places: Floats, windows: Floats, sources: Floats, masses: Floats, rule: Rule, budget: WorkBudget
-) -> Bools:
+def find_crystals(places: Floats, windows: Floats, sources: Floats, masses: Floats, rule: Rule, work: Work) -> Bools:
     """Which places belong to a collapsed cluster: rows that have all met, and hold most of their own window.
 
     `windows` are those that `rule.pull` found around the places.
@@ -49,7 +47,7 @@ def find_crystals(
     suspects = np.flatnonzero(~is_loose[codes])
     one_row = masses.min(initial=1.0, where=masses > 0)
     if len(suspects):
-        for rows, near, squared in nearby_distances(places[suspects], sources, rule.scale, budget):
+        for rows, near, squared in nearby_distances(places[suspects], sources, rule.scale, work):
             has_met = squared <= MET**2
             is_apart = ~((squared <= 1) & ~has_met).any(axis=1)
             needed = _OWN_SHARE * windows[suspects[rows]] if k is None else k / 2 + 1

@@ -1,11 +1,11 @@
-"""The one loop behind every kernel and mode: a step rule goes in, steps come out."""
+"""Moving all points in step, under any rule."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ..numerics import squared_lengths, totals
-from ..progress import WorkBudget
+from ..progress import Work
 from ..run import StepState, Window
 from ..types import Floats, Ints
 from .rules import Rule
@@ -16,9 +16,9 @@ class Stepper:
     """A state under a rule. Free places come first, and are the only ones that move or merge."""
 
     def __init__(
-        self, start: StepState, rule: Rule, budget: WorkBudget, sinks: tuple[Sink, ...] = (), crystallise: bool = False
+        self, start: StepState, rule: Rule, work: Work, sinks: tuple[Sink, ...] = (), crystallise: bool = False
     ) -> None:
-        self._rule, self._budget, self._sinks, self._crystallise = rule, budget, sinks, crystallise
+        self.rule, self._work, self._sinks, self._crystallise = rule, work, sinks, crystallise
         self.step = 0
         self.is_settled = False
         self.unsettled_share = 1.0
@@ -34,20 +34,22 @@ class Stepper:
         self._sources: StepState | None = None
         self._source_places = np.arange(0)
         """With fixed data and sinks, the place that each source's own path has reached."""
+        # Merging and attracting at once lets the rule say what the steps will cost.
+        self._merged_start = None if rule.is_exact else self._merge(start.places, start.masses)
+        self._attract(self._merged_start or self.state)
 
     def advance(self) -> StepState:
         """The next step. Once nothing moves, it is the same object every time."""
-        rule, state, first = self._rule, self.state, None
+        rule, state, first = self.rule, self.state, None
         if not ((self.status == FREE) & ~self._is_resting).any():
             self.step, self.is_settled, self.largest_move = self.step + 1, True, 0.0
-            self._budget.spend(0)
+            self._work.spend(0)
             if not self._has_stopped:
                 self.state = replace(state, parent=np.arange(len(state.places)), window=rule.window)
                 self._has_stopped = True
             return self.state
-        if self.step == 0 and not rule.is_exact:
-            state = self._merge(state.places, state.masses)
-            first = state.parent
+        if self.step == 0 and self._merged_start is not None:
+            state, first = self._merged_start, self._merged_start.parent
         targets = self._move(state)
         self.step += 1
         status = absorb(targets, self.status, self._sinks)
@@ -62,14 +64,14 @@ class Stepper:
         return self.state
 
     def _move(self, state: StepState) -> Floats:
-        rule, places = self._rule, state.places
+        rule, places = self.rule, state.places
         sources, masses = self._attract(state)
         moving = np.flatnonzero((self.status == FREE) & ~self._is_resting)
         here = places if len(moving) == len(places) else places[moving]
         targets, windows = rule.pull(here, self.step)
         self.windows[moving] = windows
         if self._crystallise:
-            is_crystal = find_crystals(here, windows, sources, masses, rule, self._budget)
+            is_crystal = find_crystals(here, windows, sources, masses, rule, self._work)
             targets[is_crystal] = here[is_crystal]
             self.status[moving[is_crystal]] = CRYSTAL
         shifts = targets - here
@@ -95,23 +97,23 @@ class Stepper:
 
     def _attract(self, state: StepState) -> tuple[Floats, Floats]:
         """Tell the rule what attracts, if that has changed. What a sink holds does not."""
-        is_new = self._sources is None or self._rule.window.blurring
+        is_new = self._sources is None or (self.rule.window.blurring and self.step > 0)
         if is_new:
             self._sources = state
             self._source_places = np.arange(len(state.places) if self._sinks else 0)
         assert self._sources is not None
         sources, masses = self._sources.places, self._sources.masses
+        if self._sinks:
+            attracts = self.status[self._source_places] < 0
+            sources, masses = sources[attracts], masses[attracts]
         if is_new or self._has_absorbed:
-            if self._sinks:
-                attracts = self.status[self._source_places] < 0
-                sources, masses = sources[attracts], masses[attracts]
-            self._rule.attract_to(sources, masses)
+            self.rule.attract_to(sources, masses)
         return sources, masses
 
     def _merge(self, places: Floats, masses: Floats) -> StepState:
         is_free = self.status == FREE
         if is_free.all():
-            merged = self._rule.merge(places, masses, self.step)
+            merged = self.rule.merge(places, masses, self.step)
             self.status = self.status[: len(merged.places)]
         else:
             merged = self._merge_free(places, masses, np.flatnonzero(is_free), np.flatnonzero(~is_free))
@@ -125,10 +127,10 @@ class Stepper:
         return merged
 
     def _merge_free(self, places: Floats, masses: Floats, free: Ints, held: Ints) -> StepState:
-        self._budget.spend(20 * places.size)
+        self._work.spend(20 * places.size)
         moving = StepState(places[free], masses[free], free)
         if len(free):
-            moving = self._rule.merge(moving.places, moving.masses, self.step)
+            moving = self.rule.merge(moving.places, moving.masses, self.step)
         count = len(moving.places)
         parent = np.empty(len(places), dtype=np.intp)
         parent[free], parent[held] = moving.parent, count + np.arange(len(held))

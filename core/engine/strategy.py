@@ -1,55 +1,50 @@
-"""Choosing how to compute a run: exactly for small data, approximately for large, or on a sample."""
+"""Choosing how to compute a run, before the work, from the rule and an estimate of what a step would cost."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ..checks import EXACT_ROWS
-from ..numerics import FEW_COLUMNS, Sampler, pair_work
-from ..progress import Progress, TooMuchWork, WorkBudget, part_of
-from ..run import Run, StepState, extend, gather
+from ..numerics import FEW_COLUMNS, Sampler, adjusted_rand_of_codes, pair_work, pool_rows
+from ..progress import MOST_WORK, Progress, Work, part_of
+from ..run import POOLED_POINTS, Run, StepState, describe_pooling, extend, gather
 from ..types import Floats
 from .iterate import Task, run_to_convergence
+from .joined_paths import FIRST_WAVE, Following, JoinedPaths
+from .knn_step import work_a_query
+from .replay import Replay
+from .rules import EARLY_STEPS, FastKernelRule, KernelRule, NeighbourRule, Rule
+from .stepper import Stepper
 
-_STEP_WORK = 4e8
-_RUN_WORK = 3e9
-_MOST_DIRECT_ROWS = 100_000
-"""Beyond this, only the lattice can serve every row."""
-_LARGEST_SAMPLE = 20_000
+_PASSES = 10
+"""Since points merge as they go, a run costs about this many first steps."""
 _FEWEST_NEIGHBOURS = 10
+IN_STEP = "For speed, points that nearly coincide move as one, and kernel sums may be read off a fine grid."
+JOINED = "For speed, a point that comes close to an earlier point's path follows it, except near a cluster's border."
 
 
-def run_within_budget(points: Floats, masses: Floats, task: Task, progress: Progress) -> Run:
-    (n_rows, n_columns), by_neighbours = points.shape, task.window.k is not None
-    budget = WorkBudget(part_of(progress, 0, 0.8))
-    if few := _few_places(points, masses):
-        return run_to_convergence(points, masses, task, budget, few)
-    size = float(min(n_rows, _LARGEST_SAMPLE))
-    if n_rows <= _MOST_DIRECT_ROWS or (n_columns <= FEW_COLUMNS and not by_neighbours):
-        budget.allow(_STEP_WORK, _RUN_WORK + 1000 * n_rows * n_columns * (n_columns <= FEW_COLUMNS))
-        try:
-            return run_to_convergence(points, masses, task, budget)
-        except TooMuchWork as refusal:
-            size = min(size, _smaller(n_rows, refusal))
-    if n_columns > FEW_COLUMNS:
-        # In many columns, finding each row's nearest sampled row can take a look at every pair.
-        size = min(size, _RUN_WORK / n_rows / pair_work(n_columns) * max(1, 12 / n_columns))
-    sampler = Sampler(points, masses)
-    while True:
-        size = max(size, EXACT_ROWS / 2)
-        budget.allow(*((_STEP_WORK / 2, _RUN_WORK / 2) if size > EXACT_ROWS / 2 else (np.inf, np.inf)))
-        try:
-            run, note = _on_sample(points, sampler, int(round(size, -2)), task, budget)
-        except TooMuchWork as refusal:
-            size = _smaller(size, refusal)
-            continue
-        whole = extend(run, points, masses, approximation=note, progress=part_of(progress, 0.8, 1))
-        return replace(whole, windows=(task.window,))
-
-
-def _smaller(n_rows: float, refusal: TooMuchWork) -> float:
-    """Work grows with the square of the rows."""
-    return 0.65 * n_rows / np.sqrt(refusal.excess)
+def run_as_size_allows(points: Floats, masses: Floats, task: Task, progress: Progress) -> Run:
+    work, window = Work(part_of(progress, 0, 0.8)), task.window
+    if few := gather(points, masses) if task.steps == 0 else _few_places(points, masses):
+        return run_to_convergence(points, masses, task, _exactly(few, task, work), work)
+    is_short = task.steps is not None and task.steps <= EARLY_STEPS
+    passes = task.steps if is_short and task.steps is not None else _PASSES
+    can_join = not window.blurring and not task.sinks
+    must_step = is_short or not can_join
+    if window.k is not None:
+        work_a_point = work_a_query(masses, points.shape[1], window.k, window.statistic)
+        if passes * len(points) * work_a_point <= MOST_WORK * (1 if must_step else 0.25):
+            return run_to_convergence(points, masses, task, _exactly(gather(points, masses), task, work), work)
+    else:
+        work_a_point = len(points) * pair_work(points.shape[1])
+        if must_step or points.shape[1] <= FEW_COLUMNS:
+            rule = FastKernelRule(window, points, masses, work, can_join=not must_step)
+            stepper = _stepper(StepState(points, masses, np.arange(len(points))), rule, task, work)
+            if rule.lattice or (must_step and passes * rule.work_a_step() <= MOST_WORK):
+                return run_to_convergence(points, masses, task, stepper, work, IN_STEP)
+    if can_join and FIRST_WAVE * _PASSES * work_a_point <= MOST_WORK:
+        return _on_joined_paths(points, masses, task, work)
+    return _on_pooled_rows(points, masses, task, part_of(progress, work.fraction * 0.8, 1))
 
 
 def _few_places(points: Floats, masses: Floats) -> StepState | None:
@@ -62,17 +57,55 @@ def _few_places(points: Floats, masses: Floats) -> StepState | None:
     return state if len(state.places) <= EXACT_ROWS else None
 
 
-def _on_sample(points: Floats, sampler: Sampler, size: int, task: Task, budget: WorkBudget) -> tuple[Run, str]:
-    """A run on about `size` rows, and the sentence that says so."""
-    k, rows, masses = task.window.k, sampler.rows, sampler.masses
-    if len(rows) > size:
-        rows, masses = sampler.draw(size)
-        if k is not None:
-            # The same share of the rows makes a window of the same size, unless too few are left to average.
-            k = min(max(round(k * size / sampler.masses.sum()), min(k, _FEWEST_NEIGHBOURS)), size - 1)
-    task = replace(task, window=replace(task.window, k=k))
-    run = run_to_convergence(points[rows], masses, task, budget, _few_places(points[rows], masses))
-    return run, (
-        f"A sample of {len(rows):,} of the {len(points):,} rows was clustered{f' with K = {k:,}' if k else ''}, "
-        "and every row follows the nearest sampled one."
+def _rule(start: StepState, task: Task, work: Work, exact: bool) -> Rule:
+    if task.window.k is not None:
+        return NeighbourRule(task.window, start.places, work)
+    # The rule only takes the data's middle from these, and `gather` has put them in order.
+    some = slice(None, None, 1 + len(start.places) // (2 * EXACT_ROWS))
+    return KernelRule(task.window, start.places[some], start.masses[some], exact, work)
+
+
+def _exactly(start: StepState, task: Task, work: Work) -> Stepper:
+    return _stepper(start, _rule(start, task, work, exact=True), task, work)
+
+
+def _stepper(start: StepState, rule: Rule, task: Task, work: Work) -> Stepper:
+    return Stepper(start, rule, work, task.sinks, task.crystallise and task.window.blurring)
+
+
+def _on_joined_paths(points: Floats, masses: Floats, task: Task, work: Work) -> Run:
+    start = gather(points, masses)
+    rule = _rule(start, task, work, exact=False)
+    paths = JoinedPaths(start, rule, work)
+    note = JOINED if paths.following is None else _describe(paths.following, len(points))
+    return run_to_convergence(points, masses, task, Replay(start, paths.first, paths.forest, rule, work), work, note)
+
+
+def _describe(following: Following, n_rows: int) -> str:
+    return (
+        f"About {following.n_moved:,} of the {n_rows:,} rows were moved over the whole table, and the others follow "
+        f"the nearest of them. In a trial on {following.n_tried:,} rows, following agreed with moving at an adjusted "
+        f"Rand index of {following.agreement:.2f}."
     )
+
+
+def _on_pooled_rows(points: Floats, masses: Floats, task: Task, progress: Progress) -> Run:
+    """Where every row has to move at every step, no rows can be checked alone. So a coarser run is the check."""
+
+    def on_pool(size: int, watch: Progress) -> Run:
+        pool, window = pool_rows(points, masses, size, part_of(watch, 0, 0.5)), task.window
+        if window.k is not None:
+            # A window has to hold several pooled points, or nothing would move.
+            window = replace(window, k=max(window.k, round(_FEWEST_NEIGHBOURS * masses.sum() / size)))
+        coarse, work = replace(task, window=window), Work(part_of(watch, 0.5, 1))
+        stepper = _exactly(gather(pool.points, pool.masses), coarse, work)
+        return extend(run_to_convergence(pool.points, pool.masses, coarse, stepper, work), points, masses, pool.cell_of)
+
+    run, check = (
+        on_pool(POOLED_POINTS, part_of(progress, 0, 0.7)),
+        on_pool(POOLED_POINTS // 2, part_of(progress, 0.7, 1)),
+    )
+    note = describe_pooling(len(points), adjusted_rand_of_codes(run.labels, check.labels, masses))
+    if (k := run.window(0).k) != task.window.k:
+        note += f" K was raised to {k:,}, so that a window holds several of them."
+    return replace(run, approximation=f"{note} {run.approximation or ''}".strip())

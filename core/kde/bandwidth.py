@@ -18,7 +18,7 @@ _CLOSE = 0.05
 _MOST_ROWS = 100_000
 """More rows than this do not narrow the bandwidth: the steps would be too short for the points to arrive."""
 _MOST_ROWS_IN_MANY_COLUMNS = 2_000
-"""Large tables of many columns are clustered on a sample, which a bandwidth fit for all their rows would shatter."""
+"""In many columns, a narrower bandwidth would shatter the sparse parts of a real table."""
 
 
 def choose_bandwidth(points: ArrayLike, kernel: str = "gaussian", weights: ArrayLike | None = None) -> float:

@@ -1,8 +1,8 @@
 """Numerical building blocks that know nothing of mean shift.
 
-Distances as blocked matrix products, neighbour search, sums by integer label, weighted moments and quantiles, seeded
-sampling, the truncated normal distribution and principal axes. Each has its one home here. The functions expect input
-that `core.checks` has already checked.
+Distances as blocked matrix products, neighbour search, pooling, sums by integer label, weighted moments and quantiles,
+seeded sampling, the truncated normal distribution and principal axes. Each has its one home here. The functions expect
+input that `core.checks` has already checked.
 """
 
 from .codes import cell_codes, centroids, common_cells, compact, members, totals
@@ -20,6 +20,7 @@ from .distances import (
     squared_distances,
     squared_lengths,
 )
+from .kd_tree import Leaves, Tiles
 from .moments import (
     Scatter,
     cluster_moments,
@@ -41,8 +42,10 @@ from .normal import (
     untruncate,
     variance_kept,
 )
+from .pair_counts import adjusted_rand_of_codes, count_pairs
 from .pca import principal_axes
-from .pruning import FEW_COLUMNS, Block, Sieve, nearby_distances, plan_blocks
+from .pooling import Pool, nearest_of, pool_rows
+from .pruning import FEW_COLUMNS, Block, nearby_distances, plan_blocks
 from .rounding import recording_step
 from .sampling import (
     Sample,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..progress import Progress, WorkBudget, ignore_progress
+from ..progress import Progress, Work, ignore_progress
 from ..types import Floats, Ints
 from .distances import Distances, slices, squared_lengths
 from .pruning import plan_blocks
@@ -14,8 +14,7 @@ def nearest(points: Floats, places: Floats, *, progress: Progress = ignore_progr
         points,
         places,
         lambda squared, radius: np.sqrt(squared.min()) + 2 * radius,
-        WorkBudget(lambda _: progress(0.0)),
-        0.0,
+        Work(lambda _: progress(0.0)),
         n_blocks=max(1, min(len(points) // 512, len(places) // 16, 256)),
     )
     found = np.empty(len(points), dtype=np.intp)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..types import Floats
-from .moments import quantiles
+from .moments import count_observations, lower_quantiles
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,11 @@ class Box:
 
 
 def box_of(values: Floats, weights: Floats) -> Box:
-    """For at least one value, and positive weights."""
-    lower, median, upper = quantiles(values, weights, [0.25, 0.5, 0.75])
+    """For at least one value, and positive weights. The quartiles are interpolated, as NumPy's are by default."""
+    total = count_observations(weights)
+    ranks = (total - 1) * np.array([0.25, 0.5, 0.75])
+    below, above = lower_quantiles(values, weights, np.minimum(np.add.outer([0.5, 1.5], np.floor(ranks)) / total, 1))
+    lower, median, upper = below + (above - below) * (ranks % 1)
     reach = 1.5 * (upper - lower)
     inside = values[(values >= lower - reach) & (values <= upper + reach)]
     return Box(inside.min(initial=lower), lower, median, upper, inside.max(initial=upper))

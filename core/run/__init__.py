@@ -4,7 +4,7 @@ A method lists its steps, each a set of weighted places with a map from the step
 budget of bytes, and gives the run that the timeline, the scores and the exports all read.
 """
 
-from .history import History, assemble, extend
+from .history import POOLED_POINTS, History, assemble, describe_pooling, extend
 from .merged_paths import with_groups
 from .result import Run, Stop
 from .state import StepState, Window, gather, merge_cells

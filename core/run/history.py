@@ -4,7 +4,7 @@ states = [gather(points, masses)]                                   # step 0
 states += shrink(states[-1], k=40, tolerance=1e-4, limit=20)        # steps by the engine's rule, or
 states.append(gather(moved, states[-1].masses, window))             # your own: a new position for each place
 run = assemble(points, weights, states)                             # places that end together are a cluster
-run = extend(run, all_points, all_weights, approximation="...")     # if `points` was a sample
+run = extend(run, all_points, all_weights, cell_of)                # if `points` were pooled from those
 """
 
 from __future__ import annotations
@@ -14,14 +14,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..numerics import centroids, nearest
-from ..progress import Progress, ignore_progress
+from ..numerics import centroids
 from ..types import Floats, Ints
 from .result import Frame, Run, Stop, distinct_bytes
 from .state import StepState, Window
 
 BUDGET_BYTES = 300_000_000
 THINNED = "To save memory, some later steps are interpolated between their neighbours."
+POOLED_POINTS = 4_000
+"""How many points stand for a table that is too large for all of its rows to move."""
 _ALWAYS_KEPT = 5
 
 
@@ -135,11 +136,8 @@ def assemble(
     )
 
 
-def extend(
-    run: Run, points: Floats, weights: Floats | None, *, approximation: str, progress: Progress = ignore_progress
-) -> Run:
-    """A run on a sample, for all of `points`: from step 1 on, each row shares the path of its nearest sampled row."""
-    guide = nearest(points, run.points, progress=progress)
+def extend(run: Run, points: Floats, weights: Floats | None, guide: Ints) -> Run:
+    """A run on pooled points, for all of `points`: from step 1 on, each row shares the path of its `guide`."""
     start = run.frames[0]
     frames = [replace(frame, maps=(guide, *frame.maps)) for frame in run.frames]
     if run.n_steps:
@@ -147,16 +145,13 @@ def extend(
         masses = np.ones(len(points)) if weights is None else weights
         frames[0] = Frame(0, points, masses, (np.arange(len(points)),), frozen=frozen)
     labels, modes, sizes = _by_size(run.labels[guide], run.modes, weights)
-    return replace(
-        run,
-        points=points,
-        weights=weights,
-        labels=labels,
-        modes=modes,
-        sizes=sizes,
-        approximation=approximation,
-        frames=tuple(frames),
-        sample=run,
+    return replace(run, points=points, weights=weights, labels=labels, modes=modes, sizes=sizes, frames=tuple(frames))
+
+
+def describe_pooling(n_rows: int, agreement: float) -> str:
+    return (
+        f"The {n_rows:,} rows were pooled into about {POOLED_POINTS:,} weighted points, whose paths they follow. "
+        f"A run on half as many agrees with this one at an adjusted Rand index of {agreement:.2f}."
     )
 
 

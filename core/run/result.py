@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..types import Bools, Floats, Ints
 from .state import Window
 
-Stop = Literal["converged", "collapsed", "limit", "requested"]
+Stop = Literal["converged", "collapsed", "limit", "cycle", "requested"]
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,7 @@ class Run:
         Each cluster's total weight.
     stop : str
         Why it stopped. Blurring's first phase ends as "collapsed", and a given number of steps as "requested".
+        Otherwise it is "converged", or not converged: at the "limit" of steps, or in a "cycle".
     converged : bool
         Whether the points had settled, or the first phase had ended, by the last step.
     answer_step : int
@@ -80,8 +81,6 @@ class Run:
         None if the run is exact, and otherwise a sentence on how it is not.
     frames, windows : tuple
         The stored steps. Read them through `positions`, `groups` and `window`.
-    sample : Run or None
-        The run on a sample that this one extends to all rows.
 
     Examples
     --------
@@ -102,7 +101,6 @@ class Run:
     approximation: str | None
     frames: tuple[Frame, ...]
     windows: tuple[Window, ...]
-    sample: Run | None = None
 
     def __repr__(self) -> str:
         return f"Run({len(self.points)} rows, {len(self.modes)} clusters, {self.n_steps} steps, {self.stop})"
@@ -194,7 +192,7 @@ class Run:
     def _arrays(self) -> list[NDArray[Any] | None]:
         own = [self.points, self.weights, self.labels, self.modes, self.sizes]
         stored = [array for frame in self.frames for array in frame.arrays()]
-        return [*own, *stored, *(self.sample._arrays() if self.sample else [])]
+        return [*own, *stored]
 
 
 def distinct_bytes(arrays: Iterable[NDArray[Any] | None]) -> int:

@@ -7,7 +7,7 @@ frequencies, and a score that is not defined is NaN.
 
 from .by_step import StepScores, score_steps
 from .kde_entropy import entropy
-from .rand_indices import Agreement, adjusted_rand, adjusted_rand_of_codes, agreement
+from .rand_indices import Agreement, adjusted_rand, agreement
 from .separation_index import Gap, gap_between, separation
 from .shapes import FEWEST_ROWS, Shapes, cluster_shapes
 from .silhouette_exact import silhouette, silhouette_samples, silhouettes

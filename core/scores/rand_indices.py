@@ -1,4 +1,4 @@
-"""How far two labellings of the same rows agree, counted over pairs of rows."""
+"""The Rand index and its relatives, for labels of any type."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import as_labels, as_weights
-from ..numerics import common_cells
+from ..numerics import adjusted_rand_of_codes, count_pairs
 from ..types import Floats, Ints
 
 LARGEST_TABLE = 25_000_000
@@ -48,11 +48,6 @@ def adjusted_rand(a: ArrayLike, b: ArrayLike, *, weights: ArrayLike | None = Non
     return adjusted_rand_of_codes(*_checked(a, b, weights))
 
 
-def adjusted_rand_of_codes(first: Ints, second: Ints, weights: Floats, cells: Ints | None = None) -> float:
-    """`adjusted_rand` for labels that are already small codes from 0. `cells` saves time if they are at hand."""
-    return _adjusted_rand(*_count_pairs(first, second, weights, cells))
-
-
 def agreement(known: ArrayLike, labels: ArrayLike, *, weights: ArrayLike | None = None) -> Agreement:
     """The confusion table and four indices of agreement."""
     first, second, frequencies = _checked(known, labels, weights)
@@ -61,11 +56,11 @@ def agreement(known: ArrayLike, labels: ArrayLike, *, weights: ArrayLike | None 
         raise ValueError(
             f"A table of {height:,} known labels by {width:,} clusters is too large. Choose a column with fewer values."
         )
-    both, in_first, in_second, total = _count_pairs(first, second, frequencies)
+    both, in_first, in_second, total = count_pairs(first, second, frequencies)
     either = in_first + in_second - both
     return Agreement(
         table=np.bincount(first * width + second, frequencies, height * width).reshape(height, width).astype(float),
-        adjusted_rand=_adjusted_rand(both, in_first, in_second, total),
+        adjusted_rand=adjusted_rand_of_codes(first, second, frequencies),
         rand=1 - _ratio(either - both, total),
         fowlkes_mallows=_ratio(both, np.sqrt(in_first * in_second)),
         jaccard=_ratio(both, either),
@@ -77,27 +72,6 @@ def _checked(a: ArrayLike, b: ArrayLike, weights: ArrayLike | None) -> tuple[Int
     if n_rows == 0:
         raise ValueError("There are no labels to compare. Give at least one labelled row.")
     return as_labels(a, n_rows), as_labels(b, n_rows), as_weights(weights, n_rows)
-
-
-def _count_pairs(
-    first: Ints, second: Ints, weights: Floats, cells: Ints | None = None
-) -> tuple[float, float, float, float]:
-    """The pairs of rows that are together in both labellings, in the first, in the second, and all pairs."""
-    # A row lighter than 1 still is one observation, which makes no pair with itself.
-    with_itself = weights * np.minimum(weights, 1)
-
-    def pairs(codes: Ints) -> float:
-        return float((np.bincount(codes, weights) ** 2 - np.bincount(codes, with_itself)).sum() / 2)
-
-    cells = common_cells(first, second) if cells is None else cells
-    return pairs(cells), pairs(first), pairs(second), pairs(np.zeros_like(first))
-
-
-def _adjusted_rand(both: float, in_first: float, in_second: float, total: float) -> float:
-    if both == in_first == in_second:
-        return 1.0
-    expected = in_first * in_second / total
-    return (both - expected) / ((in_first + in_second) / 2 - expected)
 
 
 def _ratio(numerator: float, denominator: float) -> float:

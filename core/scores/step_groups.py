@@ -3,10 +3,9 @@
 import numpy as np
 
 from ..checks import EXACT_ROWS
-from ..numerics import Scatter, common_cells, compact, count_observations, members, totals
+from ..numerics import Scatter, adjusted_rand_of_codes, common_cells, compact, count_observations, members, totals
 from ..run import Run
 from ..types import Floats, Ints
-from .rand_indices import adjusted_rand_of_codes
 from .silhouette_sampled import FEWEST_MEMBERS, FEWEST_PROBES, Survey, plan_survey
 from .silhouette_table import MeanDistances
 
@@ -21,6 +20,7 @@ class StepGroups:
         self._run, self._weights, self._step = run, weights, 0
         self._n_observations = count_observations(weights)
         self._members = np.flatnonzero(weights)
+        self._weightless = np.flatnonzero(weights == 0)
         self._n_rows = len(self._members)
         self._counts = np.ones(self._n_rows)
         self._scatter = Scatter(run.points, weights)
@@ -44,14 +44,18 @@ class StepGroups:
             self._silhouette = None
 
     def count(self) -> float:
-        return len(self._members)
+        """Like a run's clusters, the groups include those whose rows all have weight 0."""
+        if not len(self._weightless):
+            return len(self._members)
+        return len(np.unique(self._run.groups(self._step, np.r_[self._members, self._weightless])))
 
     def calinski_harabasz(self) -> float:
         return self._scatter.calinski_harabasz(self._n_observations)
 
     def silhouette(self) -> float:
         if self._silhouette is None:
-            self._silhouette = self._measure_silhouette() if 2 <= self.count() < self._n_observations else np.nan
+            is_defined = 2 <= len(self._members) < self._n_observations
+            self._silhouette = self._measure_silhouette() if is_defined else np.nan
         return self._silhouette
 
     def adjusted_rand(self) -> float:

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 from ..checks import EXACT_ROWS, as_points, as_weights
 from ..engine import shrink
-from ..numerics import count_observations
+from ..numerics import adjusted_rand_of_codes, count_observations, nearest
 from ..progress import Progress, ignore_progress, part_of
-from ..run import Run, StepState, Stop, assemble, extend, gather
-from ..types import Ints
-from .reduced_data import ReducedData, sampled
+from ..run import POOLED_POINTS, Run, StepState, Stop, assemble, describe_pooling, extend, gather
+from ..types import Floats, Ints
+from .reduced_data import WHOLE_ROWS, ReducedData, reduced
 
 INDICES = ("silhouette", "ch")
 _ALPHA = 0.05
@@ -42,6 +42,8 @@ class Clues:
     ----------
     labels : ndarray of shape (n,)
         Each row's cluster.
+    modes : ndarray of shape (g, d)
+        Where each cluster's paths end.
     k : int
         The number of neighbours at the chosen rung.
     score : float
@@ -64,6 +66,10 @@ class Clues:
     score: float
     run: Run
     rungs: tuple[Rung, ...]
+
+    @property
+    def modes(self) -> Floats:
+        return self.run.modes
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +96,8 @@ def clues(
 ) -> Clues:
     """Shrink the points with ever more neighbours, and keep the partition that scores best (CLUES).
 
-    Both indices prefer round clusters, and neither can vote for a single one. Above 2,000 rows the ladder is climbed
-    and scored on a sample, with K still counted in rows of the whole.
+    Both indices prefer round clusters, and neither can vote for a single one. Above 10,000 rows the ladder is climbed
+    on pooled points, and `run.approximation` says how well that agrees with a coarser pooling.
 
     Parameters
     ----------
@@ -123,30 +129,41 @@ def clues(
     masses = as_weights(weights, len(data))
     if count_observations(masses) < 3:
         raise ValueError("CLUES needs at least 3 rows. Add rows, or choose a bandwidth instead.")
-    reduced = sampled(data, masses * (count_observations(masses) / masses.sum()), EXACT_ROWS)
-    fitted = reduced.points
-    ladder = _Ladder(reduced, index)
-    ladder.climb(part_of(progress, 0, 0.7))
+    counts = masses * (count_observations(masses) / masses.sum())
+
+    def climbed(size: int, watch: Progress) -> _Ladder:
+        ladder = _Ladder(reduced(data, counts, WHOLE_ROWS, size, part_of(watch, 0, 0.3)), index)
+        ladder.climb(part_of(watch, 0.3, 1))
+        return ladder
+
+    ladder = climbed(POOLED_POINTS, part_of(progress, 0, 0.7))
     if rung is not None and not 0 <= rung < len(ladder.rungs):
         raise ValueError(f"This ladder has the rungs 0 to {len(ladder.rungs) - 1}, so there is no rung {rung}.")
     chosen = ladder.best if rung is None else ladder.rungs[rung]
     given = None if weights is None else masses
     stop: Stop = "converged" if chosen.has_settled else "limit"
-    if len(fitted) == len(data):
+    pool = ladder.data.pool
+    if len(pool.points) == len(data):
         run = assemble(data, given, chosen.states, stop=stop)
     else:
-        note = f"CLUES was run and scored on {len(fitted):,} of the {len(data):,} rows; the others follow the nearest."
-        run = assemble(fitted, reduced.weights, chosen.states, stop=stop)
-        run = extend(run, data, given, approximation=note, progress=part_of(progress, 0.7, 1))
-        if not reduced.is_sampled:  # Only rows of weight 0 were left out.
-            run = replace(run, approximation=None)
+        guide = np.empty(len(data), dtype=np.intp)
+        guide[masses > 0] = pool.cell_of
+        if not masses.all():
+            guide[masses == 0] = nearest(data[masses == 0], pool.points)
+        run = extend(assemble(pool.points, pool.masses, chosen.states, stop=stop), data, given, guide)
+    if ladder.data.is_pooled:
+        coarser = climbed(POOLED_POINTS // 2, part_of(progress, 0.7, 1))
+        check = coarser.best if rung is None else min(coarser.rungs, key=lambda other: abs(other.k - chosen.k))
+        ours, theirs = chosen.labels[pool.cell_of], check.labels[coarser.data.pool.cell_of]
+        agreement = adjusted_rand_of_codes(ours, theirs, ladder.data.row_weights)
+        run = replace(run, approximation=describe_pooling(len(data), agreement))
     return Clues(run.labels, chosen.k, ladder.score(chosen), run, ladder.report())
 
 
 class _Ladder:
-    def __init__(self, reduced: ReducedData, index: str) -> None:
-        self._reduced, self._index = reduced, index
-        points, masses = reduced.points, reduced.weights
+    def __init__(self, data: ReducedData, index: str) -> None:
+        self.data, self._index = data, index
+        points, masses = data.pool.points, data.pool.masses
         self._n = _round(masses.sum())
         offsets = points - np.average(points, axis=0, weights=masses)
         self._tolerance = _TOLERANCE * float(np.sqrt(np.average(offsets**2, axis=0, weights=masses).mean()))
@@ -154,7 +171,7 @@ class _Ladder:
         self.rungs: list[_Shrunk] = []
 
     def climb(self, progress: Progress) -> None:
-        state = gather(self._reduced.points, self._reduced.weights)
+        state = gather(self.data.pool.points, self.data.pool.masses)
         ground = _Shrunk(0, (state,), state.parent)
         start = _round(_ALPHA * self._n)
         coarse = self._shrink(ground, range(max(start, 1), self._n - 1, max(start, 5)), part_of(progress, 0, 0.7))
@@ -224,7 +241,8 @@ class _Ladder:
 
     def _score(self, rungs: list[_Shrunk]) -> None:
         distinct = {rung.labels.tobytes(): rung.labels for rung in rungs}
-        by_silhouette, by_ch = self._reduced.scores(list(distinct.values()))
+        n_scored = EXACT_ROWS if self.data.is_pooled else WHOLE_ROWS
+        by_silhouette, by_ch = self.data.scores(list(distinct.values()), n_scored)
         scores = {
             key: {"silhouette": float(silhouette), "ch": float(ch)}
             for key, silhouette, ch in zip(distinct, by_silhouette, by_ch, strict=True)

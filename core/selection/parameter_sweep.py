@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -10,12 +11,11 @@ from numpy.typing import ArrayLike
 from ..checks import EXACT_ROWS, as_points, as_weights
 from ..engine import mean_shift
 from ..kde import choose_bandwidth
-from ..numerics import count_observations, sample_rows
+from ..numerics import adjusted_rand_of_codes, count_observations, sample_rows
 from ..progress import Progress, ignore_progress, part_of
 from ..run import Run
-from ..scores import adjusted_rand_of_codes
 from ..types import Floats, Ints
-from .reduced_data import MOST_CELLS, ReducedData, pooled, sampled
+from .reduced_data import MOST_CELLS, WHOLE_ROWS, gridded, reduced
 
 _DECADE = (1, 1.25, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8)  # Round numbers, evenly spaced on a log scale.
 MAIN_SHARE = 0.01
@@ -72,46 +72,50 @@ def sweep(
     masses = as_weights(weights, len(data))
     if over == "k":
         values, start = _k_values(masses.sum())
-        reduced = sampled(data, masses, EXACT_ROWS)
+        few = reduced(data, masses, EXACT_ROWS, EXACT_ROWS, part_of(progress, 0, 0.1))
     else:
         present = np.flatnonzero(masses)
         rows = present[sample_rows(len(present), EXACT_ROWS)]
         start = choose_bandwidth(data[rows], kernel, masses[rows])
-        size = MOST_CELLS if data.shape[1] <= 2 else EXACT_ROWS
-        reduced = pooled(data, masses, start) or sampled(data, masses, size)
-        is_few = len(reduced.points) <= EXACT_ROWS and not reduced.is_pooled
+        size = MOST_CELLS if data.shape[1] <= 2 else WHOLE_ROWS
+        few = gridded(data, masses, start) or reduced(data, masses, size, WHOLE_ROWS, part_of(progress, 0, 0.1))
+        is_few = len(few.rows) <= EXACT_ROWS
         # On many points, narrow windows are the slowest by far; pooled points could not resolve them either.
         values = _round_numbers(start / (30 if is_few else 5), start * 10)
 
-    def run_at(value: float, watch: Progress) -> Run:
+    def run_on(table: Floats, frequencies: Floats, value: float, watch: Progress) -> Run:
         return mean_shift(
-            reduced.points,
+            table,
             bandwidth=value if over == "bandwidth" else None,
             k=int(value) if over == "k" else None,
             kernel=kernel,
             statistic=statistic,
             blurring=blurring,
             radius=radius,
-            weights=reduced.weights,
+            weights=frequencies,
             progress=watch,
         )
 
-    outcomes = _walk(values, start, run_at, count_observations(masses), part_of(progress, 0, 0.9))
-    scores = reduced.scores([outcome.labels for outcome in outcomes], part_of(progress, 0.9, 1))
+    pool = few.pool
+    run_at = partial(run_on, pool.points, pool.masses)
+    outcomes = _walk(values, start, run_at, count_observations(masses), part_of(progress, 0.1, 0.7))
+    scores = few.scores([outcome.labels for outcome in outcomes], EXACT_ROWS, part_of(progress, 0.7, 0.8))
     candidates = tuple(
         Trial(o.value, int(o.labels.max()) + 1, o.main_clusters, float(silhouette), float(ch), o.converged)
         for o, silhouette, ch in zip(outcomes, *scores, strict=True)
     )
-    note = _describe(reduced, len(data))
-    return Sweep(over, candidates, _stable(outcomes, reduced.weights), _best(candidates, 0.01 if note else 1e-3), note)
-
-
-def _describe(reduced: ReducedData, n_rows: int) -> str | None:
-    if reduced.is_sampled:
-        return f"This sweep used {len(reduced.points):,} of the {n_rows:,} rows; small clusters may differ on all."
-    if reduced.is_pooled:
-        return "For this sweep, rows much closer together than its bandwidths were pooled."
-    return "Silhouette is estimated from a sample." if len(reduced.points) > EXACT_ROWS else None
+    note = "The scores are estimated from a sample." if len(few.rows) > EXACT_ROWS else None
+    best = _best(candidates, 0.01 if note else 1e-3)
+    if few.is_pooled:
+        checked = min(outcomes, key=lambda outcome: abs(outcome.value - (best.value if best else start)))
+        whole = run_on(few.rows, few.row_weights, checked.value, part_of(progress, 0.8, 1))
+        agreement = adjusted_rand_of_codes(checked.labels[pool.cell_of], whole.labels, few.row_weights)
+        note = (
+            f"This sweep pooled the {len(data):,} rows into {len(pool.points):,} weighted points. At "
+            f"{checked.value:g}, that agrees with the run on the table at an adjusted Rand index of {agreement:.2f}. "
+            f"{note}"
+        )
+    return Sweep(over, candidates, _stable(outcomes, pool.masses), best, note)
 
 
 def _round_numbers(low: float, high: float) -> list[float]:
@@ -123,7 +127,7 @@ def _round_numbers(low: float, high: float) -> list[float]:
 def _k_values(total: float) -> tuple[list[float], float]:
     if total < 3:
         raise ValueError("Choosing K needs at least 3 rows, or weights that add up to 3. Choose a bandwidth instead.")
-    # Fewer than 1% of the rows would be only a handful of a sample.
+    # Fewer than 1% of the rows would be only a handful of pooled points.
     least = max(2 if total > 5 else 1, total / 100)
     return sorted({int(value) for value in _round_numbers(least, total / 2)}), total / 10
 

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from ..checks import EXACT_ROWS, as_labels, as_points, as_weights
 from ..engine import mean_shift
 from ..kde import choose_bandwidth
-from ..numerics import count_observations, draw_copies, sample_rows, seeded
+from ..numerics import adjusted_rand_of_codes, count_observations, draw_copies, sample_rows, seeded
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Bools, Floats, Ints
+from .reduced_data import WHOLE_ROWS
 
 Clusterer = Callable[[Floats, Floats | None], ArrayLike]
 """Given points and their weights (None when the data have none), it returns a label for each point."""
@@ -78,7 +79,7 @@ def mean_shift_stability(
         return mean_shift(part, bandwidth=bandwidth, k=scaled, weights=masses, progress=watch, **options).labels
 
     # A bandwidth that suits many rows finds false modes in a few, so take as many as the engine is quick on.
-    size = 25 * EXACT_ROWS if k is None and data.shape[1] <= 2 else EXACT_ROWS
+    size = EXACT_ROWS if k is not None else WHOLE_ROWS * (5 if data.shape[1] <= 2 else 1)
     return _resample(data, labels, cluster, weights, repeats, size, progress)
 
 
@@ -104,7 +105,7 @@ def _resample(
     overlaps = np.empty((repeats, g))
     times_drawn, times_changed = np.zeros((2, len(rows)))
     for repeat in range(repeats):
-        watch = part_of(progress, repeat / repeats, (repeat + 1) / repeats)
+        watch = part_of(progress, repeat / (repeats + 1), (repeat + 1) / (repeats + 1))
         watch(0)
         drawn = draw_copies(copies, round(KEPT_SHARE * copies.sum()), generator)
         kept = np.flatnonzero(drawn)
@@ -116,14 +117,23 @@ def _resample(
     sampled, whole = np.bincount(codes[rows], minlength=g), np.bincount(codes[present], minlength=g)
     is_judged = (sampled >= _FEWEST_SAMPLED) | (sampled == whole)
     reruns = np.isfinite(overlaps).sum(axis=0) * is_judged
-    note = f"The reruns used a sample of {len(rows):,} of the {len(data):,} rows, so they err towards instability."
+    note = None
+    if len(rows) < len(present):
+        found = cluster(
+            data[rows], None if weights is None else masses[rows], part_of(progress, repeats / (repeats + 1), 1)
+        )
+        agreement = adjusted_rand_of_codes(codes[rows], as_labels(found, len(rows)), masses[rows])
+        note = (
+            f"The reruns used a sample of {len(rows):,} of the {len(data):,} rows, so they err towards instability. "
+            f"Clustered whole, that sample agrees with the run at an adjusted Rand index of {agreement:.2f}."
+        )
     return Stability(
         survival=_share((overlaps >= SURVIVING_OVERLAP).sum(axis=0), reruns),
         overlap=_share(np.nansum(overlaps, axis=0), reruns),
         rows=rows,
         changes=_share(times_changed, times_drawn * is_judged[codes[rows]]),
         repeats=repeats,
-        approximation=note if len(rows) < len(present) else None,
+        approximation=note,
     )
 
 

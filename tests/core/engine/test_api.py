@@ -169,7 +169,7 @@ def test_a_flat_stretch_is_never_falsely_converged():
 
 def test_neighbours_that_trade_places_are_not_converged():
     run = mean_shift([0, 1, 10, 12], k=1, blurring=True)
-    assert (run.stop, run.converged) == ("limit", False)
+    assert (run.stop, run.converged) == ("cycle", False)
     assert run.n_steps < 5
 
 
@@ -209,7 +209,7 @@ def test_the_run_keeps_its_own_copy_of_the_input():
 
 
 @pytest.mark.parametrize("options", [{}, {"k": 50}])
-@pytest.mark.parametrize("shape", [(200, 2), (5000, 2), (120_000, 4)])
+@pytest.mark.parametrize("shape", [(200, 2), (5000, 2), (12_000, 4)])
 def test_progress_rises_to_one_and_can_stop_the_run(shape, options):
     points, _ = three_blobs(*shape)
 

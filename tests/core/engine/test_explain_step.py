@@ -46,7 +46,9 @@ def test_with_blurring_a_point_is_not_its_own_neighbour():
 def test_large_runs_are_followed_within_their_accuracy(n_columns, blurring):
     run = mean_shift(three_blobs(120_000, n_columns)[0], bandwidth=2, blurring=blurring)
     for step, pull in enumerate(follow_point(run, 77, among=np.arange(5000))[:-1]):
-        assert np.linalg.norm(pull.target - run.positions(step + 1, [77])[0]) < (0.5 if run.sample else 0.1)
+        assert np.linalg.norm(pull.target - run.positions(step + 1, [77])[0]) < (
+            0.5 if "follow" in run.approximation else 0.1
+        )
         assert (pull.rows % 3 == 77 % 3).all()
         assert pull.count == pytest.approx(40_000, rel=0.25)
 

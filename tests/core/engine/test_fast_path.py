@@ -46,7 +46,6 @@ def assert_close_paths(run, path, rows=None):
 def assert_matches_exact(points, monkeypatch, **options):
     fast, exact = mean_shift(points, **options), exact_run(points, monkeypatch, **options)
     assert fast.approximation
-    assert fast.sample is None
     assert adjusted_rand_score(exact.labels, fast.labels) >= 0.99
     assert_close_paths(fast, [exact.positions(step) for step in range(min(5, fast.n_steps, exact.n_steps) + 1)])
 
@@ -79,7 +78,7 @@ def test_fast_path_matches_exact_with_weights_and_a_cut_off(monkeypatch):
 def test_large_runs_match_the_definition(kind, kernel, n_columns):
     points = awkward(kind, 100_000, n_columns)
     run = mean_shift(points, kernel=kernel, steps=5)
-    assert run.sample is None
+    assert "Rand" not in run.approximation
     rows = np.arange(0, len(points), 999)
     assert_close_paths(run, plain_path(points, 5, rows=rows, kernel=kernel, bandwidth=run.window(0).bandwidth), rows)
 
@@ -96,7 +95,7 @@ def test_coarser_cells_late_in_a_long_run_keep_the_labels(monkeypatch):
 def test_clusters_far_apart_share_one_lattice():
     points, truth = three_blobs(60_000, gap=5000)
     run = mean_shift(points, bandwidth=1.5)
-    assert run.sample is None
+    assert "Rand" not in run.approximation
     assert adjusted_rand_score(truth, run.labels) == 1
 
 
@@ -130,29 +129,9 @@ def test_many_rows_at_few_places_are_exact():
     assert_allclose(run.modes, mean_shift(places, bandwidth=1.5, weights=counts).modes)
 
 
-@pytest.mark.parametrize("options", [{"bandwidth": 2.5}, {"k": 30_000}], ids=mode_name)
-def test_a_run_on_a_sample_says_so_and_labels_every_row(options):
-    points, truth = three_blobs(110_000, 6, gap=14)
-    run = mean_shift(points, **options)
-    assert f"sample of {len(run.sample.points):,} of the 110,000 rows" in run.approximation
-    assert adjusted_rand_score(truth, run.labels) == 1
-    assert run.sizes.sum() == len(points)
-    assert run.window(0).k == options.get("k")
-    assert_array_equal(run.positions(0), points)
-    assert_allclose(run.positions(run.n_steps), run.modes[run.labels], atol=0.5)
-
-
-def test_a_run_that_outgrows_its_budget_starts_again_on_a_sample(monkeypatch):
-    points, truth = three_blobs(6000, 4, gap=14)
-    monkeypatch.setattr(strategy, "_RUN_WORK", 1e7)
-    run = mean_shift(points, bandwidth=1.5)
-    assert "sample" in run.approximation
-    assert adjusted_rand_score(truth, run.labels) == 1
-
-
 def test_dust_is_labelled_row_by_row():
     run = mean_shift(three_blobs(40_000)[0], bandwidth=1e-7)
-    assert (run.sample, len(run.modes)) == (None, 40_000)
+    assert len(run.modes) == 40_000
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -168,6 +147,6 @@ def test_tails_left_off_the_lattice_match_the_definition(kernel, monkeypatch):
     points = awkward("heavy-tailed", 120_000, 2)
     monkeypatch.setattr("meanshift_lab.core.engine.kernel_fft._MOST_NODES", 1_000_000)
     run = mean_shift(points, kernel=kernel, steps=3)
-    assert run.sample is None
+    assert "Rand" not in run.approximation
     rows = np.argsort(-np.abs(points[:, 1]))[:1200:12]
     assert_close_paths(run, plain_path(points, 3, rows=rows, kernel=kernel, bandwidth=run.window(0).bandwidth), rows)

@@ -24,7 +24,16 @@ def test_no_values_have_no_median():
 
 
 def test_whiskers_stop_short_of_an_outlier():
-    assert box_of(np.array([1.0, 2, 3, 4, 5, 6, 7, 50]), np.ones(8)) == Box(1, 2.5, 4.5, 6.5, 7)
+    assert box_of(np.array([1.0, 2, 3, 4, 5, 6, 7, 50]), np.ones(8)) == Box(1, 2.75, 4.5, 6.25, 7)
+
+
+@pytest.mark.parametrize("size", [1, 2, 5, 12])
+def test_a_box_has_the_quartiles_of_its_repeated_rows(size):
+    random = np.random.default_rng(size)
+    values, weights = random.normal(size=size), random.integers(1, 4, size)
+    box = box_of(values, weights.astype(float))
+    expected = np.quantile(np.repeat(values, weights), [0.25, 0.5, 0.75])
+    assert [box.lower_quartile, box.median, box.upper_quartile] == pytest.approx(expected)
 
 
 def test_column_moments_match_pandas():

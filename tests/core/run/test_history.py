@@ -23,12 +23,11 @@ def test_groups_merge_from_single_rows_into_the_clusters(options, n_rows, sinks)
     run = mean_shift(three_blobs(n_rows, gap=4)[0], sinks=sinks, **options)
     assert len(set(run.groups(0))) == n_rows - max(run.frozen(0).sum() - 1, 0)
     assert_groups_only_merge(run)
-    if run.converged:
-        assert adjusted_rand_score(run.groups(run.n_steps), run.labels) == 1
+    assert adjusted_rand_score(run.groups(run.n_steps), run.labels) == 1
 
 
 def test_groups_do_not_chain_across_dense_data():
-    run = mean_shift(np.linspace(0, 10, 2000), bandwidth=1, steps=5)
+    run = mean_shift(np.linspace(0, 10, 2000), bandwidth=1, steps=6)
     for step in range(6):
         groups, positions = run.groups(step), run.positions(step)[:, 0]
         assert max(np.ptp(positions[groups == group]) for group in set(groups)) < 0.05
@@ -74,7 +73,7 @@ def test_a_run_is_assembled_from_any_steps_and_extended_to_all_rows():
     assert [run.window(step) for step in range(3)] == [hop, join, join]
     assert len(assemble(points, None, states, answer_step=1).modes) == 3
 
-    whole = extend(run, np.array([[6.9], [0.2], [0.3], [-4.0]]), None, approximation="A sample.")
+    whole = extend(run, np.array([[6.9], [0.2], [0.3], [-4.0]]), None, np.array([4, 1, 1, 1]))
     assert whole.positions(1)[:, 0].tolist() == [7, 0, 0, 0]
     assert (whole.labels.tolist(), whole.modes.tolist()) == ([1, 0, 0, 0], [[0], [6]])
 

@@ -38,7 +38,7 @@ def plain_scores(run, step, bandwidth):
         "ch_moved": calinski_harabasz(moved, run.labels, weights=weights),
         "silhouette": silhouette(run.points, groups, weights=weights),
         "silhouette_moved": silhouette(moved, run.labels, weights=weights),
-        "groups": len(np.unique(groups if weights is None else groups[weights > 0])),
+        "groups": len(np.unique(groups)),
     }
 
 

@@ -69,11 +69,13 @@ def test_a_weight_is_that_many_copies():
     assert weighted.run.approximation is None
 
 
-def test_large_data_are_fitted_on_a_stated_sample():
+def test_large_data_are_pooled_and_say_how_well_that_holds():
     points, labels = in_a_square(20_000)
     best = clues(points)
     assert adjusted_rand(best.labels, labels) > 0.99
-    assert "2,000 of the 20,000" in best.run.approximation
+    assert "20,000 rows were pooled" in best.run.approximation
+    assert best.run.approximation.endswith("1.00.")
+    assert best.modes is best.run.modes
     assert best.rungs[0].k == best.run.window(0).k == 1000
     (winner,) = (rung for rung in best.rungs if rung.won)
     assert winner.ch == pytest.approx(metrics.calinski_harabasz_score(points, best.labels), rel=0.1)

@@ -1,0 +1,49 @@
+"""Joined paths, played for all points at once: the same steps that a `Stepper` gives."""
+
+import numpy as np
+
+from ..numerics import cell_codes, totals
+from ..progress import Work
+from ..run import StepState
+from ..types import Ints
+from .joined_paths import Forest
+from .merge_modes import MET
+from .rules import Rule
+from .sinks import FREE
+
+
+class Replay:
+    def __init__(self, start: StepState, first: Ints, forest: Forest, rule: Rule, work: Work) -> None:
+        self._forest, self._next, self.rule, self._work = forest, first, rule, work
+        self._has_settled = rule.has_settled(forest.moves, forest.windows)
+        # Points that come to the same spot at the same step have met, whichever path they are on.
+        side = MET * (rule.widths(forest.windows).min() or rule.scale or 1.0) / np.sqrt(forest.targets.shape[1])
+        self._spots = cell_codes(forest.targets, side, origin=rule.origin)
+        self._place_at = np.empty_like(self._spots)
+        self._has_stopped = False
+        self.state, self.step, self.is_settled, self.unsettled_share = start, 0, False, 1.0
+        self.windows = np.zeros(len(first))
+
+    @property
+    def status(self) -> Ints:
+        return np.full(len(self.state.places), FREE)
+
+    def advance(self) -> StepState:
+        """The next step. Once nothing moves, it is the same object every time."""
+        self.step += 1
+        self._work.spend(50 * len(self._next))
+        if self._has_stopped:
+            return self.state
+        forest = self._forest
+        spots, places = self._spots.take(self._next), np.arange(len(self._next))
+        self._place_at[spots] = places
+        leaders = self._place_at.take(spots)
+        is_leader = leaders == places
+        steps, parent = self._next[is_leader], (is_leader.cumsum() - 1).take(leaders)
+        onward, masses = forest.onward.take(steps), totals(parent, self.state.masses)
+        self.state = StepState(forest.targets.take(steps, axis=0), masses, parent, self.rule.window)
+        self._has_stopped = np.array_equal(onward, self._next) and np.array_equal(onward, steps)
+        self._next, self.windows = onward, forest.windows.take(steps)
+        is_settled = self._has_settled.take(steps)
+        self.is_settled, self.unsettled_share = bool(is_settled.all()), float(masses @ ~is_settled / masses.sum())
+        return self.state
