@@ -7,7 +7,7 @@ import numpy as np
 
 from ..kde import KERNELS
 from ..numerics import centroids
-from ..progress import MOST_WORK, Progress, Work, ignore_progress
+from ..progress import Progress, Work, ignore_progress
 from ..run import History, Run, StepState, Stop, Window, assemble, with_groups
 from ..types import Floats, Ints
 from .merge_modes import MET, find_leaders, has_collapsed
@@ -50,7 +50,7 @@ def run_to_convergence(
 ) -> Run:
     window, rule, exact = task.window, stepper.rule, approximation is None
     history = History([stepper.state])
-    stop, collapse_step, settled_step = _move(stepper, history, task.steps, exact, work)
+    stop, collapse_step, settled_step = _move(stepper, history, task.steps, work)
 
     codes, modes = _clusters(stepper, work)
     labels = codes[history.frames[-1].place_of()]
@@ -71,7 +71,7 @@ def _creeps(window: Window) -> bool:
 
 
 def _move(
-    stepper: Stepper | Replay, history: History, steps: int | None, exact: bool, work: Work
+    stepper: Stepper | Replay, history: History, steps: int | None, work: Work
 ) -> tuple[Stop, int | None, int | None]:
     """Why the run stopped, where its first phase ended, and the step from which it has been settled."""
     rule, collapse_step, settled_step = stepper.rule, None, None
@@ -88,7 +88,7 @@ def _move(
             continue
         if collapse_step or settled_step:
             return "collapsed" if collapse_step else "converged", collapse_step, settled_step
-        if stepper.step >= STEP_LIMIT and (exact or stepper.unsettled_share < 0.01 or work.spent > MOST_WORK):
+        if stepper.step >= STEP_LIMIT and not stepper.is_worth_going_on:
             break
         if rule.window.k is not None:
             # Neighbours can trade places for ever, and then no further step would end differently.

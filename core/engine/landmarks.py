@@ -11,7 +11,7 @@ from ..types import Floats, Ints
 
 _NEAR, _FAR = 0.2, 0.5
 """The radius is `_NEAR` plus the length of the landmark's own step, up to `_FAR`."""
-_MARGIN = 0.3
+_MARGIN = 0.2
 """It is also at most this share of the distance to a landmark that leads to another cluster."""
 _FEW = 3_000
 """So few landmarks can all be compared with each other, which is what a radius beyond `_FAR` takes."""

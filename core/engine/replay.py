@@ -21,12 +21,17 @@ class Replay:
         self._spots = cell_codes(forest.targets, side, origin=rule.origin)
         self._place_at = np.empty_like(self._spots)
         self._has_stopped = False
-        self.state, self.step, self.is_settled, self.unsettled_share = start, 0, False, 1.0
+        self.state, self.step, self.is_settled = start, 0, False
         self.windows = np.zeros(len(first))
 
     @property
     def status(self) -> Ints:
         return np.full(len(self.state.places), FREE)
+
+    @property
+    def is_worth_going_on(self) -> bool:
+        """The steps are already computed, so all of them are played."""
+        return not self._has_stopped
 
     def advance(self) -> StepState:
         """The next step. Once nothing moves, it is the same object every time."""
@@ -44,6 +49,5 @@ class Replay:
         self.state = StepState(forest.targets.take(steps, axis=0), masses, parent, self.rule.window)
         self._has_stopped = np.array_equal(onward, self._next) and np.array_equal(onward, steps)
         self._next, self.windows = onward, forest.windows.take(steps)
-        is_settled = self._has_settled.take(steps)
-        self.is_settled, self.unsettled_share = bool(is_settled.all()), float(masses @ ~is_settled / masses.sum())
+        self.is_settled = bool(self._has_settled.take(steps).all())
         return self.state

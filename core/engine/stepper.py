@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..numerics import squared_lengths, totals
-from ..progress import Work
+from ..progress import MOST_WORK, Work
 from ..run import StepState, Window
 from ..types import Floats, Ints
 from .rules import Rule
@@ -21,7 +21,7 @@ class Stepper:
         self.rule, self._work, self._sinks, self._crystallise = rule, work, sinks, crystallise
         self.step = 0
         self.is_settled = False
-        self.unsettled_share = 1.0
+        self._unsettled_share = 1.0
         """Of the total weight."""
         self.largest_move = np.inf
         """Along any one coordinate, in the last step."""
@@ -37,6 +37,11 @@ class Stepper:
         # Merging and attracting at once lets the rule say what the steps will cost.
         self._merged_start = None if rule.is_exact else self._merge(start.places, start.masses)
         self._attract(self._merged_start or self.state)
+
+    @property
+    def is_worth_going_on(self) -> bool:
+        """Past the usual limit of steps: whether stopping would split a cluster that is still on its way."""
+        return not self.rule.is_exact and self._unsettled_share >= 0.01 and self._work.spent <= MOST_WORK
 
     def advance(self) -> StepState:
         """The next step. Once nothing moves, it is the same object every time."""
@@ -79,7 +84,7 @@ class Stepper:
         self.largest_move = float(np.abs(shifts).max())
         unsettled = moving[~rule.has_settled(moves, windows)]
         self.is_settled = not len(unsettled)
-        self.unsettled_share = float(state.masses[unsettled].sum() / state.masses.sum())
+        self._unsettled_share = float(state.masses[unsettled].sum() / state.masses.sum())
         if not rule.window.blurring:
             self._is_resting[moving] = rule.is_at_rest(moves, windows, self.step)
         elif self.is_settled:

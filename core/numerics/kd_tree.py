@@ -134,7 +134,7 @@ def _cheapest_level(members: Floats, reach: float) -> tuple[Floats, Floats]:
     n_columns, n_leaves, size = members.shape
     low, high = members.min(axis=2), members.max(axis=2)
     probes = members[:, :: 1 + n_leaves // 16, :1]
-    levels = []
+    levels: list[tuple[float, Floats, Floats]] = []
     while size <= _LARGEST_LEAF or not levels:
         gaps = np.maximum(low[:, None] - probes, probes - high[:, None]).clip(0, np.inf)
         n_near = np.count_nonzero(np.einsum("ijk,ijk->jk", gaps, gaps) <= reach**2) / probes.shape[1]
