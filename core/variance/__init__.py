@@ -1,9 +1,11 @@
 """A cluster's variance from the displacement trail (Taillon 2013).
 
-A flat window grows from a start and converges again at each radius. Its centre rests while it fills one cluster, and
-there its spread, corrected for the tails that it cuts off, is the cluster's.
+A flat window grows from a start and converges again at each radius. It weighs each point by its share of the cluster,
+so its spread, corrected for the tails that it cuts off, levels off at the cluster's even beside a neighbour.
 """
 
-from .per_cluster import OTHER_POINTS, ClusterVariance, Variances, cluster_variances, ellipse_outline
-from .pooled_centres import Spread
+from .diagnostics import Caution, Reason
+from .growing_window import Windows
+from .per_cluster import ClusterVariance, Variances, cluster_variances, ellipse_outline
+from .pooled_centres import Spread, spread_of
 from .trail import Trail, grow_window

@@ -1,79 +1,98 @@
-"""Whether to believe a fitted cluster: the method assumes that it is roughly normal, and stands apart."""
+"""Whether to believe a cluster's sigma. The method assumes that clusters are roughly normal."""
 
 import math
-from itertools import combinations_with_replacement
+from enum import StrEnum
 
 import numpy as np
 
-from ..numerics import kurtosis_kept
-from ..types import Floats
-from .ellipsoid_fit import FLAT, Fit
-from .growing_window import FULL_DEPTH
+from ..numerics import mean_and_scatter
+from ..types import Bools, Floats
+from .local_sample import LocalSample
+from .sharing import Sharing
 
-CLOSE_NEIGHBOUR = "Another cluster is too close: the density between the two stays high, so σ may be wrong."
-NOT_NORMAL = "The cluster is far from normal, or is several that overlap, so σ and its interval may be wrong."
-
-# Between normal clusters 2(σ₁ + σ₂) apart the density falls to 27% of the peak; at 2.5 to 9%, and at 3 to 2%.
-_SHALLOW_VALLEY = 0.13
+FEWEST_POINTS = 10
+_FEWEST_DISTINCT = 4
 
 
-def cautions_for(fit: Fit, *, cut_short: bool) -> tuple[str, ...]:
-    """`cut_short` is whether other points ended the plateau early: the only sign of them in a small cluster."""
-    close = _valley(fit) > _SHALLOW_VALLEY or (cut_short and fit.held.evidence < 50)
-    return (CLOSE_NEIGHBOUR,) * close + (NOT_NORMAL,) * (_has_heavy_tails(fit) or _is_misshapen(fit))
+class _Sentence(StrEnum):
+    def __repr__(self) -> str:
+        return repr(self.value)
 
 
-def has_no_tails(fit: Fit) -> bool:
-    """Whether the points end at an edge, where a normal cluster would surely go on."""
-    edge = math.sqrt(fit.dimensions) + FULL_DEPTH - fit.reach
-    count, expected = fit.shell(edge, edge + 0.8)
-    return expected > 10 * fit.held.count / fit.held.evidence and count < 0.1 * expected
+class Reason(_Sentence):
+    """Why there is no estimate. Each prints as a sentence."""
+
+    TOO_FEW = f"This cluster has too few points: σ needs at least {FEWEST_POINTS}."
+    TIED = "This cluster's points are tied at a few values, so they have no spread to measure."
+    HOLLOW = "This cluster is curved, or in pieces, with an empty middle. One σ does not describe it."
 
 
-def _outward_pull(fit: Fit) -> Floats:
-    """The mean direction of the points in the tails and just beyond."""
-    depth = fit.distances - math.sqrt(fit.dimensions)
-    shell = (depth > 0.8) & (depth < 2.3)
-    weights = fit.data.weights[shell]
-    return weights / weights.sum() @ (fit.whitened[shell] / fit.distances[shell, None])
+class Caution(_Sentence):
+    """Why an estimate may be wrong. Each prints as a sentence."""
+
+    BLENDED = "This cluster is part of a larger cloud, with nothing to show where it ends, so σ depends on the cut."
+    NO_VALLEY = "The points do not thin out between this cluster and the next, so σ is right only if both are normal."
+    OTHER_POINTS = "The window shares out this cluster's border unlike the labels, so σ is not that of its own rows."
+    LOPSIDED = "This cluster is lopsided: it reaches further than σ suggests on one side, and less far on the other."
+    NO_PEAK = "This cluster has no single peak: its points are spread evenly, or it is several clusters."
+    LONG_TAILS = "This cluster has many far points. σ describes its main body, and leaves the furthest out."
+    START_OUTSIDE = "The start is in no cluster, so this is the σ of the nearest one."
 
 
-def _valley(fit: Fit) -> float:
-    """The lowest density on the way out toward the neighbours, as a share of the density at the centre."""
-    pull = _outward_pull(fit)
-    if not pull.any():
-        return 0.0
-    along = fit.whitened @ pull / np.linalg.norm(pull)
-    tube = fit.distances**2 - along**2 <= (math.sqrt(fit.dimensions) + 0.5) ** 2
-    along, weights = along[tube], fit.data.weights[tube]
-    slabs = [weights @ (np.abs(along - middle) <= 0.3) for middle in np.arange(1, 3.6, 0.25)]
-    return float(min(slabs)) / (fit.count * math.erf(0.3 / math.sqrt(2)))
+def reason_against(data: LocalSample, members: Bools) -> Reason | None:
+    """What rules out a normal cluster for these points, before any is fitted."""
+    if data.weights @ members < FEWEST_POINTS:
+        return Reason.TOO_FEW
+    if np.count_nonzero(members) < _FEWEST_DISTINCT:
+        return Reason.TIED
+    weights, scores = _on_longest_axes(data, members.astype(np.float64), 2)
+    # A quarter of a normal cluster lies this near to its centre.
+    middle = weights @ ((scores**2).sum(axis=0) < (0.102, 0.575)[len(scores) - 1])
+    chance = math.sqrt(0.25 * 0.75 / float(data.evidence(members.astype(np.float64))))
+    return Reason.HOLLOW if middle < min(0.05, 0.25 - 3.5 * chance) else None
 
 
-def _has_heavy_tails(fit: Fit) -> bool:
-    """Whether too many points lie outside and thin out with distance, where a neighbour's would thicken."""
-    inner, outer, beyond = (fit.shell(*edges)[0] for edges in [(0, 0.5), (0.5, 1), (1, 2)])
-    return fit.is_crowded(1) and outer < 1.2 * inner and beyond < 0.8 * (inner + outer)
+def shape_cautions(data: LocalSample, shares: Floats) -> set[Caution]:
+    """Skewness and excess kurtosis on the three longest axes that are beyond chance, and large enough to matter."""
+    weights, scores = _on_longest_axes(data, shares, 3)
+    evidence = float(data.evidence(shares))
+    # The kurtosis of each axis and of the distance from the centre, against its value for a normal cluster.
+    squares, normal = (
+        np.vstack([scores**2, (scores**2).sum(axis=0)]),
+        np.r_[[3] * len(scores), len(scores) * (len(scores) + 2)],
+    )
+    excess, error = np.log(squares**2 @ weights / normal), np.sqrt(8 / normal / evidence)
+    found = {
+        Caution.LOPSIDED: np.abs(scores**3 @ weights).max() > max(0.6, 3.5 * math.sqrt(6 / evidence)),
+        Caution.NO_PEAK: (-excess > np.maximum(0.25, 3.3 * error)).any(),
+        Caution.LONG_TAILS: (excess > np.maximum(0.25, 4 * error)).any(),
+    }
+    return {caution for caution, holds in found.items() if holds}
 
 
-def _is_misshapen(fit: Fit) -> bool:
-    """Whether any skewness or excess kurtosis on the three longest axes is beyond chance, and enough to matter."""
-    data, inside = fit.data, fit.inside
-    weights = data.weights[inside] / data.weights[inside].sum()
-    offsets = data.points[inside] - weights @ data.points[inside]
-    variances, axes = np.linalg.eigh(fit.held.covariance)
-    z = offsets @ axes[:, variances > FLAT * fit.held.spread][:, :-4:-1]
-    z = (z / np.sqrt(weights @ z**2)).T
-    # Each feature has mean 0 for a normal cluster, and is blind to errors in the fitted centre and scale.
-    features = [
-        z[i] * z[j] * z[k] - (i == j) * z[k] - (i == k) * z[j] - (j == k) * z[i]
-        for i, j, k in combinations_with_replacement(range(len(z)), 3)
-    ]
-    kept = kurtosis_kept(fit.dimensions, fit.reach)
-    for squares, dimensions in [*((axis**2, 1) for axis in z), ((z**2).mean(axis=0), len(z))]:
-        features.append(squares**2 - kept * (1 + 2 / dimensions) * (2 * squares - 1))
-    table = np.array(features)
-    means = table @ weights
-    effects = np.abs(means) / np.sqrt((table - means[:, None]) ** 2 @ weights + 1e-12)
-    evidence = fit.held.evidence
-    return float(effects.max()) > max(4 / math.sqrt(evidence), 0.1) + (10 + fit.dimensions) / evidence
+def has_valley(sharing: Sharing, k: int, other: int, errors: float) -> bool:
+    """Whether the points thin out between two clusters, by at least so many standard errors."""
+    data, along, both = sharing.data, sharing.toward(k, other), sharing.shares[k] + sharing.shares[other]
+    slabs = np.maximum(0, 1 - np.abs(along - np.array([0, 1, 0.3, 0.5, 0.7])[:, None]) / 0.25) * both
+    counts, noise = slabs @ data.weights, slabs**2 @ data.noise
+    peak, dip = int(counts[:2].argmin()), 2 + int(counts[2:].argmin())
+    return bool(
+        counts[dip] < 0.85 * counts[peak] and counts[peak] - counts[dip] > errors * math.sqrt(noise[peak] + noise[dip])
+    )
+
+
+def agreement(weights: Floats, shares: Floats | Bools, members: Bools) -> float:
+    """The weight that a cluster has in common with the labelled one, as a part of the larger of the two."""
+    held = weights * shares
+    return float(held @ members / max(held.sum(), weights @ members))
+
+
+def _on_longest_axes(data: LocalSample, shares: Floats, most: int) -> tuple[Floats, Floats]:
+    """Weights that add up to 1, and standard scores with a row for each principal axis that is not flat."""
+    rows = np.flatnonzero(shares > 1e-6)
+    points, weights = data.points[rows], data.weights[rows] * shares[rows]
+    weights /= weights.sum()
+    center, covariance = mean_and_scatter(points, weights)
+    variances, axes = np.linalg.eigh(covariance)
+    longest = np.flatnonzero(variances > 1e-9 * variances[-1])[-most:]
+    return weights, (axes[:, longest] / np.sqrt(variances[longest])).T @ (points - center).T

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,16 +11,11 @@ from numpy.typing import ArrayLike
 from ..checks import as_labels, as_points, as_weights
 from ..numerics import lower_quantiles, sample_each, sample_rows, squared_distances
 from ..progress import Progress, ignore_progress, part_of
-from ..types import Bools, Floats, Ints
-from .ellipsoid_fit import FLAT
-from .growing_window import FULL_DEPTH
+from ..types import Floats, Ints
+from .diagnostics import Caution
 from .pooled_centres import Spread, group_centers, spread_of
-from .trail import Trail, trail_from
-
-OTHER_POINTS = (
-    "The cluster that the window found differs from this one in size or place, so its σ describes other points."
-)
-_MOST_FOREIGN = 0.1  # The tails of a neighbour that is far enough away to measure beside bring in much less.
+from .survey import MOST_FITTED, largest, sample_labelled, survey
+from .trail import Trail, trail_of
 
 
 @dataclass(frozen=True)
@@ -29,8 +24,8 @@ class ClusterVariance:
 
     label: its position among the sorted labels, which for a run's labels is the label itself.
     start: the row near its middle from which the window grew.
-    trail: the growing window, which ignores the labels.
-    grouped: by grouping cluster centres; NaN when the cluster has no spread.
+    trail: the growing window, which shares the points at a border between the clusters.
+    grouped: by grouping cluster centres; NaN when no group of them is this cluster, or it has no spread.
     plain: of the rows with this label. It is too small where a boundary cuts the tails, too large with outliers.
     """
 
@@ -105,32 +100,30 @@ def cluster_variances(
     codes = as_labels(labels, len(data))
     if most < 1:
         raise ValueError(f"Ask for at least one cluster, not {most}.")
-    sizes = np.bincount(codes, masses)
-    largest = [int(label) for label in np.argsort(-sizes, kind="stable")[:most] if sizes[label] > 0]
-    members, plain, starts, trails = [], [], [], []
-    for done, label in enumerate(largest):
-        rows = np.flatnonzero((codes == label) & (masses > 0))
-        members.append(rows)
-        progress(0.7 * done / len(largest))
+    fitted = largest(codes, masses, max(most, MOST_FITTED))
+    sample = sample_labelled(data, masses, codes, fitted, progress)
+    found, measured = survey(sample, codes[sample.rows], fitted, part_of(progress, 0, 0.4)), fitted[:most]
+    members = [np.flatnonzero((codes == label) & (masses > 0)) for label in measured]
+    plain, starts, trails = [], [], []
+    for done, (label, rows) in enumerate(zip(measured, members, strict=True)):
+        watch = part_of(progress, 0.4 + 0.3 * done / len(measured), 0.4 + 0.3 * (done + 1) / len(measured))
+        watch(0.0)
         plain.append(spread_of(data[rows], masses[rows]))
         starts.append(_middle_row(data, masses, rows))
-        watch = part_of(progress, 0.7 * done / len(largest), 0.7 * (done + 1) / len(largest))
-        trails.append(trail_from(data, masses, data[starts[-1]], watch))
+        trails.append(trail_of(found, label, data[starts[-1]], watch))
 
-    rest = np.flatnonzero(~np.isin(codes, largest) & (masses > 0))
+    rest = np.flatnonzero(~np.isin(codes, measured) & (masses > 0))
     rows, stands_for = sample_each([*members, rest], masses, 12_000 if data.shape[1] <= 2 else 4000)
-    sample, owned = data[rows], [codes[rows] == label for label in largest]
-    trails = [
-        _compared(trail, spread, _foreign_share(trail, sample, stands_for, is_own))
-        for trail, spread, is_own in zip(trails, plain, owned, strict=True)
+    # No group can match a cluster that was cut out of a larger cloud.
+    owned = [
+        (codes[rows] == at) & (Caution.BLENDED not in trail.cautions)
+        for at, trail in zip(measured, trails, strict=True)
     ]
-    grouped = group_centers(sample, stands_for, owned, plain, part_of(progress, 0.7, 1))
-    d = data.shape[1]
-    undefined = Spread(np.full(d, math.nan), np.full((d, d), math.nan), math.nan)
+    grouped = group_centers(data[rows], stands_for, owned, plain, part_of(progress, 0.7, 1))
     progress(1.0)
     return Variances(
-        tuple(map(ClusterVariance, largest, starts, trails, [spread or undefined for spread in grouped], plain)),
-        n_clusters=int(np.count_nonzero(sizes)),
+        tuple(map(ClusterVariance, measured, starts, trails, grouped, plain)),
+        n_clusters=int(np.count_nonzero(np.bincount(codes, masses))),
         grouped_from=len(rows) if len(rows) < np.count_nonzero(masses) else None,
     )
 
@@ -153,22 +146,3 @@ def _middle_row(points: Floats, weights: Floats, rows: Ints) -> int:
     rows = rows[sample_rows(len(rows), 2000)]
     median = lower_quantiles(points[rows], weights[rows], 0.5)
     return int(rows[squared_distances(points[rows], median).argmin()])
-
-
-def _foreign_share(trail: Trail, points: Floats, weights: Floats, is_own: Bools) -> float:
-    """The share of the weight in the body of the window's cluster that has another label."""
-    if trail.reason is not None:
-        return 0.0
-    variances, axes = np.linalg.eigh(trail.covariance)
-    least = FLAT * variances.sum()
-    whitened = (points - trail.center) @ (axes / np.sqrt(np.maximum(variances, least)))
-    inside = np.linalg.norm(whitened, axis=1) <= math.sqrt(np.count_nonzero(variances > least)) + FULL_DEPTH
-    return float(weights @ (inside & ~is_own) / (weights @ inside)) if inside.any() else 0.0
-
-
-def _compared(trail: Trail, plain: Spread, foreign_share: float) -> Trail:
-    """The window knows no labels, so it may have found something other than the cluster in the table's row."""
-    elsewhere = math.dist(trail.center, plain.center) ** 2 > plain.covariance.trace()
-    if elsewhere or foreign_share > _MOST_FOREIGN or abs(math.log(trail.count / plain.count)) > math.log(1.35):
-        return replace(trail, cautions=(*trail.cautions, OTHER_POINTS))
-    return trail

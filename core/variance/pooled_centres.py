@@ -7,12 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine import mean_shift
-from ..numerics import mean_and_scatter, squared_distances
+from ..numerics import centroids, compact, mean_and_scatter, nearest, sample_rows, squared_distances
 from ..progress import Progress, part_of
 from ..types import Bools, Floats
+from .diagnostics import agreement
 
 _SMALL_BANDWIDTH = 0.25
 _SMALL_STEPS = 3  # enough to gather neighbours; the small clusters need not have settled
+_MOST_CENTRES = 400
+_NARROWINGS = np.array([1, 0.7, 0.5])  # of the bandwidth, where a wider one joins a cluster to its neighbour
+_LEAST_AGREEMENT = 0.9
 _SURROUNDINGS = 8  # in bandwidths; centres further off cannot join the cluster's group or sway it
 
 
@@ -38,6 +42,10 @@ class Spread:
         return np.sqrt(self.covariance.diagonal())
 
 
+def undefined_spread(n_columns: int) -> Spread:
+    return Spread(np.full(n_columns, math.nan), np.full((n_columns, n_columns), math.nan), math.nan)
+
+
 def spread_of(points: Floats, weights: Floats) -> Spread:
     count = float(weights.sum())
     center, scatter = mean_and_scatter(points, weights)
@@ -46,14 +54,14 @@ def spread_of(points: Floats, weights: Floats) -> Spread:
 
 def group_centers(
     points: Floats, weights: Floats, clusters: Sequence[Bools], rough: Sequence[Spread], progress: Progress
-) -> list[Spread | None]:
-    """For each cluster, given as its rows and its rough spread, the group of small clusters that holds most of it.
+) -> list[Spread]:
+    """For each cluster, given as its rows and its rough spread, the group of small clusters that matches it.
 
     The centres are grouped at the cluster's own scale, as one bandwidth would split the wide or merge the narrow.
-    A cluster with no spread has no scale, and gets None.
+    It is NaN for a cluster with no spread, and for one that no group matches.
     """
     scales = np.array([_scale_of(spread) for spread in rough])
-    found: list[Spread | None] = [None] * len(clusters)
+    found = [undefined_spread(points.shape[1])] * len(clusters)
     pending = [int(i) for i in np.argsort(scales) if scales[i] > 0 and clusters[i].any()]
     if not pending:
         return found
@@ -65,18 +73,24 @@ def group_centers(
         weights=weights,
         progress=part_of(progress, 0, 0.2),
     )
+    # In many columns few points gather. The centres are then thinned, since grouping takes time with their square.
+    kept = np.unique(small.labels[sample_rows(len(points), _MOST_CENTRES)])
+    centers = small.modes[kept] if len(small.modes) > _MOST_CENTRES else small.modes
+    codes = compact(nearest(small.modes, centers)[small.labels])
+    centers, sizes = centroids(small.modes[small.labels], weights, codes), np.bincount(codes, weights)
     for done, i in enumerate(pending):
-        distances = squared_distances(small.modes, rough[i].center)
+        watch = part_of(progress, *[0.2 + 0.8 * done / len(pending)] * 2)
+        distances = squared_distances(centers, rough[i].center)
         near = np.flatnonzero(distances <= max((_SURROUNDINGS * scales[i]) ** 2, distances.min()))
-        watch = part_of(progress, 0.2 + 0.8 * done / len(pending), 0.2 + 0.8 * (done + 1) / len(pending))
-        grouping = mean_shift(small.modes[near], bandwidth=scales[i], weights=small.sizes[near], progress=watch)
-        groups = np.full(len(small.modes), -1)
-        groups[near] = grouping.labels
-        groups = groups[small.labels]
-        shared = np.bincount(groups[groups >= 0], (weights * clusters[i])[groups >= 0])
-        members = groups == shared.argmax()
-        # The variance of the group's rows is that within its small clusters plus that between their centres.
-        found[i] = spread_of(points[members], weights[members])
+        for bandwidth in scales[i] * _NARROWINGS:
+            groups = np.full(len(centers), -1)
+            groups[near] = mean_shift(centers[near], bandwidth=bandwidth, weights=sizes[near], progress=watch).labels
+            groups = groups[codes]
+            members = groups == np.bincount(groups[groups >= 0], (weights * clusters[i])[groups >= 0]).argmax()
+            if agreement(weights, members, clusters[i]) >= _LEAST_AGREEMENT:
+                # The variance of the group's rows is that within its small clusters plus that between their centres.
+                found[i] = spread_of(points[members], weights[members])
+                break
     return found
 
 

@@ -8,52 +8,46 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_points, as_weights
+from ..checks import as_labels, as_points, as_weights
 from ..numerics import Z, squared_distances
 from ..progress import Progress, ignore_progress, part_of
-from ..types import Floats
-from .diagnostics import cautions_for, has_no_tails
-from .ellipsoid_fit import Fit, fit_cluster
-from .growing_window import FEWEST_DISTINCT, FEWEST_POINTS, Plateau, find_plateau
-from .local_sample import Surroundings, surroundings
-
-TOO_FEW = f"There are too few points: a variance needs a cluster of at least {FEWEST_POINTS}."
-TIED = "The points here are tied at a few values, so they have no spread to measure."
-NO_PLATEAU = (
-    "The estimate reached no plateau: the points here do not thin out from one centre as a normal cluster does."
-)
-SET_ASIDE = "A denser cluster is too close and pulled the window away, so its points were set aside."
-START_OUTSIDE = "The start lies outside the cluster that the window found."
-
-_FRINGE = 2.3  # about one point of a normal cluster in a thousand lies deeper in its tails
+from ..types import Floats, Ints
+from .diagnostics import Caution, Reason
+from .finding_clusters import find_labels
+from .growing_window import Growth, grow, no_growth
+from .local_sample import draw, sample_size, weight_nearer
+from .mixture import expect
+from .pooled_centres import Spread, undefined_spread
+from .sharing import reach
+from .survey import MOST_FITTED, Survey, largest, sample_labelled, survey
 
 
 @dataclass(frozen=True)
-class Trail:
-    """A growing window, and the cluster that it found. Variances are per column, averaged over the columns.
+class Trail(Spread, Growth):
+    """A growing window, and the cluster that it measured.
 
     Attributes
     ----------
-    radii, centers, counts : ndarray
-        Each converged window, by rising radius, and the summed weight in it.
-    displacement, tolerance : ndarray
-        How far each centre moved from the one before, and how far chance alone could move it.
-    raw_variance : ndarray
-        The variance of the points in each window, which is too small.
-    corrected_variance, variance_interval : ndarray
-        That of a normal cluster which would fill the window so, with its 95% interval. NaN while it looks uniform.
+    center, covariance, count
+        The estimate: where the shared window levels off. `count` is the cluster's size, tails included.
+    sigma, variance, column_sigmas, interval
+        `sigma` is √(tr covariance / d), and `interval` its 95% range.
+    reason : Reason or None
+        Why the estimate is NaN. It prints as a sentence.
+    cautions : tuple of Caution
+        Why an estimate may be wrong. Each prints as a sentence.
+    radii : ndarray
+        Rising. It is empty if there are too few distinct points to grow a window.
+    plain, shared : Windows
+        The window that counts every point, and the one that weighs each by its share of the cluster. Each has
+        `centers`, `counts`, `displacement`, `raw_variance`, `corrected_variance` and `variance_interval` by radius.
     read, divergence, reconvergence : int or None
-        The windows at which the estimate is read, other points pull the centre away, and it is at rest again.
-    center, covariance, sigma, interval
-        The estimate, refined with an ellipsoid. `sigma` is √(tr covariance / d), and `interval` its 95% range.
+        The radii, by position, at which the shared window holds 95% of the cluster, other points pull the plain window
+        away from it, and the plain window is at rest again.
     raw_sigma : float
-        The uncorrected spread in the window at `read`.
-    count : float
-        The cluster's estimated size, tails included.
-    reason : str or None
-        Why the estimate is NaN. The arrays are empty if no window could be grown.
-    cautions : tuple of str
-        Why an estimate may be wrong.
+        The uncorrected spread in the shared window at `read`.
+    rows, row_weights : ndarray
+        The distinct rows that the estimate rests on, and the weight that the cluster has of each.
     estimated_from : int or None
         The number of distinct points in the sample that stood for large data.
 
@@ -65,52 +59,30 @@ class Trail:
     True
     """
 
-    radii: Floats
-    centers: Floats
-    counts: Floats
-    displacement: Floats
-    tolerance: Floats
-    raw_variance: Floats
-    corrected_variance: Floats
-    variance_interval: Floats
-    read: int | None
-    divergence: int | None
-    reconvergence: int | None
-    center: Floats
-    covariance: Floats
-    sigma: float
     interval: tuple[float, float]
-    raw_sigma: float
-    count: float
-    reason: str | None
-    cautions: tuple[str, ...]
+    reason: Reason | None
+    cautions: tuple[Caution, ...]
+    rows: Ints
+    row_weights: Floats
     estimated_from: int | None
 
     @property
-    def variance(self) -> float:
-        return self.sigma**2
-
-    @property
-    def column_sigmas(self) -> Floats:
-        """The cluster's standard deviation in each column."""
-        return np.sqrt(self.covariance.diagonal())
-
-
-@dataclass(frozen=True)
-class _Finding:
-    plateau: Plateau
-    fit: Fit | None = None
-    reason: str | None = None
-    cautions: tuple[str, ...] = ()
+    def raw_sigma(self) -> float:
+        return math.nan if self.read is None else math.sqrt(self.shared.raw_variance[self.read])
 
 
 def grow_window(
-    points: ArrayLike, start: ArrayLike, *, weights: ArrayLike | None = None, progress: Progress = ignore_progress
+    points: ArrayLike,
+    start: ArrayLike,
+    *,
+    labels: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    progress: Progress = ignore_progress,
 ) -> Trail:
-    """Estimate the centre and spread of the cluster around a start, with no bandwidth and no labels.
+    """Estimate the centre and spread of the cluster around a start, with no bandwidth.
 
-    It assumes a roughly normal cluster whose centre is about 3(σ₁ + σ₂) or more from its neighbours'. Where that fails,
-    the result has `cautions`, or is NaN with a `reason`.
+    It assumes roughly normal clusters, which may touch. Where that fails, the result has `cautions`, or is NaN with a
+    `reason`.
 
     Parameters
     ----------
@@ -118,6 +90,9 @@ def grow_window(
         One row a point. A flat sequence is one column.
     start : array_like of shape (d,)
         Coordinates inside the cluster.
+    labels : array_like of shape (n,), optional
+        Each row's cluster. The estimate is then that of `cluster_variances` for the label of the row nearest the start.
+        Without them, the clusters around the start are found first.
     weights : array_like of shape (n,), optional
         How many observations each row stands for.
     progress : callable, optional
@@ -135,25 +110,62 @@ def grow_window(
     2
     """
     array = as_points(points)
-    return trail_from(array, as_weights(weights, len(array)), _as_start(start, array.shape[1]), progress)
-
-
-def trail_from(points: Floats, weights: Floats, start: Floats, progress: Progress) -> Trail:
-    """`grow_window` for inputs that have been checked."""
-    progress(0.0)
-    data = surroundings(points, weights, start)
-    progress(0.0)
-    origin = np.zeros(len(start))
-    if data.weights.sum() < FEWEST_POINTS:
-        finding = _Finding(Plateau(()), reason=TOO_FEW)
-    elif len(data.points) < FEWEST_DISTINCT or _starts_on_a_spike(data):
-        finding = _Finding(Plateau(()), reason=TIED)
+    masses, position = as_weights(weights, len(array)), _as_start(start, array.shape[1])
+    fitting, growing = part_of(progress, 0, 0.8), part_of(progress, 0.8, 1)
+    if labels is None:
+        trail = _unlabelled(array, masses, position, fitting, growing)
     else:
-        finding = _search(data, origin, part_of(progress, 0, 0.7))
-        if finding.fit is not None and finding.fit.depth_of(origin) > _FRINGE:
-            finding = _search_again(finding, finding.fit, part_of(progress, 0.7, 1))
+        codes = as_labels(labels, len(array))
+        label = int(codes[np.where(masses > 0, squared_distances(array, position), math.inf).argmin()])
+        wanted = list(dict.fromkeys([*largest(codes, masses, MOST_FITTED), label]))
+        data = sample_labelled(array, masses, codes, wanted, fitting)
+        trail = trail_of(survey(data, codes[data.rows], wanted, fitting), label, position, growing)
     progress(1.0)
-    return _as_trail(finding, start, len(data.points) if data.sampled else None)
+    return trail
+
+
+def trail_of(found: Survey, label: int, start: Floats, progress: Progress, *, is_given: bool = True) -> Trail:
+    """Every trail is made here. The start decides where the windows begin, and nothing about the estimate."""
+    data, estimate, d = found.data, found.estimate(label, is_given=is_given), len(start)
+    if isinstance(estimate, Reason):
+        shares, growth = (found.codes == label).astype(np.float64), no_growth(d)
+        if estimate is Reason.HOLLOW:
+            growth = replace(grow(data, shares, start, d, progress), read=None)
+        spread, margin = undefined_spread(d), math.nan
+    else:
+        sharing, k = estimate.sharing, estimate.k
+        shares, clusters = sharing.shares[k], sharing.clusters
+        growth = grow(data, shares, start, sharing.dimensions(k), progress)
+        spread = Spread(clusters.centers[k], clusters.covariances[k], float(clusters.counts[k]))
+        margin = math.exp(min(Z * sharing.error(k), 10))
+    held = shares > 1e-6
+    return Trail(
+        **vars(growth),
+        **vars(spread),
+        interval=(spread.sigma / margin, spread.sigma * margin),
+        reason=estimate if isinstance(estimate, Reason) else None,
+        cautions=() if isinstance(estimate, Reason) else estimate.cautions,
+        rows=data.rows[held],
+        row_weights=(shares * data.weights)[held],
+        estimated_from=len(data.points) if data.is_thinned else None,
+    )
+
+
+def _unlabelled(points: Floats, weights: Floats, start: Floats, fitting: Progress, growing: Progress) -> Trail:
+    size, rates = sample_size(len(start)), None
+    if np.count_nonzero(weights) > size:
+        # A uniform sample would lose a small cluster. This one keeps it whole, and thousands of rows of a large one.
+        rates = size / 6 / np.maximum(weight_nearer(points, weights, start), 1e-300)
+    data = draw(points, weights, rates)
+    codes = find_labels(data, start, part_of(fitting, 0, 0.6))
+    found = survey(data, codes, largest(codes, data.weights, len(codes)), part_of(fitting, 0.6, 1))
+    label = int(codes[squared_distances(data.points, start).argmin()])
+    if found.fits is None or found.refused.get(label) in (Reason.TIED, Reason.HOLLOW):
+        return trail_of(found, label, start, growing, is_given=False)
+    k = int(expect(start[None], found.fits[1].smoothed)[0].argmax())
+    trail = trail_of(found, found.fitted[k], start, growing, is_given=False)
+    is_outside = math.dist(start, trail.center) > 1.25 * reach(trail.covariance)
+    return replace(trail, cautions=(*trail.cautions, Caution.START_OUTSIDE)) if is_outside else trail
 
 
 def _as_start(start: ArrayLike, n_columns: int) -> Floats:
@@ -164,82 +176,3 @@ def _as_start(start: ArrayLike, n_columns: int) -> Floats:
     if len(array) != n_columns or not np.isfinite(array).all():
         raise ValueError(f"The start must be a position: one finite number for each of the {n_columns} columns.")
     return array
-
-
-def _starts_on_a_spike(data: Surroundings) -> bool:
-    """Whether the start is on a heap of equal points that stands apart, unlike one value of a rounded column."""
-    heap = int(squared_distances(data.points, np.zeros(data.points.shape[1])).argmin())
-    if data.weights[heap] < FEWEST_POINTS:
-        return False
-    from_heap = squared_distances(data.points, data.points[heap])
-    neighbour = np.argpartition(from_heap, 1)[1]
-    spacing = np.partition(squared_distances(data.points, data.points[neighbour]), 2)[2]
-    stands_out = data.weights[heap] > 5 * data.weights[neighbour]
-    return bool(stands_out and from_heap[neighbour] > 3**2 * spacing)
-
-
-def _search(data: Surroundings, start: Floats, progress: Progress) -> _Finding:
-    plateau = find_plateau(data, start, progress)
-    if plateau.read is None:
-        return _Finding(plateau, reason=NO_PLATEAU)
-    fit = fit_cluster(data, plateau.balls[plateau.read])
-    if has_no_tails(fit):
-        return _Finding(Plateau(plateau.balls), reason=NO_PLATEAU)
-    return _Finding(plateau, fit, cautions=cautions_for(fit, cut_short=plateau.cut_short))
-
-
-def _search_again(first: _Finding, found: Fit, progress: Progress) -> _Finding:
-    """From the fringe of a wide cluster the window can climb a dense neighbour. Look for the start's own without it."""
-    origin = np.zeros_like(found.held.center)
-    rest = found.data.only(found.distances > math.sqrt(found.dimensions) + 2.5)
-    if len(rest.points) >= FEWEST_POINTS:
-        without = _search(rest, origin, part_of(progress, 0, 0.5))
-        own = without.fit
-        # What is left of a heavy-tailed cluster lies all round the hole, and is no second cluster.
-        apart = own is not None and own.held.distinct >= 3 * FEWEST_POINTS and found.depth_of(own.held.center) > 2.5
-        if own and apart and own.log_density(origin) > found.log_density(origin):
-            whole = _search(found.data, own.held.center, part_of(progress, 0.5, 1))
-            if whole.fit and own.depth_of(whole.fit.held.center) < 0.5 - math.sqrt(own.dimensions):
-                return _noting_a_far_start(whole, whole.fit)
-            return _noting_a_far_start(replace(without, cautions=(SET_ASIDE, *without.cautions)), own)
-    return _noting_a_far_start(first, found)
-
-
-def _noting_a_far_start(finding: _Finding, fit: Fit) -> _Finding:
-    far = fit.depth_of(np.zeros_like(fit.held.center)) > 4
-    return replace(finding, cautions=finding.cautions + (START_OUTSIDE,) * far)
-
-
-def _as_trail(finding: _Finding, start: Floats, estimated_from: int | None) -> Trail:
-    plateau, fit, d = finding.plateau, finding.fit, len(start)
-    balls = plateau.balls
-    raw = np.array([ball.held.spread / d for ball in balls])
-    corrected = raw / [ball.kept if ball.held.spread > 0 else math.nan for ball in balls]
-    errors = np.array([ball.held.effective * ball.information for ball in balls]) ** -0.5
-    # Near uniformity the interval has no upper end worth drawing.
-    errors[errors > 0.5] = math.nan
-    covariance = np.full((d, d), math.nan) if fit is None else fit.covariance
-    sigma = math.nan if fit is None else fit.sigma
-    margin = math.nan if fit is None else math.exp(Z * fit.error)
-    return Trail(
-        radii=np.array([ball.radius for ball in balls]),
-        centers=start + np.array([ball.held.center for ball in balls]).reshape(-1, d),
-        counts=np.array([ball.held.count for ball in balls]),
-        displacement=plateau.displacement if balls else np.empty(0),
-        tolerance=np.array([ball.tolerance for ball in balls[:1] + balls[:-1]]),
-        raw_variance=raw,
-        corrected_variance=corrected,
-        variance_interval=corrected[:, None] * np.exp(2 * Z * np.outer(errors, [-1, 1])),
-        read=plateau.read,
-        divergence=plateau.divergence,
-        reconvergence=plateau.reconvergence,
-        center=start + (math.nan if fit is None else fit.held.center),
-        covariance=covariance,
-        sigma=sigma,
-        interval=(sigma / margin, sigma * margin),
-        raw_sigma=math.nan if plateau.read is None else math.sqrt(raw[plateau.read]),
-        count=math.nan if fit is None else fit.count,
-        reason=finding.reason,
-        cautions=finding.cautions,
-        estimated_from=estimated_from,
-    )

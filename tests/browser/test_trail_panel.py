@@ -38,7 +38,7 @@ def test_clicking_each_cluster_gives_its_sigma(page):
 def test_the_window_grows_in_the_browser_and_diverges_where_it_meets_the_other_cluster(page):
     page.open()
     figure = page.figure("trail-displacement")
-    radii = figure["data"][1]["x"]
+    radii = figure["data"][0]["x"]
     diverges = next(shape["x0"] for shape in figure["layout"]["shapes"] if "diverges" in shape["label"]["text"])
     to_other = np.linalg.norm(points_of("wide") - TRUTH["narrow"][0], axis=1)
     assert to_other.min() < diverges < np.quantile(to_other, 0.25)

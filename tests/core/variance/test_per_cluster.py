@@ -1,9 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
-from meanshift_lab.core import cluster_variances
-from meanshift_lab.core.variance.per_cluster import OTHER_POINTS, ellipse_outline
-from meanshift_lab.core.variance.trail import TOO_FEW
+from meanshift_lab import data
+from meanshift_lab.core import cluster_variances, grow_window
+from meanshift_lab.core.variance import Caution, Reason, ellipse_outline
 from tests.datasets import blobs
 
 
@@ -26,26 +28,90 @@ def test_three_estimates_agree_on_separate_clusters_largest_first(d):
         assert (labels[row.start], row.trail.cautions) == (row.label, ())
 
 
-def test_labels_that_cut_a_cluster_shrink_only_the_plain_figure():
-    points, _ = in_a_row(1, [800], [1])
-    for row in cluster_variances(points, points[:, 0] > 0).clusters:
-        assert row.plain.sigma < 0.7
-        assert (row.trail.sigma, row.grouped.sigma) == pytest.approx((1, 1), rel=0.1)
-        assert OTHER_POINTS in row.trail.cautions
+def touching(d, sizes, wider, seed):
+    """Clusters 1.5 (σ₁ + σ₂) apart, labelled by the nearer centre."""
+    gap = 1.5 * (1 + wider)
+    points, _ = blobs(sizes, np.outer([0, gap], np.eye(d)[0]), [1, wider], seed)
+    return points, points[:, 0] > gap / 2
+
+
+@pytest.mark.parametrize(
+    ("d", "sizes", "wider"), [(1, [500, 500], 1), (1, [500, 2000], 4), (2, [500, 2000], 1), (5, [500, 500], 4)]
+)
+def test_touching_clusters_get_an_accurate_sigma_and_an_honest_interval(d, sizes, wider):
+    draws = (touching(d, sizes, wider, seed) for seed in range(100))
+    trails = [grow_window(points, [0] * d, labels=labels) for points, labels in draws]
+    assert np.median([abs(trail.sigma - 1) for trail in trails]) <= 0.05
+    assert 90 <= sum(trail.interval[0] <= 1 <= trail.interval[1] for trail in trails) <= 99
 
 
 @pytest.mark.parametrize("d", [1, 2, 5])
-def test_a_window_that_takes_in_a_smaller_cluster_is_flagged(d):
+@pytest.mark.parametrize("scatter", [0.1, 30], ids=["in a heap", "scattered"])
+def test_gross_outliers_hardly_move_sigma(d, scatter):
+    for seed in range(5):
+        points, labels = touching(d, [500, 500], 1, seed)
+        dirty = np.r_[points, np.random.default_rng(seed).normal(-12, scatter, (10, d))]
+        clean = grow_window(points, [0] * d, labels=labels).sigma
+        assert grow_window(dirty, [0] * d, labels=dirty[:, 0] > 1.5).sigma == pytest.approx(clean, rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["iris", "penguins", "wine", "seeds", "banknote"])
+def test_real_classes_get_their_own_sigma(shared, name):
+    frame = pd.read_csv(shared / "real" / f"{name}.csv.gz").dropna()
+    classes, points = frame.pop("label").to_numpy(), data.prepare(frame).points
+    by_class = pd.DataFrame(points).groupby(classes)
+    own = np.sqrt(by_class.var().mean(axis=1)).to_numpy()
+    for row in cluster_variances(points, cdist(points, by_class.mean()).argmin(axis=1)).clusters:
+        assert row.trail.sigma == pytest.approx(own[row.label], rel=0.1)
+
+
+@pytest.mark.parametrize("n", [300, 30_000])
+def test_a_start_from_any_point_gives_the_estimate_of_its_cluster(n):
+    points, labels = touching(2, [n, n], 2, 0)
+    table = {row.label: row.trail for row in cluster_variances(points, labels).clusters}
+    for point in (0, n, points[:, 0].argmin(), np.abs(points[:, 0] - 2.25).argmin()):
+        trail, own = grow_window(points, points[point], labels=labels), table[labels[point]]
+        assert (trail.interval, trail.cautions) == (own.interval, own.cautions)
+
+
+@pytest.mark.parametrize("d", [1, 2, 5])
+@pytest.mark.parametrize("level", [0.5, 0.82])
+def test_labels_that_cut_one_cloud_give_no_confident_sigma(d, level):
     points, _ = in_a_row(d, [800], [1])
-    largest = cluster_variances(points, points[:, 0] > np.quantile(points[:, 0], 0.82)).clusters[0]
-    assert largest.trail.count == pytest.approx(800, rel=0.05)
-    assert OTHER_POINTS in largest.trail.cautions
+    for row in cluster_variances(points, points[:, 0] > np.quantile(points[:, 0], level)).clusters:
+        assert {Caution.BLENDED, Caution.NO_VALLEY} & set(row.trail.cautions)
 
 
-@pytest.mark.parametrize("d", [1, 2, 5])
-def test_the_tails_of_a_neighbour_are_not_flagged(d):
-    for row in cluster_variances(*in_a_row(d, [500, 500], [1, 1], gap=6)).clusters:
-        assert OTHER_POINTS not in row.trail.cautions
+@pytest.mark.parametrize("gap", [2, 3, 4])
+def test_grouped_sigma_is_never_that_of_two_clusters_together(gap):
+    for row in cluster_variances(*in_a_row(1, [400, 400], [1, 1], gap)).clusters:
+        assert np.isnan(row.grouped.sigma) or row.grouped.count == pytest.approx(400, rel=0.18)
+
+
+def test_a_ring_has_no_sigma_and_takes_no_share_of_the_cluster_inside_it():
+    points, labels = blobs([500, 2000], [[0, 0], [0, 0]], [1, 0.2])
+    points[500:] += 4.5 * np.c_[np.cos(np.arange(2000)), np.sin(np.arange(2000))]
+    ring, inner = (row.trail for row in cluster_variances(points, labels).clusters)
+    assert (ring.reason, ring.read) == (Reason.HOLLOW, None)
+    assert inner.sigma == pytest.approx(points[:500].std(), rel=0.01)
+
+
+def test_a_small_cluster_beside_a_huge_one_is_measured_as_well_as_without_sampling():
+    points, labels = in_a_row(2, [300_000, 300], [1, 0.5], gap=5.5)
+    trail = grow_window(points, [5.5, 0], labels=points[:, 0] > 4)
+    assert trail.estimated_from < 20_000
+    assert trail.sigma == pytest.approx(np.sqrt(points[labels == 1].var(axis=0).mean()), rel=0.03)
+
+
+def test_awkward_tables_give_a_finite_interval_or_a_reason():
+    random = np.random.default_rng(0)
+    for _ in range(30):
+        n, d = random.choice([12, 40, 200]), random.choice([1, 2, 7, 40])
+        points = random.standard_t(random.choice([1, 30]), (n, d)).round(random.choice([0, 8]))
+        points *= random.random((n, random.choice([1, d]))) < random.choice([0.1, 0.6, 1])
+        for labels in (None, random.integers(0, 3, n), points[:, 0] > 0):
+            trail = grow_window(points, points[0], labels=labels)
+            assert trail.reason or 0 < trail.interval[0] < trail.sigma < trail.interval[1] < np.inf
 
 
 def test_weights_are_copies():
@@ -73,7 +139,7 @@ def test_single_points_have_no_variance_and_only_the_largest_are_measured():
     assert (len(table.clusters), table.n_clusters) == (2, 3)
     row = table.clusters[0]
     assert np.isnan([row.plain.sigma, row.grouped.sigma, row.trail.sigma]).all()
-    assert row.trail.reason == TOO_FEW
+    assert row.trail.reason is Reason.TOO_FEW
 
 
 def test_progress_rises_to_one():

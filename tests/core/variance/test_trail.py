@@ -4,8 +4,8 @@ from scipy.optimize import brentq
 from scipy.special import gammainc
 
 from meanshift_lab.core import grow_window
-from meanshift_lab.core.variance.diagnostics import CLOSE_NEIGHBOUR, NOT_NORMAL
-from meanshift_lab.core.variance.trail import NO_PLATEAU, SET_ASIDE, START_OUTSIDE, TIED, TOO_FEW
+from meanshift_lab.core.variance import Caution, Reason
+from tests.datasets import blobs, sample_points
 
 
 def clusters(seed, sigmas, *others, n=500):
@@ -41,6 +41,22 @@ def test_sigma_is_accurate_and_its_interval_honest(scene):
     assert sum(bool(trail.cautions) for trail in trails) <= 5
 
 
+@pytest.mark.parametrize(("d", "wider"), [(1, 1), (2, 1), (2, 4), (5, 1)])
+def test_touching_clusters_are_told_apart_without_labels(d, wider):
+    draws = [clusters(seed, [1] * d, ((1.5 * (1 + wider),), wider)) for seed in range(15)]
+    errors = np.abs([grow_window(points, [0] * d).sigma - 1 for points in draws])
+    assert np.median(errors) <= 0.05
+    assert errors.max() <= 0.15
+
+
+def test_beside_a_neighbour_only_the_shared_window_levels_off():
+    trail = grow_window(clusters(0, [1, 1], ((3,), 1), n=3000), [0, 0])
+    assert trail.shared.corrected_variance[trail.read :] == pytest.approx(1, rel=0.08)
+    assert trail.shared.corrected_variance[-1] == pytest.approx(trail.variance, rel=0.005)
+    assert trail.plain.centers[-1] == pytest.approx([1.5, 0], abs=0.1)
+    assert trail.plain.raw_variance[-1] > 1.5
+
+
 @pytest.mark.parametrize("d", [1, 2, 5, 30])
 def test_the_furthest_point_of_a_cluster_is_as_good_a_start(d):
     for seed in range(8):
@@ -54,10 +70,10 @@ def test_a_start_on_the_fringe_facing_a_dense_neighbour_finds_its_own_cluster():
         assert grow_window(clusters(seed, [4, 4], ((15,), 1)), [10.3, 0]).sigma == pytest.approx(4, rel=0.12)
 
 
-def test_a_dense_neighbour_inside_the_window_is_set_aside():
+def test_a_dense_neighbour_inside_the_window_takes_its_own_points():
     trail = grow_window(clusters(0, [4] * 10, ((12,), 1)), [0] * 10)
     assert trail.sigma == pytest.approx(4, rel=0.04)
-    assert trail.cautions == (SET_ASIDE,)
+    assert trail.cautions == ()
 
 
 @pytest.mark.parametrize("own", [0, 1])
@@ -66,17 +82,17 @@ def test_divergence_is_where_the_window_reaches_the_other_cluster(own):
         points = clusters(seed, [0.5, 0.5], ((5.4,), 1.2))
         trail = grow_window(points, points[500 * own])
         others = points[500 * (1 - own) :][:500]
-        taken = (np.linalg.norm(others - trail.centers[:, None], axis=2) <= trail.radii[:, None]).mean(axis=1)
+        taken = (np.linalg.norm(others - trail.plain.centers[:, None], axis=2) <= trail.radii[:, None]).mean(axis=1)
         assert trail.read < trail.divergence < trail.reconvergence
         assert taken[trail.divergence] > 0.02
         assert taken[trail.divergence - 1] < 0.25
         assert taken[trail.reconvergence] > 0.5
-        assert trail.displacement[trail.divergence] > trail.tolerance[trail.divergence]
+        assert np.linalg.norm(trail.shared.centers[trail.read :] - trail.center, axis=1).max() < 0.15 * trail.sigma
 
 
 def test_a_lone_cluster_never_diverges():
     trail = grow_window(clusters(0, [1, 1]), [1, 1])
-    assert (trail.divergence, trail.reconvergence, trail.counts[-1]) == (None, None, 500)
+    assert (trail.divergence, trail.reconvergence, trail.plain.counts[-1]) == (None, None, 500)
 
 
 def test_the_arrays_describe_the_windows():
@@ -84,23 +100,23 @@ def test_the_arrays_describe_the_windows():
     trail = grow_window(points, [1])
     for i in range(trail.read - 5, trail.divergence):
         radius = trail.radii[i]
-        held = points[np.abs(points - trail.centers[i]) <= radius]
+        held = points[np.abs(points - trail.plain.centers[i]) <= radius]
         raw = held.var(ddof=1)
-        assert (trail.counts[i], trail.centers[i, 0], trail.raw_variance[i]) == pytest.approx(
+        assert (trail.plain.counts[i], trail.plain.centers[i, 0], trail.plain.raw_variance[i]) == pytest.approx(
             (len(held), held.mean(), raw)
         )
 
         def excess(variance, radius=radius, raw=raw):
             return variance * gammainc(1.5, radius**2 / 2 / variance) / gammainc(0.5, radius**2 / 2 / variance) - raw
 
-        assert trail.corrected_variance[i] == pytest.approx(brentq(excess, 1, 50), rel=1e-3)
-    assert trail.displacement[1:] == pytest.approx(np.abs(np.diff(trail.centers[:, 0])), abs=1e-12)
-    assert trail.raw_sigma**2 == pytest.approx(trail.raw_variance[trail.read])
+        assert trail.plain.corrected_variance[i] == pytest.approx(brentq(excess, 1, 50), rel=1e-3)
+    assert trail.plain.displacement[1:] == pytest.approx(np.abs(np.diff(trail.plain.centers[:, 0])), abs=1e-12)
+    assert trail.raw_sigma**2 == pytest.approx(trail.plain.raw_variance[trail.read])
 
 
 def test_the_interval_at_a_radius_covers_the_true_variance():
     trails = [grow_window(clusters(seed, [2, 2], n=300), [0, 0]) for seed in range(100)]
-    low, high = np.array([trail.variance_interval[np.searchsorted(trail.radii, 4.5)] for trail in trails]).T
+    low, high = np.array([trail.shared.variance_interval[np.searchsorted(trail.radii, 4.5)] for trail in trails]).T
     assert 90 <= ((low < 4) & (high > 4)).sum() <= 99
 
 
@@ -117,7 +133,7 @@ def test_weights_are_copies():
     copies = np.random.default_rng(0).integers(0, 4, len(points))
     weighted, repeated = grow_window(points, [0, 0], weights=copies), grow_window(points.repeat(copies, 0), [0, 0])
     assert weighted.interval == pytest.approx(repeated.interval)
-    assert weighted.counts == pytest.approx(repeated.counts)
+    assert weighted.plain.counts == pytest.approx(repeated.plain.counts)
 
 
 def test_large_weights_do_not_make_chance_look_real():
@@ -167,39 +183,50 @@ def test_a_sample_of_large_data_keeps_a_small_cluster_whole():
 @pytest.mark.parametrize(
     ("points", "reason"),
     [
-        ([1, 2, 3], TOO_FEW),
-        ([7] * 40, TIED),
-        ([4] * 5 + [9] * 5, TIED),
-        (np.r_[np.zeros(100), clusters(0, [1])[:, 0] + 20], TIED),
-        (np.random.default_rng(0).random((800, 2)), NO_PLATEAU),
+        ([1, 2, 3], Reason.TOO_FEW),
+        ([7] * 40, Reason.TIED),
+        ([4] * 5 + [9] * 5, Reason.TIED),
+        (np.r_[np.zeros(100), clusters(0, [1])[:, 0] + 20], Reason.TIED),
+        (np.c_[np.cos(np.arange(400)), np.sin(np.arange(400))], Reason.HOLLOW),
     ],
 )
 def test_no_estimate_comes_with_its_reason(points, reason):
     trail = grow_window(points, points[0])
     assert trail.reason == reason
     assert np.isnan([trail.sigma, trail.raw_sigma, *trail.interval, *trail.center]).all()
-    assert len(trail.radii) == len(trail.centers) == len(trail.displacement) == len(trail.variance_interval)
+    assert (
+        len(trail.radii)
+        == len(trail.plain.centers)
+        == len(trail.plain.displacement)
+        == len(trail.shared.variance_interval)
+    )
 
 
 @pytest.mark.parametrize(
     ("draw", "caution"),
     [
-        (lambda seed: clusters(seed, [1], ((4,), 1)), CLOSE_NEIGHBOUR),
-        (lambda seed: clusters(seed, [1, 1], ((4,), 1)), CLOSE_NEIGHBOUR),
-        (lambda seed: clusters(seed, [1, 1], ((3,), 1)), NOT_NORMAL),
-        (lambda seed: np.random.default_rng(seed).laplace(size=(500, 2)), NOT_NORMAL),
-        (lambda seed: clusters(seed, [1, 1]) + 30, START_OUTSIDE),
+        (lambda seed: np.random.default_rng(seed).random((800, 2)) - 0.5, Caution.NO_PEAK),
+        (lambda seed: np.random.default_rng(seed).laplace(size=(1000, 2)), Caution.LONG_TAILS),
+        (lambda seed: np.random.default_rng(seed).gamma(2, size=(500, 2)) - 1, Caution.LOPSIDED),
+        (lambda seed: blobs([500, 2000], [[0, 0], [3, 0]], seed=seed)[0], Caution.NO_VALLEY),
+        (lambda seed: clusters(seed, [1, 1]) + 30, Caution.START_OUTSIDE),
     ],
+    ids=lambda value: getattr(value, "name", ""),
 )
 def test_cautions_fire_on_bad_data(draw, caution):
     draws = [draw(seed) for seed in range(10)]
     assert sum(caution in grow_window(points, np.zeros(points.shape[1])).cautions for points in draws) >= 9
 
 
-def test_a_close_pair_in_five_columns_is_flagged_whether_or_not_it_is_taken_as_one():
-    for seed in range(10):
-        trail = grow_window(clusters(seed, [1] * 5, ((4,), 1)), [0] * 5)
-        assert (NOT_NORMAL if trail.count > 900 else CLOSE_NEIGHBOUR) in trail.cautions
+def test_remarks_print_as_sentences():
+    assert str(grow_window([1, 2, 3], [1]).reason).startswith("This cluster has too few points")
+    assert str(grow_window(clusters(0, [1, 1]), [30, 30]).cautions).startswith("('The start is in no cluster")
+
+
+def test_a_piece_of_a_curved_cluster_is_never_given_as_a_cluster():
+    points = sample_points("moons")
+    for trail in (grow_window(points, start) for start in points[::75]):
+        assert trail.reason or trail.cautions
 
 
 @pytest.mark.parametrize("start", [[0], [0, np.nan], "middle", None])

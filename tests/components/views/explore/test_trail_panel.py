@@ -13,11 +13,11 @@ from tests.datasets import asking
 
 
 def test_a_cluster_wins_over_a_point_and_a_point_over_the_default():
-    assert chosen_trail(asking()).true_sigma == 0.5
+    assert chosen_trail(asking()).true_sigma == pytest.approx(0.5)
     from_point = chosen_trail(asking(point=1))
-    assert (from_point.name, from_point.true_sigma) == ("From row 2", 1.2)
+    assert (from_point.name, from_point.true_sigma) == ("From row 2, in cluster 1", pytest.approx(1.2))
     assert from_point.trail.sigma == pytest.approx(1.2, rel=0.08)
-    assert chosen_trail(asking(point=1, cluster=0)).true_sigma == 0.5
+    assert chosen_trail(asking(point=1, cluster=0)).true_sigma == pytest.approx(0.5)
 
 
 @pytest.mark.parametrize("query", [{"cluster": 2}, {"point": 1000}])
@@ -45,7 +45,33 @@ def test_centres_and_deviations_come_back_in_the_tables_units(log):
     row = variance_frame(asking(table, scaling="standard", log=log, method="kernel", bandwidth=2)).iloc[0]
     assert row["centre_and_sd_from"] == "trail"
     assert list(row[["sd: a", "sd: b"]]) == pytest.approx(list(table.std()), rel=0.06)
-    assert list(row[["centre: a", "centre: b"]]) == pytest.approx(list(table.median()), rel=0.02)
+    assert list(row[["centre: a", "centre: b"]]) == pytest.approx(list(table.mean()), rel=0.02)
+
+
+def test_own_units_are_those_of_the_rows_whatever_their_shape():
+    row = variance_frame(asking(sample="noise", log=1, method="kernel", bandwidth=50)).iloc[0]
+    assert list(row[["centre: x", "sd: x"]]) == pytest.approx([0.5, 12**-0.5], abs=0.02)
+
+
+@pytest.mark.parametrize(("sample", "point"), [("iris", 72), ("penguins", 127), ("moons", 401)])
+def test_a_click_on_a_point_gives_what_its_cluster_gets(sample, point):
+    clicked = chosen_trail(asking(sample=sample, point=point))
+    own = chosen_trail(asking(sample=sample, cluster=clicked.cluster)).trail
+    np.testing.assert_equal(clicked.trail.interval, own.interval)
+    assert (clicked.trail.reason, clicked.trail.cautions) == (own.reason, own.cautions)
+    assert own.reason or own.sigma == pytest.approx(clicked.plain_sigma, rel=0.12)
+
+
+def test_the_touching_iris_clusters_get_their_own_sigmas():
+    frame = variance_frame(asking(sample="iris"))
+    assert list(frame["trail_sigma"]) == pytest.approx(list(frame["plain_sigma"]), rel=0.12)
+    assert not ((frame["grouped_sigma"] / frame["plain_sigma"] - 1).abs() > 0.15).any()
+
+
+@pytest.mark.parametrize(("sample", "has_estimate"), [("moons", False), ("iris", True)])
+def test_the_charts_mark_an_estimate_only_where_there_is_one(sample, has_estimate):
+    shown = to_json_plotly(trail.TRAIL.render(asking(sample=sample)))
+    assert ("no estimate" not in shown, "levels off" in shown, "shared window" in shown) == (has_estimate,) * 3
 
 
 def test_the_export_has_every_cluster_and_plain_figures_beyond_the_largest():
@@ -70,7 +96,7 @@ def test_with_one_column_the_ellipses_are_intervals():
     [
         (pd.DataFrame({"a": [1.5, 2.5], "b": [3.5, 5.5]}), {"columns": "0,1"}, "too few points"),
         (pd.DataFrame({"a": [1.5] * 40 + [9.5] * 30}), {"columns": "0"}, "tied"),
-        (None, {"sample": "moons"}, "no plateau"),
+        (None, {"sample": "moons"}, "is curved"),
         (pd.DataFrame(np.random.default_rng(0).normal(size=(400, 30))).add_prefix("c"), {}, "ball in 30 columns"),
     ],
 )

@@ -26,7 +26,6 @@ from meanshift_lab.components.views.explore.panels.trail.compute import (
     START,
     Chosen,
     chosen_trail,
-    has_missed,
     point_name,
     remarks,
     variance_frame,
@@ -74,7 +73,7 @@ def render_trail(request: Request) -> dict[str, Any]:
 
 def _result(chosen: Chosen) -> list[Any]:
     trail = chosen.trail
-    if has_missed(trail):
+    if trail.reason:
         plain = f" plain σ = {number(chosen.plain_sigma)}" if np.isfinite(chosen.plain_sigma) else None
         return [html.B(f"{chosen.name}: no estimate"), html.Span(plain)]
     truth = f" · true σ = {number(chosen.true_sigma)}" if np.isfinite(chosen.true_sigma) else ""
@@ -87,7 +86,7 @@ def _interval(low: float, high: float) -> str:
 
 
 def _note(request: Request, chosen: Chosen) -> str:
-    width, sampled = len(chosen.start), chosen.trail.estimated_from
+    width, sampled = len(chosen.trail.center), chosen.trail.estimated_from
     shadow = (
         f"The window is a ball in {width} columns: the circle is its shadow, so it also covers points that are outside."
     )
@@ -121,11 +120,13 @@ def render_tables(request: Request) -> dict[str, Any]:
         rows.append([start, amount(row["points"]), *cells, *([notes] if footnotes else [])])
     header = ["Cluster", "Points", *columns.values(), *(["Notes"] if footnotes else [])]
     sampled = f"Grouped σ is estimated from {measured.grouped_from:,} rows." if measured.grouped_from else ""
+    is_unmatched = frame["grouped_sigma"].isna() & (frame["plain_sigma"] > 0)
+    unmatched = "There is no grouped σ where no group of small clusters matches the cluster." * bool(is_unmatched.any())
     return {
         "sigma-table.children": [
             charts.table("Each cluster's sigma and variance", header, rows),
             html.Ol([html.Li(text) for text in footnotes], className="hint") if footnotes else None,
-            hint(sentences(only_largest(measured.n_clusters), sampled, _units(request))),
+            hint(sentences(only_largest(measured.n_clusters), sampled, unmatched, _units(request))),
         ],
         "column-table.children": _column_table(frame, dataset(request).prepared.columns),
     }
@@ -185,7 +186,8 @@ def over_the_stage() -> html.Div:
 def _trail_layout() -> html.Div:
     window = charts.card(
         "The growing window",
-        "Play to grow it: each centre leaves a diamond. Click a point to start from there.",
+        "Play to grow it, or click a point to start there. The plain window (diamonds) counts every point. "
+        "The shared one (coloured) counts only its cluster's share of each.",
         charts.graph("trail-picture", "The window over the points, and the trail of its centres", zoom=True),
         html.P(id="trail-caption"),
         timeline(TIMELINE, "Radius of the window", main=False, frames_per_second=10),
@@ -193,13 +195,13 @@ def _trail_layout() -> html.Div:
     )
     displacement = charts.card(
         "How far the centre moves",
-        "It rests within one cluster, and jumps on meeting another.",
+        "A neighbour pulls the plain window, but not the shared one.",
         charts.graph("trail-displacement", "The centre's displacement against the radius"),
         html.Div(id="displacement-legend", className="legend-row"),
     )
     variance = charts.card(
         "The variance in the window",
-        "Corrected for the tails it cuts off, it levels off at σ².",
+        "Corrected for the tails it cuts off, the shared window levels off at σ².",
         charts.graph("trail-variance", "The raw and corrected variance against the radius"),
         html.Div(id="variance-legend", className="legend-row"),
     )
@@ -226,7 +228,7 @@ def _tables_layout() -> html.Div:
         ),
         charts.card(
             "In the table's own units",
-            "Centre ± standard deviation in each column: by the trail, or plain where the trail has a note.",
+            "Mean ± standard deviation in each column: by the trail, or plain where the trail has a note.",
             html.Div(id="column-table"),
         ),
         html.Div(html.Button("Export variances", **attributes(data_export="variances"))),

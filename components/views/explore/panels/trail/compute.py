@@ -10,9 +10,8 @@ from meanshift_lab.components.model import RUN, Request, cached_on, clustering, 
 from meanshift_lab.components.ui import MOST_CLUSTERS
 from meanshift_lab.core import cluster_variances
 from meanshift_lab.core.checks import as_weights
-from meanshift_lab.core.numerics import column_moments, lognormal_deviation
-from meanshift_lab.core.types import Floats
-from meanshift_lab.core.variance import OTHER_POINTS, ClusterVariance, Spread, Trail, Variances
+from meanshift_lab.core.numerics import column_moments, seeded, squared_distances
+from meanshift_lab.core.variance import ClusterVariance, Spread, Trail, Variances, spread_of
 
 START = (*RUN, "cluster", "point")
 NOT_MEASURED = f"Only the {MOST_CLUSTERS} largest clusters have a trail."
@@ -24,7 +23,6 @@ class Chosen:
 
     name: str
     cluster: int
-    start: Floats
     trail: Trail
     true_sigma: float
     plain_sigma: float
@@ -40,21 +38,26 @@ def variances(request: Request) -> Variances:
 def chosen_trail(request: Request) -> Chosen:
     """From the chosen cluster, else from the followed point, else from the largest cluster."""
     run, cluster, point = clustering(request).run, request.settings.cluster, request.settings.point
-    trail, plain_sigma = None, np.nan
+    start = None
     if cluster is None and point is not None:
         if point >= len(run.points):
             raise ValueError(f"There is no point {point:,} to start from. Click a point, or a cluster in the table.")
-        name, cluster, start = point_name(request, point), int(run.labels[point]), run.points[point]
+        cluster, start = int(run.labels[point]), run.points[point]
+        name = f"{point_name(request, point)}, in cluster {cluster}"
     else:
         cluster = cluster or 0
         if cluster >= len(run.modes):
             raise ValueError(f"There is no cluster {cluster:,}. Choose one in the table.")
-        name, start = f"Cluster {cluster}", run.modes[cluster]
-        for measured in variances(request).clusters:
-            if measured.label == cluster:
-                start, trail, plain_sigma = run.points[measured.start], measured.trail, measured.plain.sigma
-    trail = trail or core.grow_window(run.points, start, weights=run.weights, progress=request.progress)
-    return Chosen(name, cluster, start, trail, true_sigma(request, trail), plain_sigma)
+        name = f"Cluster {cluster}"
+    rows = np.flatnonzero(run.labels == cluster)
+    own = run.points[rows]
+    in_table = {} if start is not None else {row.label: row.trail for row in variances(request).clusters}
+    start = own[squared_distances(own, run.modes[cluster]).argmin()] if start is None else start
+    trail = in_table.get(cluster) or core.grow_window(
+        run.points, start, labels=run.labels, weights=run.weights, progress=request.progress
+    )
+    plain = spread_of(own, as_weights(run.weights, len(run.points))[rows])
+    return Chosen(name, cluster, trail, true_sigma(request, trail), plain.sigma)
 
 
 def point_name(request: Request, point: int) -> str:
@@ -71,15 +74,15 @@ def true_sigma(request: Request, trail: Trail) -> float:
     if sample is None or is_changed or not set(prepared.columns) <= set(sample.columns):
         return np.nan
     columns = [sample.columns.index(name) for name in prepared.columns]
-    found = prepared.to_original(trail.center)
-    near = [sigma for center, sigma in sample.truth if np.linalg.norm(np.take(center, columns) - found) < sigma]
+    found, truth = prepared.to_original(trail.center), [(np.take(at, columns), sigma) for at, sigma in sample.truth]
+    near = [(center, sigma) for center, sigma in truth if np.linalg.norm(center - found) < sigma]
     # With a column left out, two clusters can lie on top of each other.
-    return float(near[0] * np.sqrt(np.mean(prepared.scale**-2.0))) if len(near) == 1 else np.nan
-
-
-def has_missed(trail: Trail) -> bool:
-    """A figure for other points than the cluster's is no estimate of it."""
-    return bool(trail.reason) or OTHER_POINTS in trail.cautions
+    if len(near) != 1:
+        return np.nan
+    # These draws have exactly the mean and covariance of a standard normal, so a linear scaling gives no error.
+    half = np.linalg.qr(seeded().normal(size=(500, len(columns))))[0] * np.sqrt(500)
+    drawn = prepared.from_original(near[0][0] + near[0][1] * np.r_[half, -half])
+    return float(np.sqrt(drawn.var(axis=0).mean()))
 
 
 def best_spread(cluster: ClusterVariance) -> Trail | Spread:
@@ -91,29 +94,24 @@ def remarks(trail: Trail) -> tuple[str, ...]:
     return (trail.reason,) if trail.reason else trail.cautions
 
 
-def in_original_units(prepared: data.Prepared, centers: Floats, sigmas: Floats) -> tuple[Floats, Floats]:
-    """Centres and standard deviations, with the columns along the last axis."""
-    centers, sigmas = prepared.to_original(centers), sigmas * prepared.scale
-    unlogged = lognormal_deviation(centers + prepared.log_offset, sigmas)
-    return centers, np.where(np.isnan(prepared.log_offset), sigmas, unlogged)
-
-
 @cached_on(*RUN)
 def variance_frame(request: Request) -> pd.DataFrame:
     """A row for every cluster. Sigmas and variances are in the clustered units, centres and sd in the table's own."""
     run, prepared = clustering(request).run, dataset(request).prepared
-    centers, squares = column_moments(run.points, run.labels, as_weights(run.weights, len(run.points)))
-    sigmas, plain = np.sqrt(squares), squares.mean(axis=1)
+    weights, original = as_weights(run.weights, len(run.points)), prepared.to_original(run.points)
+    plain = column_moments(run.points, run.labels, weights)[1].mean(axis=1)
+    centers, squares = column_moments(original, run.labels, weights)
     measured = {}
     for cluster in variances(request).clusters:
         trail, best = cluster.trail, best_spread(cluster)
-        centers[cluster.label], sigmas[cluster.label] = best.center, best.column_sigmas
-        sigma, low, high = [np.nan] * 3 if has_missed(trail) else [trail.sigma, *trail.interval]
+        if best is trail:
+            moments = column_moments(original[trail.rows], np.zeros_like(trail.rows), trail.row_weights)
+            centers[cluster.label], squares[cluster.label] = (values[0] for values in moments)
         measured[cluster.label] = {
-            "trail_sigma": sigma,
-            "trail_sigma_low": low,
-            "trail_sigma_high": high,
-            "trail_variance": sigma**2,
+            "trail_sigma": trail.sigma,
+            "trail_sigma_low": trail.interval[0],
+            "trail_sigma_high": trail.interval[1],
+            "trail_variance": trail.variance,
             "grouped_sigma": cluster.grouped.sigma,
             "grouped_variance": cluster.grouped.variance,
             "true_sigma": true_sigma(request, trail),
@@ -122,13 +120,12 @@ def variance_frame(request: Request) -> pd.DataFrame:
         }
     frame = pd.DataFrame.from_dict(measured, orient="index").reindex(range(len(plain)))
     frame = frame.fillna({"centre_and_sd_from": "plain", "notes": NOT_MEASURED})
-    centers, sigmas = in_original_units(prepared, centers, sigmas)
     parts = [
         pd.DataFrame({"cluster": frame.index, "points": run.sizes}),
         frame.loc[:, :"grouped_variance"],
         pd.DataFrame({"plain_sigma": np.sqrt(plain), "plain_variance": plain}),
         frame.loc[:, "true_sigma":],
         pd.DataFrame(centers, columns=[f"centre: {name}" for name in prepared.columns]),
-        pd.DataFrame(sigmas, columns=[f"sd: {name}" for name in prepared.columns]),
+        pd.DataFrame(np.sqrt(squares), columns=[f"sd: {name}" for name in prepared.columns]),
     ]
     return pd.concat(parts, axis="columns")

@@ -13,42 +13,43 @@ from meanshift_lab.core.variance import Trail
 
 LINEAR_REACH = 8
 """A trail that runs on for more than this many times the radius that is read gets a logarithmic axis."""
+PLAIN = charts.GREY
 HOVER = "R = %{x:.3g}: %{y:.3g}"
 
 
 def displacement_chart(chosen: Chosen) -> charts.Figure:
-    trail = chosen.trail
-    traces = [
-        _line(trail, trail.tolerance, charts.GREY, "limit of chance", dash="dash", width=1.5),
-        _line(trail, trail.displacement, charts.cluster_colour(chosen.cluster), "displacement", width=2.5),
-    ]
+    trail, plain = chosen.trail, chosen.trail.plain.displacement
+    traces = [_line(trail, plain, PLAIN, "plain window")]
+    if trail.read is not None:
+        colour = charts.cluster_colour(chosen.cluster)
+        traces.append(_line(trail, trail.shared.displacement, colour, "shared window", width=2.5))
     events = [
         _event(trail, trail.divergence, "diverges ", "right"),
         _event(trail, trail.reconvergence, " re-converges", "left"),
     ]
-    top = 1.1 * max(trail.displacement.max(initial=0), 2 * trail.tolerance.max(initial=0)) or 1
-    return _chart(
-        trail, traces, events, trail.displacement, charts.axis("Displacement", range=[-0.06 * top, top], nticks=5)
-    )
+    top = 1.1 * max(plain.max(initial=0), trail.shared.displacement.max(initial=0)) or 1
+    return _chart(trail, traces, events, plain, charts.axis("Displacement", range=[-0.06 * top, top], nticks=5))
 
 
 def variance_chart(chosen: Chosen) -> charts.Figure:
+    """Without an estimate there is only the plain window."""
     trail, colour = chosen.trail, charts.cluster_colour(chosen.cluster)
-    # While a window looks almost uniform the correction is wild, and has no interval.
-    corrected = np.where(np.isnan(trail.variance_interval[:, 0]), np.nan, trail.corrected_variance)
-    traces = [
-        _interval(trail, colour),
-        _line(trail, trail.raw_variance, charts.GREY, "raw", dash="dash"),
-        _line(trail, corrected, colour, "corrected", width=2.5),
-    ]
-    top = 2.5 * trail.raw_variance.max(initial=0) or 1
+    traces = [_line(trail, trail.plain.corrected_variance, PLAIN, "plain window")]
+    if trail.read is None:
+        traces.append(_line(trail, trail.plain.raw_variance, PLAIN, "uncorrected", dash="dash", width=1.5))
+        top = 2.5 * trail.plain.raw_variance.max(initial=0) or 1
+    else:
+        traces += [
+            _line(trail, trail.shared.corrected_variance, colour, "shared window", width=2.5),
+            _line(trail, trail.shared.raw_variance, colour, "uncorrected", dash="dash", width=1.5),
+            _interval(trail, colour),
+            _estimate(trail),
+        ]
+        top = 2.5 * np.nanmax([trail.variance, chosen.true_sigma**2])
     if np.isfinite(chosen.true_sigma):
-        traces.append(_line(trail, np.full(len(trail.radii), chosen.true_sigma**2), charts.GREY, "true", width=1.5))
-    if trail.read is not None:
-        top = 2 * np.nanmax([trail.variance, chosen.true_sigma**2, trail.corrected_variance[trail.read]])
-        traces.append(_estimate(trail, trail.read))
-    is_late = trail.read is not None and trail.radii[trail.read] > 0.7 * trail.radii[-1]
-    events = [_event(trail, trail.read, "σ is read here", "right" if is_late else "center")]
+        truth = np.full(len(trail.radii), chosen.true_sigma**2)
+        traces.insert(0, _line(trail, truth, charts.GREY, "true", dash="dash", width=1))
+    events = [_event(trail, trail.read, "levels off", "center")]
     return _chart(trail, traces, events, None, charts.axis("Variance σ²", range=[0, top], nticks=5))
 
 
@@ -70,24 +71,25 @@ def _line(trail: Trail, values: Floats, colour: str, name: str, **style: Any) ->
 
 def _interval(trail: Trail, colour: str) -> dict[str, Any]:
     """One closed shape for each stretch of windows that has an interval."""
-    defined = np.flatnonzero(np.isfinite(trail.variance_interval).all(axis=1))
+    defined = np.flatnonzero(np.isfinite(trail.shared.variance_interval).all(axis=1))
     x, y = [], []
     for stretch in np.split(defined, 1 + np.flatnonzero(np.diff(defined) > 1)):
-        low, high = trail.variance_interval[stretch].T
+        low, high = trail.shared.variance_interval[stretch].T
         x += [*trail.radii[stretch], *trail.radii[stretch][::-1], None]
         y += [*low, *high[::-1], None]
     fill = charts.translucent(colour, 0.2)
     return charts.line(x, y, colour, "95% interval", width=0, fill="toself", fillcolor=fill, hoverinfo="skip")
 
 
-def _estimate(trail: Trail, read: int) -> dict[str, Any]:
+def _estimate(trail: Trail) -> dict[str, Any]:
+    """At the end of the plateau, where the window cuts nothing off."""
     low, high = np.square(trail.interval)
     bar = {"array": [high - trail.variance], "arrayminus": [trail.variance - low], "color": charts.RED}
     return {
         "type": "scatter",
         "mode": "markers",
         "name": "estimate",
-        "x": [trail.radii[read]],
+        "x": [trail.radii[-1]],
         "y": [trail.variance],
         "error_y": {"type": "data", "symmetric": False, **bar},
         "marker": {"size": 8, "color": charts.RED},

@@ -22,8 +22,9 @@ def picture(request: Request, chosen: Chosen) -> charts.Figure:
     view, trail, colouring = scene(request), chosen.trail, by_cluster(request)
     identity = request.key("trail", START)
     layout = view.layout() | {"uirevision": identity + view.identity}
-    centers, heights = view.project(trail.centers), None
-    traces = [_extent(view, centers, trail)]
+    centers, heights = view.project(trail.plain.centers), None
+    shared, colour = view.project(trail.shared.centers), charts.cluster_colour(chosen.cluster)
+    traces = [_extent(view, shared, trail)]
     if view.is_line:
         grid, density = _density(request)
         heights = np.interp(view.start[:, 0], grid, density) * seeded().random_sample(len(view.start))
@@ -32,8 +33,12 @@ def picture(request: Request, chosen: Chosen) -> charts.Figure:
         layout["yaxis2"] = charts.axis("Radius", domain=[0.52, 1], range=[0, 1.08 * max(trail.radii, default=1)])
         traces.append(charts.extent(view.start[:1, 0].tolist(), [0], yaxis="y2"))
         moving = _window_on_a_line(centers[:, 0], trail.radii, 2 * density.max())
+        own = _interval(shared[:, 0], trail.radii, 2 * density.max(), colour, width=2.5)
     else:
         moving = [*ellipses(request, when="ellipses"), *_window_on_a_plane(centers, trail.radii)]
+        own = marks.circle(shared[:, 0], shared[:, 1], trail.radii, colour, fill=0.07, width=3)
+    if trail.read is not None:
+        moving.insert(0, own)
     points = still_points(request, colouring.codes, colouring.palette, heights=heights, pick="point")
     names = [f"R = {number(radius)}" for radius in trail.radii]
     overlay = marks.overlay(
@@ -46,14 +51,14 @@ def picture(request: Request, chosen: Chosen) -> charts.Figure:
 
 
 def _opening_window(trail: Trail) -> int:
-    """Where σ is read or, failing that, halfway: the last window would cover the whole picture."""
+    """Where the variance levels off or, failing that, halfway: the last window would cover the whole picture."""
     if trail.read is not None:
         return trail.read
     return int(np.searchsorted(trail.radii, trail.radii.max(initial=0) / 2))
 
 
 def _extent(view: Scene, centers: Floats, trail: Trail) -> dict[str, Any]:
-    """The data, or their part that the windows reach if that is small, and all of the window that is read."""
+    """The data, or their part that the windows reach if that is small, and all of the window that opens."""
     if not len(centers):
         return view.extent()
     reach = trail.radii[:, None] * [1, not view.is_line]
@@ -75,16 +80,21 @@ def _density(request: Request) -> tuple[Floats, Floats]:
 
 def _window_on_a_plane(centers: Floats, radii: Floats) -> list[marks.Mark]:
     x, y = centers.T
-    return [marks.circle(x, y, radii, fill=0.07, width=2.5), *_diamonds(x, y)]
+    return [marks.circle(x, y, radii, fill=0.04, width=1.5), *_diamonds(x, y)]
 
 
 def _window_on_a_line(centers: Floats, radii: Floats, top: float) -> list[marks.Mark]:
     ends = centers[:, None] + radii[:, None] * [-1, 1]
     return [
-        marks.curve(ends[:, [0, 0, 1, 1]], [-top, top, top, -top], fill=0.07),
+        _interval(centers, radii, top),
         marks.curve(ends, radii[:, None] * [1, 1], axes="xy2", width=2.5),
         *_diamonds(centers, radii, axes="xy2"),
     ]
+
+
+def _interval(centers: Floats, radii: Floats, top: float, *colour: str, **style: Any) -> marks.Mark:
+    corners = centers[:, None] + radii[:, None] * [-1, -1, 1, 1]
+    return marks.curve(corners, [-top, top, top, -top], *colour, fill=0.07, **style)
 
 
 def _diamonds(x: Floats, y: Floats, **style: Any) -> list[marks.Mark]:
@@ -98,18 +108,16 @@ def _diamonds(x: Floats, y: Floats, **style: Any) -> list[marks.Mark]:
 
 
 def _caption(trail: Trail, window: int) -> str:
-    held = f"{count(float(f'{trail.counts[window]:.7g}'), 'point')} inside."
+    held = f"{count(float(f'{trail.plain.counts[window]:.7g}'), 'point')} inside."
     if trail.reconvergence is not None and window >= trail.reconvergence:
-        return f"{held} The centre has re-converged in a new place."
+        return f"{held} The plain window has re-converged in a new place."
     if trail.divergence is not None and window >= trail.divergence:
-        return f"{held} Others pull the centre away: it diverges."
+        return f"{held} Others pull the plain window away: it diverges."
     if trail.read is None:
         return held
     if window < trail.read:
         return f"{held} The window is still filling its cluster."
-    if window == trail.read:
-        return f"{held} This is the window at which σ is read."
-    return f"{held} The window grows on, after σ was read."
+    return f"{held} The window holds {trail.shared.counts[window] / trail.count:.0%} of its cluster."
 
 
 def ellipses(request: Request, **style: Any) -> list[marks.Mark]:
