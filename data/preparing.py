@@ -88,10 +88,6 @@ class Prepared:
         """Whether each axis is an increasing function of its own column alone."""
         return all(isinstance(step, Logarithm | ColumnScaling) for step in self._steps)
 
-    @property
-    def log_offset(self) -> Floats:
-        return np.full(len(self.columns), 0.0 if self.log else np.nan)
-
     def to_original(self, points: ArrayLike) -> Floats:
         """Values of `columns` for points, which have the axes along their last dimension.
 
