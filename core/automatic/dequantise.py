@@ -23,8 +23,10 @@ def jitter(column: Floats, on_grid: bool) -> Floats:
         return np.zeros(len(column))
     # A column that repeats another, perhaps in other units, gets the same offsets and so stays a repeat.
     rng = seeded(crc32(codes.tobytes()))
-    # One uniform offset would leave square cells, which in correlated columns touch only at their corners.
-    return (is_tied * widths)[codes] * (rng.random_sample((2, len(column))).sum(axis=0) - 1)
+    # One uniform offset leaves square cells, which in correlated columns touch only at their corners. A second is
+    # added, except to flags and grades, whose few values it would drown.
+    offsets = rng.random_sample((1 if on_grid and len(widths) <= FEW else 2, len(column))) - 0.5
+    return (is_tied * widths)[codes] * offsets.sum(axis=0)
 
 
 def cells(column: Floats, on_grid: bool) -> tuple[Ints, Floats]:

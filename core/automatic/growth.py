@@ -56,7 +56,7 @@ def grow(sample: Sample, labels: Ints, at_least: int, progress: Progress) -> tup
         progress(0.8 + 0.2 * order / len(splits))
         node = leaf[split.first[0]]
         children[node] = 2 * order + 1, 2 * order + 2
-        is_valley[node], strengths[node] = order < len(valleys), _strength(sample.graph, split, len(valleys))
+        is_valley[node], strengths[node] = order < len(valleys), _strength(sample.graph, split, labels)
         halves = sorted((split.first, split.second), key=lambda half: (-sample.masses[half].sum(), half[0]))
         for child, half in zip(children[node], halves, strict=True):
             leaf[half], sizes[child] = child, sample.masses[half].sum()
@@ -130,8 +130,13 @@ def _worth_keeping(
     return [split for split in divisions[:best] if labels[split.first[0]] in passed]
 
 
-def _strength(graph: Graph, split: _Split, n_valleys: int) -> float:
-    """The evidence for a valley where the two halves face each other, on a scale where the evidence needed is ½."""
+def _strength(graph: Graph, split: _Split, labels: Ints) -> float:
+    """The evidence for a dip where the two halves come closest, on a scale where what a valley needs is ½."""
     first, second = sorted((split.first, split.second), key=len)
-    evidence = valley_evidence(graph, first, second, graph.facing(first, second), np.inf)
-    return evidence / (evidence + evidence_needed(len(graph.points), n_valleys))
+    ends = graph.closest(first, second)
+    # Where a half is several clusters, the valley is between the two that meet.
+    first, second = (half[labels[half] == labels[end]] for half, end in zip((first, second), ends, strict=True))
+    evidence = valley_evidence(graph, first, second, ends, np.inf)
+    strength = evidence / (evidence + evidence_needed(len(labels), int(labels.max())))
+    # The vote, which tried many borders, has settled which side of ½ this is on.
+    return max(strength, 0.5) if labels[ends[0]] != labels[ends[1]] else min(strength, 0.5)

@@ -33,6 +33,16 @@ class Graph:
         there = second[squared_lengths(self.points[second] - self.points[core]).argmin()]
         return int(first[squared_lengths(self.points[first] - self.points[there]).argmin()]), int(there)
 
+    def closest(self, first: Ints, second: Ints) -> tuple[int, int]:
+        """The ends of the shortest link from one group to another, or the `facing` points if there is no link."""
+        is_second = np.zeros(len(self.points), dtype=bool)
+        is_second[second] = True
+        lengths = np.where(is_second[self.neighbours[first]], self.squared[first], np.inf)
+        row, rank = np.unravel_index(lengths.argmin(), lengths.shape)
+        if np.isinf(lengths[row, rank]):
+            return self.facing(first, second)
+        return first.item(row), self.neighbours.item(first[row], rank)
+
     @cached_property
     def spacing(self) -> Floats:
         """The squared radius of a ball that holds a few neighbours."""
@@ -49,8 +59,8 @@ class Graph:
         shifts = squared_lengths(self.points[near].mean(axis=1) - self.points)
         ratios = near.shape[1] * shifts / squared.mean(axis=1)
         # Slopes and edges raise the ratios. The mean decides, being 1 in any dimension, and the median measures, being
-        # moved less by edges. Neighbours share their points, which about doubles the variance of the mean.
-        if ratios.mean() + SIGNIFICANCE * np.sqrt(2 / len(ratios)) >= 1:
+        # moved less by edges. Neighbours share their points, so a neighbourhood counts as one observation.
+        if ratios.mean() + SIGNIFICANCE * np.sqrt(near.shape[1] / len(ratios)) >= 1:
             return 1.0
         return float(np.clip(np.median(ratios) / CHANCE_SHIFT, 0.5, 1))
 

@@ -1,9 +1,8 @@
-"""Has a cloud more structure than reference data of the same size and covariance that hold no groups?
+"""Has a cloud more structure than reference data that hold no groups?
 
-The idea is that of the gap statistic and of SigClust, with normal and uniform references.
+The idea is that of the gap statistic. The references have the cloud's size and covariance, and are uniform, normal or
+a blend of the two, to match its kurtosis.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 
@@ -13,55 +12,42 @@ from ..scores import silhouettes
 from ..types import Floats
 from .division import sharpen, ward, ward_cuts
 from .prepare import tame
-from .tuning import FEW, LOCAL_ROWS, MANY, MORE_CLUSTERS, NEARLY_ALL, REFERENCES, SIGNIFICANCE
+from .tuning import FEW, LOCAL_ROWS, MANY, MORE_CLUSTERS, REFERENCES, SIGNIFICANCE
 
 
 def has_groups(points: Floats, *, is_whole: bool, progress: Progress = ignore_progress) -> bool:
-    """Whether points in random order beat normal reference data, and are not just an evenly filled shape.
-
-    Bars, discs and arcs beat a normal cloud too, but have no outskirts. A cloud without outskirts must beat uniform
-    data as well. Bent shapes can do even that, so it must not be hollow, and it must be the whole table: next to a
-    valley that was found, a second one is what it would take.
-    """
+    """Whether points in random order beat the references. They are the whole table, or a cluster that valleys bound."""
     points = points[:LOCAL_ROWS]
     if len(points) < MANY:
         return False
     points = points - points.mean(axis=0)
-    spreads = np.linalg.svd(points, compute_uv=False) / np.sqrt(len(points) - 1)
-    shape, rng = (REFERENCES, len(points), len(spreads)), seeded()
-    normal, uniform = spreads * rng.standard_normal(shape), spreads * np.sqrt(12) * (rng.random_sample(shape) - 0.5)
-
-    def beats(references: Floats, score: Callable[[Floats], float]) -> bool:
-        chance = []
-        for reference in references:
-            progress(0)
-            chance.append(score(reference))
-        return bool(score(points) > np.mean(chance) + SIGNIFICANCE * np.std(chance, ddof=1))
-
-    def is_clumpier(references: Floats) -> bool:
-        return beats(references, _variance_kept) or beats(references, _best_silhouette)
-
-    half_way = np.mean([_outskirts(reference) for reference in (*normal, *uniform)])
-    if _outskirts(points) > half_way and beats(uniform, _outskirts):
-        return is_clumpier(normal)
-    return is_whole and not _is_hollow(points) and is_clumpier(uniform) and is_clumpier(normal)
+    spreads = np.linalg.svd(points, compute_uv=False) / np.sqrt(len(points))
+    # If independent axes all had this kurtosis, the squared distance from the mean would vary as it does. The kurtosis
+    # is 9/5 for uniform axes and 3 for normal ones.
+    kurtosis = 1 + squared_lengths(points).var() / np.sum(spreads**4)
+    flatness = float(np.interp(kurtosis, [9 / 5, 3], [1, 0]))
+    # An evenly filled shape beats the references just by being bent. In a plane the valley test is the better judge.
+    if flatness > 0.5 and ((not is_whole and points.shape[1] <= 2) or _is_hollow(points)):
+        return False
+    rng, chance = seeded(), []
+    for index in range(REFERENCES):
+        progress(index / REFERENCES)
+        shape = len(points), len(spreads)
+        uniform, normal = np.sqrt(3) * rng.uniform(-1, 1, shape), rng.standard_normal(shape)
+        # The excess kurtosis of a blend goes with the fourth power of its uniform part.
+        chance.append(_clumpiness(spreads * (flatness**0.25 * uniform + np.sqrt(1 - np.sqrt(flatness)) * normal)))
+    return bool(_clumpiness(points) > np.mean(chance) + SIGNIFICANCE * np.std(chance, ddof=1))
 
 
-def _outskirts(points: Floats) -> float:
-    """How far the outermost points lie beyond the typical one, as the logarithm of a ratio of distances."""
-    typical, outer = np.quantile(np.linalg.norm(points - points.mean(axis=0), axis=1), [0.5, NEARLY_ALL])
-    return float(np.log(outer / typical))
+def _clumpiness(points: Floats) -> float:
+    """The mean Silhouette of the first few cuts of Ward's tree, before and after sharpening.
 
-
-def _variance_kept(points: Floats) -> float:
-    """The share of the variance that survives sharpening. One cloud shrinks to its centre, and groups stay apart."""
+    The mean varies much less by chance than the best does, which makes for a far more powerful test.
+    """
     tamed = tame(points)
-    return float(sharpen(tamed).var(axis=0).sum() / tamed.var(axis=0).sum())
-
-
-def _best_silhouette(points: Floats) -> float:
-    tamed = tame(points)
-    return float(silhouettes(tamed, ward_cuts(ward(sharpen(tamed)), len(points), MORE_CLUSTERS // 2)).max())
+    sharpened = sharpen(tamed)
+    cuts = ward_cuts(ward(sharpened), len(points), MORE_CLUSTERS // 2)
+    return float(np.mean([silhouettes(each, cuts) for each in (tamed, sharpened)]))
 
 
 def _is_hollow(centred: Floats) -> bool:

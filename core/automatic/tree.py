@@ -30,8 +30,8 @@ class ClusterTree:
     is_valley : ndarray of bool
         Whether a valley in the density parts a node's halves. If not, they are a division of overlapping groups.
     strengths : ndarray of shape (nodes,)
-        The evidence for a dip in the density between the halves, from 0 to 1. About 0.5 is what a valley needs.
-        NaN for a node that is not split.
+        The evidence for a dip in the density between the halves, from 0 to 1: at least 0.5 for a valley, at most 0.5
+        for a division, and NaN for a node that is not split.
     suggested : int
         The number of clusters that Auto chooses.
 

@@ -66,7 +66,7 @@ MORE_CLUSTERS = 12
 
 REFERENCES = 16
 """Reference samples of each kind: enough to estimate a score's standard deviation to a fifth."""
-SIGNIFICANCE = 3.0
+SIGNIFICANCE = 2.5
 """Standard deviations by which a cluster must beat its reference samples. Chance does so about once in a hundred."""
 PLAIN_SILHOUETTE = 0.85
 """Pieces of an evenly filled shape score up to about 0.75 once sharpened. Groups above this are plain to the eye,

@@ -12,7 +12,7 @@ from ..scores import adjusted_rand
 from ..types import Ints
 from .hill_climb import climb
 from .knn_graph import Graph, path_ends
-from .tuning import FEW, FIRST_SIZE, LADDER
+from .tuning import FEW, FIRST_SIZE, LADDER, NEARLY_ALL, SHARPENING_STEPS
 from .valley_test import evidence_needed, valley_evidence
 
 Border = tuple[int, int]
@@ -33,7 +33,10 @@ def ladder(n_points: int) -> list[int]:
 
 
 def vote(graph: Graph, progress: Progress = ignore_progress) -> Vote:
-    """One cluster unless two values of K find more; then the most typical of their answers."""
+    """The most typical answer of the values of K that find a valley, if most do.
+
+    Only the smallest K can follow thin curves, so it is also enough that the two smallest agree.
+    """
     ks = ladder(len(graph.points))[::-1]
     found = {k: valley_clusters(graph, k, part_of(progress, i / len(ks), (i + 1) / len(ks))) for i, k in enumerate(ks)}
     support = {k: 0.0 for k in ks if found[k].any()}
@@ -41,7 +44,8 @@ def vote(graph: Graph, progress: Progress = ignore_progress) -> Vote:
         likeness = round(adjusted_rand(found[a], found[b]), 9)
         support[a] += likeness
         support[b] += likeness
-    is_split = len(support) >= min(2, len(ks))
+    finest = [found[k] for k in ks[-2:] if k in support]
+    is_split = 2 * len(support) > len(ks) or (len(finest) == 2 and adjusted_rand(*finest) > NEARLY_ALL)
     k = max(support, key=support.__getitem__) if is_split else next(k for k in ks if k not in support)
     return Vote(found[k], k, sum(labels.max() == found[k].max() for labels in found.values()) / len(ks))
 
@@ -49,10 +53,27 @@ def vote(graph: Graph, progress: Progress = ignore_progress) -> Vote:
 def valley_clusters(graph: Graph, k: int, progress: Progress = ignore_progress) -> Ints:
     """Climb with `k` neighbours, then join. The labels are codes from 0."""
     peak = path_ends(climb(graph, k))
-    return compact(_Joining(graph, k, peak, progress).settle(borders_between(graph, k, peak)))
+    return _smoothed(graph, k, compact(_Joining(graph, k, peak, progress).settle(_borders(graph, k, peak))))
 
 
-def borders_between(graph: Graph, k: int, peak: Ints) -> list[Border]:
+def _smoothed(graph: Graph, k: int, labels: Ints) -> Ints:
+    """Basins have ragged borders, so each point takes the commonest label among its neighbours, a few times over."""
+    points, n_clusters = np.arange(len(labels)), labels.max() + 1
+    for _ in range(SHARPENING_STEPS):
+        cells = points[:, None] * n_clusters + labels[graph.neighbours[:, :k]]
+        votes = 2 * np.bincount(cells.ravel(), minlength=len(points) * n_clusters).reshape(-1, n_clusters)
+        # A point's own label counts as a neighbour's, and breaks ties.
+        votes[points, labels] += 3
+        # A cluster much smaller than K would be outvoted, though it has passed the test.
+        is_small = np.bincount(labels)[labels] <= k
+        moved = np.where(is_small, labels, votes.argmax(axis=1))
+        if len(np.unique(moved)) < n_clusters:
+            break
+        labels = moved
+    return labels
+
+
+def _borders(graph: Graph, k: int, peak: Ints) -> list[Border]:
     """The best link between each two basins that touch, best first: mutual links, then the densest and shortest."""
     sparseness = graph.sparseness(k)
     here, rank = np.nonzero(peak[graph.neighbours[:, :k]] != peak[:, None])
