@@ -13,7 +13,7 @@ from .knn_graph import Graph
 from .prepare import tame, untied
 from .reference import has_groups
 from .tree import ClusterTree
-from .tuning import MORE_CLUSTERS, PLAIN_SILHOUETTE, RESOLUTION, SAMPLE_SIZE
+from .tuning import FIRST_SIZE, MORE_CLUSTERS, PLAIN_SILHOUETTE, RESOLUTION, SAMPLE_SIZE
 from .valley_test import evidence_needed, valley_evidence
 
 
@@ -115,17 +115,17 @@ def _worth_keeping(
     best = int(np.nan_to_num(scores, nan=-1).argmax())
     if not best:
         return []
-    spread = sample.graph.points
-    plainness = silhouette_samples(sharpen(tame(spread[some]), labels[some]), cuts[best][some])
+    spread, cut = sample.graph.points, cuts[best]
+    plainness = silhouette_samples(sharpen(tame(spread[some]), labels[some]), cut[some])
     divided = sorted({labels.item(split.first[0]) for split in divisions[:best]})
     passed = []
     for index, label in enumerate(divided):
-        own = plainness[labels[some] == label]
-        is_plain = labels.any() and len(own) > 0 and own.mean() > PLAIN_SILHOUETTE
+        is_own, is_whole = labels == label, not labels.any()
+        # Smaller pieces look plain by chance.
+        is_large = np.bincount(cut[some], minlength=cut.max() + 1)[cut[is_own]].min() >= FIRST_SIZE
+        is_plain = not is_whole and is_large and plainness[is_own[some]].mean() > PLAIN_SILHOUETTE
         told = part_of(progress, index / len(divided), (index + 1) / len(divided))
-        if is_plain or has_groups(
-            spread[(labels == label) & ~sample.is_outlier], is_whole=not labels.any(), progress=told
-        ):
+        if is_plain or has_groups(spread[is_own & ~sample.is_outlier], is_whole=is_whole, progress=told):
             passed.append(label)
     return [split for split in divisions[:best] if labels[split.first[0]] in passed]
 

@@ -68,6 +68,6 @@ REFERENCES = 16
 """Reference samples of each kind: enough to estimate a score's standard deviation to a fifth."""
 SIGNIFICANCE = 2.5
 """Standard deviations by which a cluster must beat its reference samples. Chance does so about once in a hundred."""
-PLAIN_SILHOUETTE = 0.85
+PLAIN_SILHOUETTE = 0.8
 """Pieces of an evenly filled shape score up to about 0.75 once sharpened. Groups above this are plain to the eye,
 even when they have too few rows for a test."""

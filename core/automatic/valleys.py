@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import combinations
+from statistics import median_low
 
 import numpy as np
 
@@ -39,14 +39,15 @@ def vote(graph: Graph, progress: Progress = ignore_progress) -> Vote:
     """
     ks = ladder(len(graph.points))[::-1]
     found = {k: valley_clusters(graph, k, part_of(progress, i / len(ks), (i + 1) / len(ks))) for i, k in enumerate(ks)}
-    support = {k: 0.0 for k in ks if found[k].any()}
-    for a, b in combinations(support, 2):
-        likeness = round(adjusted_rand(found[a], found[b]), 9)
-        support[a] += likeness
-        support[b] += likeness
-    finest = [found[k] for k in ks[-2:] if k in support]
-    is_split = 2 * len(support) > len(ks) or (len(finest) == 2 and adjusted_rand(*finest) > NEARLY_ALL)
-    k = max(support, key=support.__getitem__) if is_split else next(k for k in ks if k not in support)
+    split = [k for k in ks if found[k].any()]
+    finest = [found[k] for k in ks[-2:] if k in split]
+    if 2 * len(split) > len(ks) or (len(finest) == 2 and adjusted_rand(*finest) > NEARLY_ALL):
+        # The coarser half have no say, since a K larger than a cluster cannot see it.
+        middle = median_low(found[k].max() for k in split)
+        finer = [k for k in split if found[k].max() >= middle]
+        k = max(finer, key=lambda k: math.fsum(adjusted_rand(found[k], found[other]) for other in finer))
+    else:
+        k = next(k for k in ks if k not in split)
     return Vote(found[k], k, sum(labels.max() == found[k].max() for labels in found.values()) / len(ks))
 
 
