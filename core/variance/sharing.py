@@ -102,7 +102,9 @@ def share_out(
     progress: Progress = ignore_progress,
 ) -> Sharing:
     """EM on the points that are free, from the given shares, until these change by far less than their error."""
-    steps = min(steps, max(20, int(_MOST_WORK / shares.size / (1 + data.points.shape[1] / 8))))
+    n, d = data.points.shape
+    work = len(shares) * (n + 10 * d) * (1 + d / 8 + d**2 / 300)
+    steps = min(steps, max(20, int(_MOST_WORK / work)))
     for step in range(steps):
         progress(step / steps)
         seen, effective = maximise(data.points, shares * data.weights), data.effective(shares)

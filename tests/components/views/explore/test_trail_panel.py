@@ -48,6 +48,15 @@ def test_centres_and_deviations_come_back_in_the_tables_units(log):
     assert list(row[["centre: a", "centre: b"]]) == pytest.approx(list(table.mean()), rel=0.02)
 
 
+@pytest.mark.parametrize("scaling", ["sphere", "rows"])
+def test_own_units_come_back_through_a_transform_that_mixes_the_columns(scaling):
+    values = np.random.default_rng(0).multivariate_normal([5, 50, 500], [[1, 2, 0], [2, 9, 0], [0, 0, 4]], 1000)
+    request = asking(pd.DataFrame(values, columns=list("abc")), scaling=scaling, method="kernel", bandwidth=50)
+    prepared, row = dataset(request).prepared, variance_frame(request).iloc[0]
+    expected = values if scaling == "sphere" else prepared.to_original(prepared.points)
+    assert list(row[["sd: a", "sd: b", "sd: c"]]) == pytest.approx(expected.std(axis=0), rel=0.02)
+
+
 def test_own_units_are_those_of_the_rows_whatever_their_shape():
     row = variance_frame(asking(sample="noise", log=1, method="kernel", bandwidth=50)).iloc[0]
     assert list(row[["centre: x", "sd: x"]]) == pytest.approx([0.5, 12**-0.5], abs=0.02)

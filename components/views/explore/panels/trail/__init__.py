@@ -10,14 +10,15 @@ from meanshift_lab.components.model import AXES, RUN, Request, clustering, datas
 from meanshift_lab.components.ui import (
     FACTS,
     Feed,
+    Palette,
     attributes,
     charts,
     checkbox,
-    cluster_swatch,
     hint,
     marks,
     only_largest,
     options,
+    palette_of,
     select,
     timeline,
     when,
@@ -102,14 +103,14 @@ def _units(request: Request) -> str:
 
 
 def render_tables(request: Request) -> dict[str, Any]:
-    measured = variances(request)
+    measured, palette = variances(request), palette_of(request)
     frame = variance_frame(request).loc[[cluster.label for cluster in measured.clusters]]
     footnotes = list(dict.fromkeys(text for cluster in measured.clusters for text in remarks(cluster.trail)))
     columns = {name: title for name, title in SIGMAS.items() if name != "true_sigma" or frame[name].notna().any()}
     rows = []
     for cluster, row in zip(measured.clusters, frame.to_dict("records"), strict=True):
         start = html.Button(
-            cluster_swatch(cluster.label),
+            palette.swatch(cluster.label),
             name="cluster",
             value=str(cluster.label),
             **attributes(aria_label=f"Grow the window from cluster {cluster.label}"),
@@ -128,15 +129,15 @@ def render_tables(request: Request) -> dict[str, Any]:
             html.Ol([html.Li(text) for text in footnotes], className="hint") if footnotes else None,
             hint(sentences(only_largest(measured.n_clusters), sampled, unmatched, _units(request))),
         ],
-        "column-table.children": _column_table(frame, dataset(request).prepared.columns),
+        "column-table.children": _column_table(frame, dataset(request).prepared.columns, palette),
     }
 
 
-def _column_table(frame: pd.DataFrame, columns: tuple[str, ...]) -> list[Any]:
+def _column_table(frame: pd.DataFrame, columns: tuple[str, ...], palette: Palette) -> list[Any]:
     shown = columns[:MOST_COLUMNS]
     rows = [
         [
-            cluster_swatch(row["cluster"]),
+            palette.swatch(row["cluster"]),
             row["centre_and_sd_from"],
             *(_centre_and_deviation(row[f"centre: {name}"], row[f"sd: {name}"]) for name in shown),
         ]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from meanshift_lab import core, data
 from meanshift_lab.components.model import RUN, Request, cached_on, clustering, dataset
-from meanshift_lab.components.ui import MOST_CLUSTERS
+from meanshift_lab.components.ui import MOST_CLUSTERS, palette_of
 from meanshift_lab.core import cluster_variances
 from meanshift_lab.core.checks import as_weights
 from meanshift_lab.core.numerics import column_moments, seeded, squared_distances
@@ -23,6 +23,7 @@ class Chosen:
 
     name: str
     cluster: int
+    colour: str
     trail: Trail
     true_sigma: float
     plain_sigma: float
@@ -57,7 +58,7 @@ def chosen_trail(request: Request) -> Chosen:
         run.points, start, labels=run.labels, weights=run.weights, progress=request.progress
     )
     plain = spread_of(own, as_weights(run.weights, len(run.points))[rows])
-    return Chosen(name, cluster, trail, true_sigma(request, trail), plain.sigma)
+    return Chosen(name, cluster, palette_of(request)(cluster), trail, true_sigma(request, trail), plain.sigma)
 
 
 def point_name(request: Request, point: int) -> str:

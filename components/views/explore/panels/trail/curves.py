@@ -21,8 +21,7 @@ def displacement_chart(chosen: Chosen) -> charts.Figure:
     trail, plain = chosen.trail, chosen.trail.plain.displacement
     traces = [_line(trail, plain, PLAIN, "plain window")]
     if trail.read is not None:
-        colour = charts.cluster_colour(chosen.cluster)
-        traces.append(_line(trail, trail.shared.displacement, colour, "shared window", width=2.5))
+        traces.append(_line(trail, trail.shared.displacement, chosen.colour, "shared window", width=2.5))
     events = [
         _event(trail, trail.divergence, "diverges ", "right"),
         _event(trail, trail.reconvergence, " re-converges", "left"),
@@ -33,7 +32,7 @@ def displacement_chart(chosen: Chosen) -> charts.Figure:
 
 def variance_chart(chosen: Chosen) -> charts.Figure:
     """Without an estimate there is only the plain window."""
-    trail, colour = chosen.trail, charts.cluster_colour(chosen.cluster)
+    trail, colour = chosen.trail, chosen.colour
     traces = [_line(trail, trail.plain.corrected_variance, PLAIN, "plain window")]
     if trail.read is None:
         traces.append(_line(trail, trail.plain.raw_variance, PLAIN, "uncorrected", dash="dash", width=1.5))

@@ -6,7 +6,7 @@ import numpy as np
 
 from meanshift_lab import core
 from meanshift_lab.components.model import Request, clustering, dataset
-from meanshift_lab.components.ui import Scene, by_cluster, charts, marks, scene, still_points
+from meanshift_lab.components.ui import Scene, by_cluster, charts, marks, palette_of, scene, still_points
 from meanshift_lab.components.views.explore.panels.trail.compute import START, Chosen, best_spread, variances
 from meanshift_lab.components.words import count, number
 from meanshift_lab.core.kde import density_on_grid
@@ -23,7 +23,7 @@ def picture(request: Request, chosen: Chosen) -> charts.Figure:
     identity = request.key("trail", START)
     layout = view.layout() | {"uirevision": identity + view.identity}
     centers, heights = view.project(trail.plain.centers), None
-    shared, colour = view.project(trail.shared.centers), charts.cluster_colour(chosen.cluster)
+    shared, colour = view.project(trail.shared.centers), chosen.colour
     traces = [_extent(view, shared, trail)]
     if view.is_line:
         grid, density = _density(request)
@@ -122,10 +122,10 @@ def _caption(trail: Trail, window: int) -> str:
 
 def ellipses(request: Request, **style: Any) -> list[marks.Mark]:
     """1 and 2 σ around each cluster. With one column they are intervals, across the stage's steps."""
-    view, drawn = scene(request), []
+    view, palette, drawn = scene(request), palette_of(request), []
     beyond = 10.0 * clustering(request).run.n_steps + 1000
     for cluster in variances(request).clusters:
-        spread, colour = best_spread(cluster), charts.cluster_colour(cluster.label)
+        spread, colour = best_spread(cluster), palette(cluster.label)
         for sigmas in (1, 2):
             x, y = (ellipse_outline(spread.center, spread.covariance, view.basis, sigmas=sigmas) - view.offset).T
             if view.is_line:
