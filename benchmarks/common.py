@@ -40,8 +40,12 @@ def header(*titles: str) -> None:
     row(*["---"] * len(titles))
 
 
+def two_digits(value: float) -> str:
+    return np.format_float_positional(value, 2, unique=False, fractional=False, trim="k").rstrip(".")
+
+
 def row(*cells: object) -> None:
-    texts = [f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells]
+    texts = [two_digits(cell) if isinstance(cell, float) else str(cell) for cell in cells]
     print("|", " | ".join(texts), "|", flush=True)
 
 

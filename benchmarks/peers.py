@@ -1,4 +1,4 @@
-"""The library beside its peers, on the same data"""
+"""The library beside its peers, on separated blobs"""
 
 import shutil
 import subprocess
@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.cluster import MeanShift
 from sklearn.metrics import silhouette_score
 
-from benchmarks.common import blobs, header, row, seconds
+from benchmarks.common import blobs, header, row, seconds, two_digits
 from meanshift_lab import core, data
 from meanshift_lab.core.scores.silhouette_exact import silhouettes
 from meanshift_lab.core.types import Floats, Ints
@@ -35,7 +35,7 @@ def compare(n_rows: int, n_columns: int, peer: str) -> None:
     ours = seconds(partial(flat, points, radius), 9)
     theirs = seconds(lambda: answers.append(PEERS[peer](points, radius)), 9)
     agreement = core.adjusted_rand(flat(points, radius), answers[-1])
-    row(f"{n_rows:,} × {n_columns}", peer, ours, theirs, f"{theirs / ours:,.1f}×", f"{agreement:.3f}")
+    row(f"{n_rows:,} × {n_columns}", peer, ours, theirs, f"{two_digits(theirs / ours)}×", f"{agreement:.2f}")
 
 
 def compare_clues() -> None:
@@ -45,7 +45,7 @@ def compare_clues() -> None:
     done = rscript and subprocess.run(command, input=frame.to_csv(index=False), capture_output=True, text=True)
     if done and done.returncode == 0:
         theirs = float(done.stdout.split()[-1])
-        row("CLUES, Broken Ring", "R clues", ours, theirs, f"{theirs / ours:,.1f}×", "")
+        row("CLUES, Broken Ring", "R clues", ours, theirs, f"{two_digits(theirs / ours)}×", "")
     else:
         row("CLUES, Broken Ring", "R clues: no Rscript with it on PATH", ours, "", "", "")
 
@@ -62,7 +62,7 @@ def compare_silhouettes() -> None:
         "scikit-learn, 30 calls",
         ours,
         theirs,
-        f"{theirs / ours:,.1f}×",
+        f"{two_digits(theirs / ours)}×",
         f"within {gap:.0e}",
     )
 

@@ -73,15 +73,18 @@ def plain_labels(points: Floats, kernel: str, bandwidth: float) -> tuple[Ints, I
 def _climb(starts: Floats, points: Floats, kernel: str) -> tuple[Floats, Floats]:
     """Where the paths end at a bandwidth of 1, and the weight of the window there."""
     sources, counts = np.unique(points, axis=0, return_counts=True)
-    squares, moments = np.square(sources).sum(axis=1), np.column_stack([sources * counts[:, None], counts])
-    ends, support = starts.copy(), np.zeros(len(starts))
-    for row, here in enumerate(ends):
-        for _ in range(5000):
-            squared = squares - sources @ (2 * here) + here @ here
-            sums = (squared <= 1 + 2e-9 if kernel == "flat" else np.exp(-np.minimum(squared, 200) / 2)) @ moments
-            move = sums[:-1] / sums[-1] - here
-            here += move
-            support[row] = sums[-1]
-            if move @ move < 1e-10:
-                break
+    moments = np.column_stack([sources * counts[:, None], counts])
+    right = np.vstack([sources.T, -np.square(sources).sum(axis=1) / 2, np.ones(len(sources))])
+    ends, support, moving = starts.copy(), np.zeros(len(starts)), np.arange(len(starts))
+    for _ in range(5000):
+        here, sums = ends[moving], np.zeros((len(moving), moments.shape[1]))
+        left = np.column_stack([here, np.ones(len(here)), -np.square(here).sum(axis=1) / 2])
+        for start in range(0, len(sources), width := 60_000 // len(here)):
+            exponents = left @ right[:, start : start + width]
+            weights = 1.0 * (exponents >= -0.5 - 1e-9) if kernel == "flat" else np.exp(np.maximum(exponents, -100))
+            sums += weights @ moments[start : start + width]
+        ends[moving], support[moving] = sums[:, :-1] / sums[:, -1:], sums[:, -1]
+        moving = moving[np.linalg.norm(ends[moving] - here, axis=1) >= 1e-5]
+        if not len(moving):
+            break
     return ends, support

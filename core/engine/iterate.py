@@ -12,12 +12,9 @@ from ..run import History, Run, StepState, Stop, Window, assemble, with_groups
 from ..types import Floats, Ints
 from .merge_modes import MET, find_leaders, has_collapsed
 from .replay import Replay
-from .rules import STEP_LIMIT, NeighbourRule
+from .rules import LONG_STEP_LIMIT, STEP_LIMIT, NeighbourRule
 from .sinks import Sink
 from .stepper import Stepper
-
-LONG_STEP_LIMIT = 2_500
-"""Many rows mean narrow windows and short steps. Stopping with the bulk of them on the way would split clusters."""
 
 
 def shrink(

@@ -14,15 +14,17 @@ from ..run import StepState
 from ..types import Floats, Ints
 from .landmarks import Landmarks
 from .merge_modes import find_leaders
-from .rules import EARLY_STEPS, SETTLED, STEP_LIMIT, STUDIED_ROWS, Rule
+from .rules import EARLY_STEPS, LONG_STEP_LIMIT, SETTLED, STUDIED_ROWS, Rule
 
-FIRST_WAVE = 256
+FIRST_WAVE = 128
 _GROWTH = 6
-_STRIDE = 0.2
+_STRIDE = 0.1
 """How far a straight path is continued without a new sum, in window widths."""
 _STRAIGHT = 0.98
 """The cosine between two steps that count as straight."""
 _MOST_SKIPPED = 30
+_TRIED = 1_500
+"""The most places on which following is tried, and the most outliers that are moved in spite of it."""
 _AGREED = 0.99
 
 
@@ -108,7 +110,7 @@ class JoinedPaths:
 
     def _try_following(self, guides: Ints, wave: Ints, clusters: Ints) -> tuple[Following, float]:
         """How well a wave would have done by following the earlier ones, and the farthest that it would have gone."""
-        places, tried = self._start.places, wave[: _GROWTH * FIRST_WAVE]
+        places, tried = self._start.places, wave[:_TRIED]
         found, squared = nearest_of(places[tried], places[guides])
         own, followed = clusters[self.first[tried]], clusters[self.first[guides[found]]]
         agreement = adjusted_rand_of_codes(own, followed, np.ones(len(tried)))
@@ -119,7 +121,7 @@ class JoinedPaths:
         found, squared = nearest_of(places[rest], places[guides], lambda _: self._work.spend(0))
         self.first[rest] = self.first[guides[found]]
         # The trial says nothing of outliers, which may be clusters of their own.
-        farthest = np.argsort(-squared)[: _GROWTH * FIRST_WAVE]
+        farthest = np.argsort(-squared)[: min(_TRIED, len(guides))]
         self._climb(rest[farthest[squared[farthest] > reach]], landmarks)
 
     def _climb(self, wave: Ints, landmarks: Landmarks | None) -> None:
@@ -128,7 +130,7 @@ class JoinedPaths:
         exact_steps = EARLY_STEPS if len(self.first) <= STUDIED_ROWS else 0
         # Each point's next step is written to `links[slots]`.
         links, slots, earlier = self.first, wave, np.zeros(here.shape)
-        for age in range(STEP_LIMIT):
+        for age in range(LONG_STEP_LIMIT):
             if landmarks is not None and age >= exact_steps:
                 joined = landmarks.joined_by(here)
                 is_free = joined < 0
@@ -183,8 +185,11 @@ def _straight_ahead(
     ratios = (along / before).clip(0.01, 1 - 1e-9)
     to_rest = np.ceil(np.log(SETTLED / 10 / moves) / np.log(ratios)).clip(0)
     counts = np.minimum(np.minimum(_STRIDE // moves, to_rest), _MOST_SKIPPED)
-    counts *= is_moving & (along > _STRAIGHT * moves) & (counts > 1)
     arrives = (counts == to_rest) & (moves * ratios < 10 * SETTLED * (1 - ratios))
+    # Short of the mode, a slower drift takes over once the steps have shrunk about tenfold.
+    counts = np.where(arrives, counts, np.minimum(counts, -2.3 // np.log(ratios)))
+    counts *= is_moving & (along > _STRAIGHT * moves) & (counts > 1)
+    arrives &= counts > 0
     return counts.astype(np.intp), ratios, arrives
 
 

@@ -197,7 +197,8 @@ def lattice_for(
     count, n_columns = sources.shape
     direct_work = count**2 * (0.5 if blurring else 3)
     if can_join:
-        direct_work = min(direct_work, 2e7 + 1500 * count)
+        # For a kernel with an edge the lattice may prove useless, below, so less is staked on it.
+        direct_work = min(direct_work, 2e7 + count * (1_000 if kernel.has_edge else 8_000))
     has_long_tails = kernel.reach() > 10 * kernel.shape.width
     if n_columns > FEW_COLUMNS or has_long_tails or direct_work < 500_000 or not masses.any():
         return None

@@ -61,7 +61,7 @@ def neighbour_centres(
 def work_a_query(masses: Floats, n_columns: int, k: float, statistic: str) -> float:
     """An estimate for one of many queries. With each column, pruning leaves about three times as many candidates."""
     enough = places_needed(masses[masses > 0], k)
-    candidates = min(len(masses), (enough + 128) * 3.0**n_columns)
+    candidates = min(len(masses), (enough + 128) * 3.0**n_columns) + len(masses) / 128
     return candidates * (pair_work(n_columns) + _WORK_TO_SORT) + _work_to_take(enough, n_columns, statistic)
 
 

@@ -9,14 +9,12 @@ from ..numerics import Leaves, Tiles, cell_codes, members, pair_work, squared_le
 from ..progress import Work
 from ..types import Floats, Ints
 
-_NEAR, _FAR = 0.2, 0.5
+_NEAR, _FAR = 0.2, 0.35
 """The radius is `_NEAR` plus the length of the landmark's own step, up to `_FAR`."""
 _MARGIN = 0.2
-"""It is also at most this share of the distance to a landmark that leads to another cluster."""
+"""It is at most this share of the distance to a landmark of another cluster, if one is within a width."""
 _FEW = 3_000
-"""So few landmarks can all be compared with each other, which is what a radius beyond `_FAR` takes."""
-_CLEAR = 1.0
-_LONG = 1.5
+"""So few landmarks can all be compared with each other."""
 
 
 class Landmarks:
@@ -25,15 +23,17 @@ class Landmarks:
     ) -> None:
         """Each of `places` has the length of its step, the width of its window and the cluster that it leads to.
 
-        `stride` is the length of a typical first step. Where that is long, points forget quickly where they began.
+        `stride` is the length of a typical first step. If that exceeds a width, points soon forget where they began,
+        so they may join from as far as a step and a half.
         """
         self._unit, self._work = float(widths.max()), work
         # Along a slow stretch of a path, one landmark in each cell is enough.
         self._kept = members(cell_codes(places, _NEAR * self._unit, origin=origin, within=clusters))
         self._places, widths = places[self._kept], widths[self._kept] / self._unit
-        radii, reach = np.minimum(_NEAR * widths + moves[self._kept] / self._unit, _FAR * widths), _CLEAR
-        if len(radii) <= _FEW and (long := _LONG * stride / self._unit) > _FAR:
-            radii, reach = long * widths, long / _MARGIN
+        radii, reach = np.minimum(_NEAR * widths + moves[self._kept] / self._unit, _FAR * widths), 1.0
+        if len(radii) <= _FEW and stride > self._unit:
+            radii = 1.5 * stride / self._unit * widths
+            reach = radii.max() / _MARGIN
         self._leaves = Leaves(self._places, self._unit, reach)
         gaps = np.sqrt(self._nearest(self._places, clusters[self._kept].astype(np.int32))[1].clip(0))
         self._radii = self._unit * np.where(gaps > reach, radii, np.minimum(radii, _MARGIN * gaps))

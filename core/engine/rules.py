@@ -20,6 +20,8 @@ SETTLED = 1e-4
 EARLY_STEPS = 5
 """The steps that are computed with the most care, since they are the ones that people study."""
 STEP_LIMIT = 500
+LONG_STEP_LIMIT = 2_500
+"""Many rows mean narrow windows and short steps. Stopping with the bulk of them on the way would split clusters."""
 STUDIED_ROWS = 5_000
 """Up to this many distinct rows, no sources are pooled and every point takes the early steps itself."""
 _FINE_CELL, _ROUGH_CELL = 0.2, 0.6

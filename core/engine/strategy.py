@@ -32,17 +32,17 @@ def run_as_size_allows(points: Floats, masses: Floats, task: Task, progress: Pro
     can_join = not window.blurring and not task.sinks
     must_step = is_short or not can_join
     if window.k is not None:
-        work_a_point = work_a_query(masses, points.shape[1], window.k, window.statistic)
-        if passes * len(points) * work_a_point <= MOST_WORK * (1 if must_step else 0.25):
+        work_a_step = len(points) * work_a_query(masses, points.shape[1], window.k, window.statistic)
+        if passes * work_a_step <= MOST_WORK * (1 if must_step else 0.25):
             return run_to_convergence(points, masses, task, _exactly(gather(points, masses), task, work), work)
-    else:
-        work_a_point = len(points) * pair_work(points.shape[1])
-        if must_step or points.shape[1] <= FEW_COLUMNS:
-            rule = FastKernelRule(window, points, masses, work, can_join=not must_step)
-            stepper = _stepper(StepState(points, masses, np.arange(len(points))), rule, task, work)
-            if rule.lattice or (must_step and passes * rule.work_a_step() <= MOST_WORK):
-                return run_to_convergence(points, masses, task, stepper, work, IN_STEP)
-    if can_join and FIRST_WAVE * _PASSES * work_a_point <= MOST_WORK:
+    elif must_step or points.shape[1] <= FEW_COLUMNS:
+        rule = FastKernelRule(window, points, masses, work, can_join=not must_step)
+        stepper = _stepper(StepState(points, masses, np.arange(len(points))), rule, task, work)
+        if rule.lattice or (must_step and passes * rule.work_a_step() <= MOST_WORK):
+            return run_to_convergence(points, masses, task, stepper, work, IN_STEP)
+    # At worst, the first wave meets every row at every step. Neighbours cost more, since they have to be sorted.
+    work_a_pair = pair_work(points.shape[1]) + (0 if window.k is None else 20)
+    if can_join and FIRST_WAVE * _PASSES * len(points) * work_a_pair <= MOST_WORK:
         return _on_joined_paths(points, masses, task, work)
     return _on_pooled_rows(points, masses, task, part_of(progress, work.fraction * 0.8, 1))
 

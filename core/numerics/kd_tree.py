@@ -15,7 +15,8 @@ from .threads import shared_map
 
 Result = TypeVar("Result")
 
-_LARGEST_LEAF = 1024
+_LARGEST_PRODUCT = 2**18
+"""Multiplications in one tile. OpenBLAS would share a larger product among threads, which then compete with ours."""
 _BINS = 128
 _LEVELS = 255
 """A squared gap is counted in this many parts of the squared reach, so that 200 columns add up within 16 bits."""
@@ -81,7 +82,7 @@ class Leaves:
 
     def _batches(self, columns: Floats) -> Iterator[tuple[Ints, Ints, bool]]:
         (n_columns, count), (n_leaves, n_members) = columns.shape, self.rows.shape
-        size = 32 * TILE // n_leaves
+        size, widest = 32 * TILE // n_leaves, min(64, max(16, _LARGEST_PRODUCT // self._right[0].size))
         for start in range(0, count, size):
             pairs = np.flatnonzero(self._in_reach(columns[:, start : start + size]))
             if not len(pairs):
@@ -89,7 +90,7 @@ class Leaves:
             # The leaves are a power of two, and NumPy sorts 16-bit keys by counting.
             leaves = (pairs & n_leaves - 1).astype(np.uint16)
             rows = start + (pairs.take(leaves.argsort(kind="stable")) >> n_leaves.bit_length() - 1)
-            owners, dealt = _deal(rows, np.bincount(leaves), count)
+            owners, dealt = _deal(rows, np.bincount(leaves), count, widest)
             is_wide = self._is_wide[owners]
             for wide, chosen in ((False, ~is_wide), (True, is_wide)) if is_wide.any() else ((False, slice(None)),):
                 some_owners, some_dealt = owners[chosen], dealt[chosen]
@@ -135,7 +136,7 @@ def _cheapest_level(members: Floats, reach: float) -> tuple[Floats, Floats]:
     low, high = members.min(axis=2), members.max(axis=2)
     probes = members[:, :: 1 + n_leaves // 16, :1]
     levels: list[tuple[float, Floats, Floats]] = []
-    while size <= _LARGEST_LEAF or not levels:
+    while 32 * size * (n_columns + 2) <= _LARGEST_PRODUCT or not levels:
         gaps = np.maximum(low[:, None] - probes, probes - high[:, None]).clip(0, np.inf)
         n_near = np.count_nonzero(np.einsum("ijk,ijk->jk", gaps, gaps) <= reach**2) / probes.shape[1]
         levels.append((n_near * (size + 20 + 3 * n_columns) + low.size / 15, low, high))
@@ -157,10 +158,10 @@ def _tabulate_gaps(low: Floats, high: Floats, reach: float) -> tuple[Floats, np.
     return edges, (gaps * gaps * _LEVELS).astype(np.uint16)
 
 
-def _deal(rows: Ints, counts: Ints, filler: int) -> tuple[Ints, Ints]:
+def _deal(rows: Ints, counts: Ints, filler: int, widest: int) -> tuple[Ints, Ints]:
     """Cut `rows`, which are `counts` for each leaf in turn, into tiles. The leaf of each tile, and its rows."""
     typical = len(rows) / np.count_nonzero(counts)
-    width = int(min(typical + 0.9, 3 * typical**0.5, 64))
+    width = int(min(typical + 0.9, 3 * typical**0.5, widest))
     n_tiles = -(-counts // width)
     spare = n_tiles * width - counts
     dealt = np.full(n_tiles.sum() * width, filler)
