@@ -34,10 +34,12 @@ DEVELOPMENT: dict[str, Callable[[], pd.DataFrame]] = {
     "diamonds": partial(from_r, "ggplot2", "diamonds", "carat depth table price x y z"),
     "weather": partial(from_r, "nycflights13", "weather", "temp dewp humid wind_speed pressure"),
     "computers": partial(from_r, "Ecdat", "Computers", "price speed hd ram screen"),
-}
-HELD_OUT: dict[str, Callable[[], pd.DataFrame]] = {
     "electricity": partial(from_r, "fpp2", "elecdemand", "Demand Temperature"),
     "emissions": partial(from_r, "robustbase", "NOxEmissions", "LNOx LNOxEm sqrtWS"),
+}
+HELD_OUT: dict[str, Callable[[], pd.DataFrame]] = {
+    "wages": partial(from_r, "AER", "CPS1988", "wage education experience"),
+    "ice core": partial(from_r, "DAAG", "edcT", "Age dT"),
     "flights": partial(from_r, "openintro", "nycflights", "dep_delay arr_delay air_time distance"),
     "budgets": partial(from_r, "Ecdat", "BudgetFood", "wfood totexp age size"),
     "baseball": partial(from_r, "plyr", "baseball", "g ab r h X2b X3b hr bb"),

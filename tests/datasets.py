@@ -59,3 +59,11 @@ def every_mode(bandwidth, k):
 
 def mode_name(options):
     return "-".join(str(value) for value in options.values())
+
+
+def ridges(n_rows, n_columns, seed=0):
+    """Uneven curved bands that touch, so that paths are long and meet late, as in real tables."""
+    random = np.random.default_rng(seed)
+    along, band = random.beta(2, 3, n_rows) * 5, random.integers(3, size=n_rows)
+    phases = random.uniform(0, 6, (3, n_columns))
+    return 2 * np.sin(along[:, None] * 0.7 + phases[band]) + 0.35 * random.normal(size=(n_rows, n_columns))

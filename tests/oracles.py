@@ -49,3 +49,19 @@ def plain_path(points, steps, *, rows=slice(None), blurring=False, **rule):
         else:
             path.append(kernel_step(path[-1], sources, **rule))
     return path
+
+
+def plain_clusters(points, rows, bandwidth, kernel="gaussian", weights=None):
+    """The labels of some rows, each moved over all the points until it stops."""
+    ends, moving = points[rows], np.arange(len(rows))
+    while len(moving):
+        here = ends[moving]
+        ends[moving] = kernel_step(here, points, bandwidth, kernel, weights)
+        moving = moving[np.linalg.norm(ends[moving] - here, axis=1) > 1e-4 * bandwidth]
+    support = WEIGHTS[kernel](cdist(ends, points) / bandwidth) @ (np.ones(len(points)) if weights is None else weights)
+    is_near = cdist(ends, ends) <= bandwidth * (0.1 if kernel == "gaussian" else 1)
+    labels = np.full(len(rows), -1)
+    for row in np.argsort(-support):
+        if labels[row] < 0:
+            labels[is_near[row] & (labels < 0)] = row
+    return labels

@@ -1,8 +1,9 @@
 """Mean shift itself.
 
-`api` checks the options and `strategy` chooses how exactly to compute. `iterate` runs a `Stepper` until the points
-stop, under one of the `rules`: a kernel mean (`kernel_direct`, `kernel_fft`) or the centre of K neighbours
-(`knn_step`). `merge_modes` then turns the paths' ends into clusters.
+`api` checks the options and `strategy` chooses how to compute. A step follows one of the `rules`: a kernel mean
+(`kernel_direct`, `kernel_fft`) or the centre of K neighbours (`knn_step`). A `Stepper` moves all points in step. On
+many rows of fixed data, `joined_paths` lets points follow finished paths, found by `landmarks`, and `replay` plays
+them. `iterate` takes steps from either until the points stop, and `merge_modes` turns the paths' ends into clusters.
 """
 
 from .api import mean_shift

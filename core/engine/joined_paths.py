@@ -26,6 +26,7 @@ _MOST_SKIPPED = 30
 _TRIED = 1_500
 """The most places on which following is tried, and the most outliers that are moved in spite of it."""
 _AGREED = 0.99
+"""Where following agrees this well with moving, it is not worth seconds of work to move the rest."""
 
 
 @dataclass(frozen=True)
@@ -84,29 +85,22 @@ class JoinedPaths:
             work_a_place = (work.spent - before + 1) / len(wave)
             forest, rest = self._forest(), len(order) - done
             clusters = self._clusters(forest)
-            if landmarks is None:
+            if landmarks is None and self._rule.is_smooth:
                 # The first wave has found the modes and the ridges. Later points only have to reach those.
                 self._rule.attract_to(self._start.places, masses, roughly=True)
-            widths = self._rule.widths(forest.windows)
-            if widths.any():
-                landmarks = Landmarks(
-                    forest.starts,
-                    forest.moves,
-                    widths,
-                    clusters,
-                    float(np.median(forest.moves[self.first[order[:FIRST_WAVE]]])),
-                    self._rule.origin,
-                    work,
-                )
+            if (widths := self._rule.widths(forest.windows)).any():
+                moves = forest.moves
+                stride = float(np.median(moves[self.first[order[:FIRST_WAVE]]]))
+                landmarks = Landmarks(forest.starts, moves, widths, clusters, stride, self._rule.origin, work)
             size = rest if rest < 2 * _GROWTH * size else _GROWTH * size
+            if rest * work_a_place <= MOST_WORK / 2:
+                continue
             size = min(size, max(FIRST_WAVE, int((MOST_WORK - work.spent) / work_a_place)))
-            if done > len(wave) and rest * work_a_place > MOST_WORK / 2:
+            if done > len(wave):
                 trial, reach = self._try_following(order[: done - len(wave)], wave, clusters)
-                if trial.agreement >= _AGREED or size < len(wave):
+                if trial.agreement >= _AGREED or work.spent + size * work_a_place > MOST_WORK or size < len(wave):
                     self.following = trial
                     return self._follow(order[:done], order[done:], reach, landmarks)
-            elif done > len(wave) and size < len(wave):
-                size = rest
 
     def _try_following(self, guides: Ints, wave: Ints, clusters: Ints) -> tuple[Following, float]:
         """How well a wave would have done by following the earlier ones, and the farthest that it would have gone."""

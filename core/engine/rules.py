@@ -25,7 +25,7 @@ LONG_STEP_LIMIT = 2_500
 STUDIED_ROWS = 5_000
 """Up to this many distinct rows, no sources are pooled and every point takes the early steps itself."""
 _FINE_CELL, _ROUGH_CELL = 0.2, 0.6
-"""The sides of the cells in which sources are pooled, in window widths. A kernel with an edge takes half of these."""
+"""The sides of the cells in which sources are pooled, in window widths. An edge needs half the finer one."""
 _NEGLIGIBLE = 3e-4
 """In a fast run on fixed data, a source that weighs less than this share of a typical row may be left out."""
 _COARSE = 0.03
@@ -43,7 +43,7 @@ class Rule(Protocol):
     """Whether a step changes gradually with its start."""
 
     def attract_to(self, sources: Floats, masses: Floats, roughly: bool = False) -> None:
-        """Set what attracts the points from now on."""
+        """Set what attracts the points from now on. A smooth rule may be asked to sum it `roughly`."""
 
     def widths(self, windows: Floats) -> Floats:
         """For each window, the standard deviation of a Gaussian that smooths about as much."""
@@ -81,7 +81,8 @@ class KernelRule:
 
     def attract_to(self, sources: Floats, masses: Floats, roughly: bool = False) -> None:
         self._sources, self._masses = sources, masses
-        self._cell = self._width * (_ROUGH_CELL if roughly else _FINE_CELL) / (1 if self.is_smooth else 2)
+        side = _ROUGH_CELL if roughly else _FINE_CELL if self.is_smooth else _FINE_CELL / 2
+        self._cell = side * self._width
         self._sums: dict[bool, DirectSums] = {}
 
     def widths(self, windows: Floats) -> Floats:

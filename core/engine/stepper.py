@@ -107,13 +107,14 @@ class Stepper:
             self._sources = state
             self._source_places = np.arange(len(state.places) if self._sinks else 0)
         assert self._sources is not None
-        sources, masses = self._sources.places, self._sources.masses
-        if self._sinks:
-            attracts = self.status[self._source_places] < 0
-            sources, masses = sources[attracts], masses[attracts]
         if is_new or self._has_absorbed:
+            sources, masses = self._sources.places, self._sources.masses
+            if self._sinks:
+                attracts = self.status[self._source_places] < 0
+                sources, masses = sources[attracts], masses[attracts]
             self.rule.attract_to(sources, masses)
-        return sources, masses
+            self._attracting = sources, masses
+        return self._attracting
 
     def _merge(self, places: Floats, masses: Floats) -> StepState:
         is_free = self.status == FREE

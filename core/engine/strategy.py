@@ -85,7 +85,7 @@ def _describe(following: Following, n_rows: int) -> str:
     return (
         f"About {following.n_moved:,} of the {n_rows:,} rows were moved over the whole table, and the others follow "
         f"the nearest of them. In a trial on {following.n_tried:,} rows, following agreed with moving at an adjusted "
-        f"Rand index of {following.agreement:.2f}."
+        f"Rand index of {following.agreement:z.2f}."
     )
 
 

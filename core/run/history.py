@@ -151,7 +151,7 @@ def extend(run: Run, points: Floats, weights: Floats | None, guide: Ints) -> Run
 def describe_pooling(n_rows: int, agreement: float) -> str:
     return (
         f"The {n_rows:,} rows were pooled into about {POOLED_POINTS:,} weighted points, whose paths they follow. "
-        f"A run on half as many agrees with this one at an adjusted Rand index of {agreement:.2f}."
+        f"A run on half as many agrees with this one at an adjusted Rand index of {agreement:z.2f}."
     )
 
 

@@ -112,7 +112,7 @@ def sweep(
         agreement = adjusted_rand_of_codes(checked.labels[pool.cell_of], whole.labels, few.row_weights)
         note = (
             f"This sweep pooled the {len(data):,} rows into {len(pool.points):,} weighted points. At "
-            f"{checked.value:g}, that agrees with the run on the table at an adjusted Rand index of {agreement:.2f}. "
+            f"{checked.value:g}, that agrees with the run on the table at an adjusted Rand index of {agreement:z.2f}. "
             f"{note}"
         )
     return Sweep(over, candidates, _stable(outcomes, pool.masses), best, note)

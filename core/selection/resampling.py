@@ -125,7 +125,7 @@ def _resample(
         agreement = adjusted_rand_of_codes(codes[rows], as_labels(found, len(rows)), masses[rows])
         note = (
             f"The reruns used a sample of {len(rows):,} of the {len(data):,} rows, so they err towards instability. "
-            f"Clustered whole, that sample agrees with the run at an adjusted Rand index of {agreement:.2f}."
+            f"Clustered whole, that sample agrees with the run at an adjusted Rand index of {agreement:z.2f}."
         )
     return Stability(
         survival=_share((overlaps >= SURVIVING_OVERLAP).sum(axis=0), reruns),

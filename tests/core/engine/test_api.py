@@ -3,13 +3,14 @@ import json
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_matrix
 from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score
 
 from meanshift_lab.core import mean_shift
 from meanshift_lab.core.engine.iterate import shrink
 from meanshift_lab.core.run.state import gather
-from tests.datasets import every_mode, mode_name, three_blobs
+from tests.datasets import every_mode, mode_name, sample_points, three_blobs
 from tests.oracles import kernel_step, plain_path
 
 IRIS = load_iris().data
@@ -261,3 +262,14 @@ def test_bad_input_is_refused_with_the_reason(options, message):
 def test_a_heavy_row_is_its_own_neighbourhood(statistic):
     run = mean_shift([0, 1, 5], k=2, statistic=statistic, weights=[1e200, 1e200, 1])
     assert_allclose(run.positions(1)[:, 0], [0, 1, 3])
+
+
+def test_a_sparse_matrix_is_refused_as_sparse():
+    with pytest.raises(ValueError, match=r"sparse matrix.*toarray"):
+        mean_shift(csr_matrix(np.eye(3)))
+
+
+def test_all_other_rows_as_neighbours_end_in_a_cycle_and_not_at_a_limit():
+    run = mean_shift(sample_points("broken_ring"), k=799, statistic="median", blurring=True)
+    assert (run.stop, run.converged) == ("cycle", False)
+    assert_array_equal(np.unique(run.positions(run.n_steps), axis=0), np.unique(run.positions(1), axis=0))

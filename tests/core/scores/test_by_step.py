@@ -1,14 +1,15 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 from sklearn import metrics
 
-from meanshift_lab.core import Window, calinski_harabasz, entropy, mean_shift, score_steps, silhouette
+from meanshift_lab.core import Window, auto, calinski_harabasz, clues, entropy, mean_shift, score_steps, silhouette
 from meanshift_lab.core.numerics.codes import centroids
 from meanshift_lab.core.run.history import assemble
 from meanshift_lab.core.run.state import gather
-from tests.datasets import diagonal_blobs
+from tests.datasets import diagonal_blobs, three_blobs
 
 
 def five_apart(sizes, d=2, seed=0):
@@ -120,3 +121,22 @@ def test_estimates_honour_weights():
         expected = plain_scores(run, step, scores.entropy_bandwidth)
         for name in ("silhouette", "silhouette_moved", "groups", "ch"):
             assert scores.values[name][step] == pytest.approx(expected[name], abs=0.03), (name, step)
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        partial(mean_shift, bandwidth=0.5, steps=2),
+        partial(mean_shift, bandwidth=0.5, steps=0, sinks=[([0, 0], 1)]),
+        partial(mean_shift, bandwidth=1, kernel="flat", steps=1),
+        partial(mean_shift, bandwidth=0.5, blurring=True, steps=3, crystallise=True),
+        partial(mean_shift, bandwidth=0.05, weights=np.arange(120) % 2),
+        partial(mean_shift, k=1, blurring=True),
+        partial(mean_shift, k=9, steps=1),
+        lambda points: clues(points, weights=np.arange(120) % 3).run,
+        lambda points: auto(points).run,
+    ],
+)
+def test_the_groups_of_the_last_step_are_the_clusters(method):
+    run = method(three_blobs(120, gap=5)[0])
+    assert score_steps(run, steps=[run.n_steps]).values["groups"].tolist() == [len(run.modes)]

@@ -46,7 +46,7 @@ def test_splitting_off_an_outlier_is_not_the_best_answer():
     ("n", "d", "over", "options"),
     [
         (50_000, 2, "bandwidth", {}),
-        (6000, 30, "bandwidth", {"blurring": True}),
+        (2500, 30, "bandwidth", {"blurring": True}),
         (6000, 2, "k", {"statistic": "median", "blurring": True}),
     ],
 )
@@ -54,7 +54,7 @@ def test_the_best_value_from_a_reduced_holds_on_all_rows(n, d, over, options):
     points, labels = on_the_axes(n, d)
     found = sweep(points, over=over, **options)
     run = mean_shift(points, **{over: found.best.value}, **options)
-    assert found.approximation
+    assert ("Rand index of 1.00" in found.approximation) == (n > 2500)
     assert found.best.main_clusters == 3
     assert not any(c.silhouette > 0.5 for c in found.candidates if c.clusters > 500)
     assert adjusted_rand(run.labels, labels) > 0.99

@@ -61,6 +61,13 @@ def test_a_cluster_too_small_for_the_sample_is_not_judged():
     assert found.survival == pytest.approx([1, 1, np.nan], nan_ok=True)
     assert (np.isnan(found.changes) == (labels[found.rows] == 2)).all()
     assert "2,000 of the 50,040" in found.approximation
+    assert found.approximation.endswith("index of 1.00.")
+
+
+def test_a_sample_that_clusters_otherwise_than_its_table_says_so():
+    points, labels = far_apart([3000, 3000])
+    found = stability(points, labels, lambda part, _: part[:, 0] > part[:, 1], repeats=1)
+    assert found.approximation.endswith("index of 0.00.")
 
 
 def test_too_few_rows_are_refused():

@@ -1,0 +1,51 @@
+"""The coarse answers for very large tables, reached here by allowing less work."""
+
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import adjusted_rand_score
+
+from meanshift_lab.core import mean_shift
+from meanshift_lab.core.engine import joined_paths, strategy
+from tests.datasets import mode_name, ridges, three_blobs
+
+
+def stated_agreement(run):
+    return float(re.search(r"Rand index of (\d\.\d\d)", run.approximation)[1])
+
+
+def test_rows_that_only_follow_state_how_well_that_works(monkeypatch):
+    points = np.vstack([ridges(8000, 4), [[40, 0, 0, 0]]])
+    moved = mean_shift(points, bandwidth=0.25)
+    monkeypatch.setattr(joined_paths, "MOST_WORK", 1.5e8)
+    run = mean_shift(points, bandwidth=0.25)
+    assert "follow the nearest" in run.approximation
+    # The trial has fewer rows to follow than the run has, so it errs on the low side.
+    assert 0.3 < stated_agreement(run) <= adjusted_rand_score(moved.labels, run.labels) < 0.99
+    assert run.sizes[run.labels[-1]] == 1
+
+
+@pytest.mark.parametrize(
+    "options", [{"bandwidth": 2.5, "blurring": True}, {"k": 2500}, {"k": 3000, "blurring": True}], ids=mode_name
+)
+def test_a_pooled_run_labels_every_row_and_states_its_agreement(options, monkeypatch):
+    monkeypatch.setattr(strategy, "MOST_WORK", 1e6)
+    monkeypatch.setattr(strategy, "POOLED_POINTS", 600)
+    points, truth = three_blobs(9000, 6, gap=14)
+    run = mean_shift(points, **options)
+    assert stated_agreement(run) == adjusted_rand_score(truth, run.labels) == 1
+    assert run.sizes.sum() == len(points)
+    assert run.window(0).k == options.get("k")
+    assert_array_equal(run.positions(0), points)
+    assert_allclose(run.positions(run.n_steps), run.modes[run.labels], atol=0.5)
+
+
+def test_pooling_that_is_too_coarse_for_k_says_so(monkeypatch):
+    monkeypatch.setattr(strategy, "MOST_WORK", 1e6)
+    monkeypatch.setattr(strategy, "POOLED_POINTS", 600)
+    run = mean_shift(ridges(9000, 4), k=10, blurring=True)
+    assert run.window(0).k == 150
+    assert "K was raised to 150" in run.approximation
+    assert stated_agreement(run) < 0.8
