@@ -96,10 +96,18 @@ def _new_points(tool: str, vertices: Floats, radius: float, random: RandomState)
 def _is_near(points: Floats, vertices: Floats, radius: float) -> np.typing.NDArray[np.bool_]:
     """Which points lie within `radius` of the line through the vertices."""
     near = np.zeros(len(points), dtype=bool)
-    in_box = ((points >= vertices.min(axis=0) - radius) & (points <= vertices.max(axis=0) + radius)).all(axis=1)
-    candidates = points[in_box]
+    x, y = np.ascontiguousarray(points.T)
+    low, high = vertices.min(axis=0) - radius, vertices.max(axis=0) + radius
+    in_box = np.flatnonzero((x >= low[0]) & (x <= high[0]) & (y >= low[1]) & (y <= high[1]))
+    # With the points in order across, each segment looks only at its own strip of them.
+    order = in_box[np.argsort(x[in_box])]
+    x, y = x[order], y[order]
     for start, end in pairwise([vertices[0], *vertices]):
-        segment = end - start
-        along = np.clip((candidates - start) @ segment / (segment @ segment or 1), 0, 1)
-        near[in_box] |= np.linalg.norm(candidates - start - along[:, None] * segment, axis=1) <= radius
+        segment, low, high = end - start, np.minimum(start, end) - radius, np.maximum(start, end) + radius
+        first, last = np.searchsorted(x, low[0]), np.searchsorted(x, high[0], side="right")
+        rows = order[first:last][(y[first:last] >= low[1]) & (y[first:last] <= high[1])]
+        rows = rows[~near[rows]]
+        offsets = points[rows] - start
+        along = np.clip(offsets @ segment / (segment @ segment or 1), 0, 1)
+        near[rows] = np.linalg.norm(offsets - along[:, None] * segment, axis=1) <= radius
     return near

@@ -5,7 +5,7 @@ import hashlib
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from meanshift_lab.components.model.settings import UPLOAD, Settings
 from meanshift_lab.components.server import Cache, Crowd, Jobs
@@ -56,6 +56,8 @@ class Request:
     progress: Progress = ignore_progress
     published: list[str] = field(default_factory=list)
     """The keys of the downloads that this request's answer points to."""
+    stages: dict[str, Any] = field(default_factory=dict)
+    """What this request has used, so that it computes nothing twice even if the cache cannot hold it all."""
 
     @property
     def upload(self) -> Upload | None:
@@ -63,6 +65,8 @@ class Request:
 
     @property
     def is_large(self) -> bool:
+        if (pinned := vars(self.settings).get("pinned")) and self.under(pinned).is_large:
+            return True
         if vars(self.settings).get("sample") != UPLOAD:
             return (vars(self.settings).get("size") or 0) > LARGE_ROWS
         return (upload := self.upload) is not None and len(upload.raw) > LARGE_BYTES
@@ -89,7 +93,10 @@ class Request:
             self.progress(0.0)  # raises if the job was cancelled
             return compute(self.under(self.settings.only(fields)))
 
-        return self.lab.results.get_or_compute(self.key(name, fields), work, lambda: self.progress(0.0))
+        key = self.key(name, fields)
+        if key not in self.stages:
+            self.stages[key] = self.lab.results.get_or_compute(key, work, lambda: self.progress(0.0))
+        return self.stages[key]
 
     def publish(self, name: str, fields: tuple[str, ...], make: Callable[[], Download]) -> str:
         """Hold bytes for the browser to fetch, and give their address."""

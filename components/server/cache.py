@@ -2,48 +2,73 @@
 
 import sys
 import threading
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
-
-from cachetools import LRUCache
 
 T = TypeVar("T")
 _MISSING = object()
 
 
-def size_of(value: object) -> int:
-    """Roughly the bytes that a value keeps alive."""
+def sizes_of(value: object, found: dict[int, int]) -> dict[int, int]:
+    """Adds to `found` roughly the bytes of each object that a value keeps alive, by the object's id."""
+    if id(value) in found:
+        return found
+    found[id(value)], parts = sys.getsizeof(value, 0), []
     if (nbytes := getattr(value, "nbytes", None)) is not None:
-        return int(nbytes)
-    if isinstance(value, Mapping):
-        return size_of(list(value.values()))
-    if isinstance(value, list | tuple):
-        if value and isinstance(value[0], int | float):
-            return 40 * len(value)
-        return sys.getsizeof(value) + sum(map(size_of, value))
-    if hasattr(value, "__dict__") and not callable(value):
-        return size_of(vars(value))
-    return sys.getsizeof(value)
+        found[id(value)] = int(nbytes)
+    elif isinstance(value, list | tuple) and value and isinstance(value[0], int | float):
+        found[id(value)] = 40 * len(value)
+    elif isinstance(value, list | tuple):
+        parts = list(value)
+    elif isinstance(value, Mapping):
+        parts = list(value.values())
+    elif hasattr(value, "__dict__") and not callable(value):
+        parts = list(vars(value).values())
+    for part in parts:
+        sizes_of(part, found)
+    return found
 
 
 class Cache:
-    """Drops what was used longest ago."""
+    """Drops what was used longest ago. An object that several values hold, such as a table, is counted once."""
 
     def __init__(self, budget: int) -> None:
-        self._budget = budget
-        self._values: LRUCache[Hashable, tuple[Any, int]] = LRUCache(budget, getsizeof=lambda entry: entry[1])
+        self._budget, self._used = budget, 0
+        self._entries: OrderedDict[Hashable, tuple[Any, dict[int, int]]] = OrderedDict()
+        self._holders: Counter[tuple[int, int]] = Counter()
         self._computing: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, default: Any = None) -> Any:
         with self._lock:
-            return self._values.get(key, (default,))[0]
+            if key not in self._entries:
+                return default
+            self._entries.move_to_end(key)
+            return self._entries[key][0]
 
     def set(self, key: Hashable, value: object) -> None:
-        size = min(size_of(value), self._budget)
+        sizes = sizes_of(value, {})
+        # Only large objects are worth tracking one by one.
+        large = {identity: size for identity, size in sizes.items() if size > self._budget / 10_000}
+        entry = (value, large)
+        large[id(entry)] = sum(sizes.values()) - sum(large.values())
         with self._lock:
-            self._values[key] = (value, size)
+            self._drop(key)
+            self._entries[key] = entry
+            for held in large.items():
+                self._used += 0 if held in self._holders else held[1]
+                self._holders[held] += 1
+            while self._used > self._budget and len(self._entries) > 1:
+                self._drop(next(iter(self._entries)))
+
+    def _drop(self, key: Hashable) -> None:
+        for held in self._entries.pop(key, (None, {}))[1].items():
+            self._holders[held] -= 1
+            if not self._holders[held]:
+                self._used -= held[1]
+                del self._holders[held]
 
     def get_or_compute(self, key: Hashable, compute: Callable[[], T], waiting: Callable[[], None]) -> T:
         """The stored value, or else the computed one. `waiting` is called while another thread computes it."""

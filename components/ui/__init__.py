@@ -13,7 +13,6 @@ from .colours import (
     Palette,
     by_cluster,
     cluster_name,
-    cluster_swatch,
     colouring_of,
     only_largest,
     palette_of,

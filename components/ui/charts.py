@@ -33,10 +33,6 @@ PLOT_SHARE = 0.8
 """Of each plot's height. The rest holds its title."""
 
 
-def cluster_colour(cluster: int) -> str:
-    return PALETTE[cluster] if 0 <= cluster < MOST_CLUSTERS else GREY
-
-
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red}, {green}, {blue}, {opacity})"

@@ -40,10 +40,6 @@ def palette_of(request: Request) -> Palette:
     return Palette(tuple(PALETTE[place] for place in [*places, *free]))
 
 
-def cluster_swatch(cluster: int) -> html.Span:
-    return Palette().swatch(cluster)
-
-
 def cluster_name(cluster: int) -> str:
     return str(cluster) if cluster < MOST_CLUSTERS else "other"
 

@@ -1,6 +1,9 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial import KDTree
 
 from meanshift_lab import data
 from meanshift_lab.data import draw
@@ -41,3 +44,14 @@ def test_a_later_stroke_does_not_move_an_earlier_one():
 def test_erasing_everything_is_refused():
     with pytest.raises(ValueError, match="at least 2"):
         draw(*grid(), [("erase", 100, 0, 0)])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_erasing_agrees_with_the_distance_to_a_finely_sampled_stroke(seed):
+    random, table = np.random.default_rng(seed), data.load_sample("noise")
+    prepared = data.prepare(table.frame, ["x", "y"])
+    vertices = random.random((6, 2))
+    line = np.concatenate([np.linspace(a, b, 2000) for a, b in pairwise(vertices)])
+    distances = KDTree(line).query(prepared.points)[0]
+    kept = data.draw(table, prepared, [("erase", 0.07, *vertices.ravel())])[1].rows
+    assert kept.tolist() == np.flatnonzero(distances > 0.07).tolist()
