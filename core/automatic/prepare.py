@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics import nearest_others, sample_rows, seeded, systematic_sample, totals
+from ..numerics import lower_quantiles, nearest_others, sample_rows, seeded, systematic_sample, totals
 from ..progress import Progress, ignore_progress
 from ..types import Bools, Floats, Ints
 from .dequantise import cells, jitter, levels_form_a_grid
@@ -35,10 +35,10 @@ def draw(rows: Floats, masses: Floats, progress: Progress = ignore_progress) -> 
     """Draw from distinct rows in lexicographic order, in proportion to their masses. Those with mass must vary."""
     rng = seeded()
     progress(0)
-    rows = _normalised(rows, np.flatnonzero(masses))
+    rows = _normalised(rows, masses)
     masses = _pool_repeats(rows, masses, progress)
     present = np.flatnonzero(masses)
-    probed = present[sample_rows(len(present), SAMPLE_SIZE)]
+    probed = _probed(masses)
     on_grid = levels_form_a_grid(rows[probed])
     count = masses.sum() / _one_observation(rows[probed], masses[probed], on_grid)
     # Heavy weights on few rows need no more draws than the widest table is allowed.
@@ -72,17 +72,25 @@ def tame(points: Floats) -> Floats:
     return offsets * (np.arcsinh(lengths / typical) * typical / lengths)
 
 
-def _normalised(rows: Floats, present: Ints) -> Floats:
+def _probed(masses: Floats) -> Ints:
+    """A sample of the rows that have mass."""
+    present = np.flatnonzero(masses)
+    return present[sample_rows(len(present), SAMPLE_SIZE)]
+
+
+def _normalised(rows: Floats, masses: Floats) -> Floats:
     """The columns that vary, about their medians, with one scale for all that puts a typical row at 1."""
     varying = varying_columns(rows)
     rows = rows if varying.all() else rows.compress(varying, axis=1)
-    typical = rows[present[sample_rows(len(present), SAMPLE_SIZE)]]
-    centre = np.quantile(typical, 0.5, axis=0, method="lower")
-    offsets = np.abs(typical - centre)
-    reach = np.where(offsets > np.spacing(np.abs(centre)), offsets, 0).max(axis=1)
+    probed = _probed(masses)
+    centre = np.quantile(rows[probed], 0.5, axis=0, method="lower")
+    reach = np.abs(rows[probed] - centre).max(axis=1)
+    # Rows that differ only by the error of arithmetic, as 0.1 + 0.2 and 0.3 do, must not set the scale.
+    error = RESOLUTION**2 * lower_quantiles(np.abs(rows[probed]).max(axis=1), masses[probed], MOST)
+    reach = reach[reach > (error if reach.max() > error else 0)]
     scaled = rows - centre
     with np.errstate(over="ignore"):
-        scaled /= np.quantile(reach[reach > 0], 0.5, method="lower")
+        scaled /= np.quantile(reach, 0.5, method="lower")
     return scaled.clip(-(RESOLUTION**-2), RESOLUTION**-2, out=scaled)
 
 
