@@ -45,7 +45,7 @@ def grow(sample: Sample, labels: Ints, at_least: int, progress: Progress) -> tup
     tamed = tame(untied(sample.recorded))
     valleys = _merge_upwards(tamed, labels)
     divisions = _divide_downwards(sample, tamed, labels, at_least - len(valleys) - 1, part_of(progress, 0, 0.4))
-    kept = _worth_keeping(sample, tamed, labels, divisions[:MORE_CLUSTERS], part_of(progress, 0.4, 0.8))
+    kept = _worth_keeping(sample, labels, divisions[:MORE_CLUSTERS], part_of(progress, 0.4, 0.8))
     splits = valleys + kept + [split for split in divisions if split not in kept]
 
     n_nodes = 2 * len(splits) + 1
@@ -102,21 +102,21 @@ def _divide_downwards(sample: Sample, points: Floats, labels: Ints, at_least: in
     return made + by_gain(waiting)
 
 
-def _worth_keeping(
-    sample: Sample, points: Floats, labels: Ints, divisions: list[_Split], progress: Progress
-) -> list[_Split]:
+def _worth_keeping(sample: Sample, labels: Ints, divisions: list[_Split], progress: Progress) -> list[_Split]:
     """The divisions up to the best Silhouette of the sharpened points, in those clusters that hold groups."""
     cuts = [labels]
     for split in divisions:
         cuts.append(cuts[-1].copy())
         cuts[-1][split.second] = cuts[-1].max() + 1
-    some = slice(SAMPLE_SIZE // 2)
-    scores = silhouettes(sharpen(points[some], labels[some]), [cut[some] for cut in reversed(cuts)])[::-1]
+    # Ties must be spread here, or cutting between every two values would score best.
+    spread, some = sample.graph.points, slice(SAMPLE_SIZE // 2)
+    sharpened = sharpen(tame(spread[some]), labels[some])
+    scores = silhouettes(sharpened, [cut[some] for cut in reversed(cuts)])[::-1]
     best = int(np.nan_to_num(scores, nan=-1).argmax())
     if not best:
         return []
-    spread, cut = sample.graph.points, cuts[best]
-    plainness = silhouette_samples(sharpen(tame(spread[some]), labels[some]), cut[some])
+    cut = cuts[best]
+    plainness = silhouette_samples(sharpened, cut[some])
     divided = sorted({labels.item(split.first[0]) for split in divisions[:best]})
     passed = []
     for index, label in enumerate(divided):
