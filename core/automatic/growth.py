@@ -13,7 +13,7 @@ from .knn_graph import Graph
 from .prepare import tame, untied
 from .reference import has_groups
 from .tree import ClusterTree
-from .tuning import FIRST_SIZE, MORE_CLUSTERS, PLAIN_SILHOUETTE, RESOLUTION, SAMPLE_SIZE
+from .tuning import FIRST_SIZE, MORE_CLUSTERS, MOST, PLAIN_SILHOUETTE, RESOLUTION, SAMPLE_SIZE
 from .valley_test import evidence_needed, valley_evidence
 
 
@@ -104,30 +104,42 @@ def _divide_downwards(sample: Sample, points: Floats, labels: Ints, at_least: in
 
 def _worth_keeping(sample: Sample, labels: Ints, divisions: list[_Split], progress: Progress) -> list[_Split]:
     """The divisions up to the best Silhouette of the sharpened points, in those clusters that hold groups."""
+    # Ties must be spread here, or cutting between every two values would score best.
+    points, some = sample.graph.points, slice(SAMPLE_SIZE // 2)
+    sizes, within = np.bincount(labels), [labels.item(split.first[0]) for split in divisions]
+    verdicts: dict[int, bool] = {}
+
+    def holds_groups(label: int) -> bool:
+        if label not in verdicts:
+            told = part_of(progress, len(verdicts) / len(set(within)), (len(verdicts) + 1) / len(set(within)))
+            members = (labels == label) & ~sample.is_outlier
+            verdicts[label] = has_groups(points[members], is_whole=len(sizes) == 1, progress=told)
+        return verdicts[label]
+
     cuts = [labels]
     for split in divisions:
         cuts.append(cuts[-1].copy())
         cuts[-1][split.second] = cuts[-1].max() + 1
-    # Ties must be spread here, or cutting between every two values would score best.
-    spread, some = sample.graph.points, slice(SAMPLE_SIZE // 2)
-    sharpened = sharpen(tame(spread[some]), labels[some])
-    scores = silhouettes(sharpened, [cut[some] for cut in reversed(cuts)])[::-1]
-    best = int(np.nan_to_num(scores, nan=-1).argmax())
+    sharpened = sharpen(tame(points[some]), labels[some])
+    scores = np.nan_to_num(silhouettes(sharpened, [cut[some] for cut in reversed(cuts)])[::-1], nan=-1)
+    # Peeling off a few remote rows scores well but says little, so groups among most of the rows are always shown.
+    largest = int(sizes.argmax())
+    if sizes[largest] > MOST * len(labels) and largest in within and holds_groups(largest):
+        scores[: within.index(largest) + 1] = -np.inf
+    best = int(scores.argmax())
     if not best:
         return []
+
     cut = cuts[best]
     plainness = silhouette_samples(sharpened, cut[some])
-    divided = sorted({labels.item(split.first[0]) for split in divisions[:best]})
-    passed = []
-    for index, label in enumerate(divided):
-        is_own, is_whole = labels == label, not labels.any()
-        # Smaller pieces look plain by chance.
-        is_large = np.bincount(cut[some], minlength=cut.max() + 1)[cut[is_own]].min() >= FIRST_SIZE
-        is_plain = not is_whole and is_large and plainness[is_own[some]].mean() > PLAIN_SILHOUETTE
-        told = part_of(progress, index / len(divided), (index + 1) / len(divided))
-        if is_plain or has_groups(spread[is_own & ~sample.is_outlier], is_whole=is_whole, progress=told):
-            passed.append(label)
-    return [split for split in divisions[:best] if labels[split.first[0]] in passed]
+    # Small pieces look plain by chance, and so do any in a table that has no valley at all.
+    can_be_plain = (np.bincount(cut[some], minlength=cut.max() + 1)[cut] >= FIRST_SIZE) & (len(sizes) > 1)
+
+    def is_plain(label: int) -> bool:
+        return bool(can_be_plain[labels == label].all() and plainness[labels[some] == label].mean() > PLAIN_SILHOUETTE)
+
+    passed = {label for label in sorted(set(within[:best])) if is_plain(label) or holds_groups(label)}
+    return [split for split, label in zip(divisions[:best], within, strict=False) if label in passed]
 
 
 def _strength(graph: Graph, split: _Split, labels: Ints) -> float:

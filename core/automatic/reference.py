@@ -21,10 +21,10 @@ def has_groups(points: Floats, *, is_whole: bool, progress: Progress = ignore_pr
     if len(points) < MANY:
         return False
     points = points - points.mean(axis=0)
-    spreads = np.linalg.svd(points, compute_uv=False) / np.sqrt(len(points))
+    lengths = np.linalg.svd(points, compute_uv=False)[: len(points) - 1]
     # If independent axes all had this kurtosis, the squared distance from the mean would vary as it does. The kurtosis
     # is 9/5 for uniform axes and 3 for normal ones.
-    kurtosis = 1 + squared_lengths(points).var() / np.sum(spreads**4)
+    kurtosis = 1 + squared_lengths(points).var() / np.sum((lengths**2 / len(points)) ** 2)
     flatness = float(np.interp(kurtosis, [9 / 5, 3], [1, 0]))
     # An evenly filled shape beats the references just by being bent. In a plane the valley test is the better judge.
     if flatness > 0.5 and ((not is_whole and points.shape[1] <= 2) or _is_hollow(points)):
@@ -32,11 +32,15 @@ def has_groups(points: Floats, *, is_whole: bool, progress: Progress = ignore_pr
     rng, chance = seeded(), []
     for index in range(REFERENCES):
         progress(index / REFERENCES)
-        shape = len(points), len(spreads)
+        shape = len(points), len(lengths)
         uniform, normal = np.sqrt(3) * rng.uniform(-1, 1, shape), rng.standard_normal(shape)
         # The excess kurtosis of a blend goes with the fourth power of its uniform part.
-        chance.append(_clumpiness(spreads * (flatness**0.25 * uniform + np.sqrt(1 - np.sqrt(flatness)) * normal)))
-    return bool(_clumpiness(points) > np.mean(chance) + SIGNIFICANCE * np.std(chance, ddof=1))
+        blend = flatness**0.25 * uniform + np.sqrt(1 - np.sqrt(flatness)) * normal
+        # Exactly the cloud's covariance: a sample's own error would make the references longer, and so easier to cut.
+        left, _, right = np.linalg.svd(blend - blend.mean(axis=0), full_matrices=False)
+        chance.append(_clumpiness(left @ right * lengths))
+    # Chance gaps count for more in a flat cloud, which gives its score a longer tail.
+    return bool(_clumpiness(points) > np.mean(chance) + (SIGNIFICANCE + flatness) * np.std(chance, ddof=1))
 
 
 def _clumpiness(points: Floats) -> float:

@@ -41,8 +41,8 @@ FIRST_SIZE = 16
 reach the evidence needed."""
 MIDDLE = 0.2
 """Points within this distance of half-way between two means show whether the line between those follows the ridge."""
-THIN_ODDS = 6.0
-"""Chance dips are about this many times as common in a thin strip or a single column, where any gap cuts right
+THIN_ODDS = 10.0
+"""Chance dips are up to this many times as common in a thin strip or a single column, where any gap cuts right
 across."""
 CHANCE_SHIFT = 0.8
 """The median squared mean shift of independent points in a plane, relative to its mean. Lattices and points placed
@@ -67,7 +67,8 @@ MORE_CLUSTERS = 12
 REFERENCES = 16
 """Reference samples of each kind: enough to estimate a score's standard deviation to a fifth."""
 SIGNIFICANCE = 2.5
-"""Standard deviations by which a cluster must beat its reference samples. Chance does so about once in a hundred."""
+"""Standard deviations by which a cluster must beat normal reference samples; uniform ones take one more. Chance does
+so about once in a hundred."""
 PLAIN_SILHOUETTE = 0.8
 """Pieces of an evenly filled shape score up to about 0.75 once sharpened. Groups above this are plain to the eye,
 even when they have too few rows for a test."""
