@@ -32,7 +32,7 @@ class Caution(_Sentence):
 
     BLENDED = "This cluster is part of a larger cloud, with nothing to show where it ends, so σ depends on the cut."
     NO_VALLEY = "The points do not thin out between this cluster and the next, so σ is right only if both are normal."
-    OTHER_POINTS = "The window shares out this cluster's border unlike the labels, so σ is not that of its own rows."
+    OTHER_POINTS = "The window and the labels disagree on which points belong here. σ is for the window's choice."
     LOPSIDED = "This cluster is lopsided: it reaches further than σ suggests on one side, and less far on the other."
     NO_PEAK = "This cluster has no single peak: its points are spread evenly, or it is several clusters."
     LONG_TAILS = "This cluster has many far points. σ describes its main body, and leaves the furthest out."

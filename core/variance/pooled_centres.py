@@ -91,6 +91,8 @@ def group_centers(
                 # The variance of the group's rows is that within its small clusters plus that between their centres.
                 found[i] = spread_of(points[members], weights[members])
                 break
+            if weights @ members < weights @ clusters[i]:
+                break
     return found
 
 
