@@ -106,18 +106,6 @@ class Prepared:
             points = step.forward(points)
         return points
 
-    def deviations_to_original(self, centers: ArrayLike, deviations: ArrayLike) -> Floats:
-        """The standard deviations in `columns` of normal clusters of points. NaN unless `is_columnwise`."""
-        centers, deviations = np.broadcast_arrays(np.asarray(centers, float), np.asarray(deviations, float))
-        if not self.is_columnwise:
-            return np.full((*centers.shape[:-1], len(self.columns)), np.nan)
-        if not self.log:
-            return deviations * self.scale
-        nodes, shares = np.polynomial.hermite_e.hermegauss(64)
-        values = self.to_original(centers + np.multiply.outer(nodes, deviations))
-        mean = np.average(values, axis=0, weights=shares)
-        return np.sqrt(np.average((values - mean) ** 2, axis=0, weights=shares))
-
 
 def prepare(
     frame: pd.DataFrame,

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
-from scipy.stats import lognorm
 from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import haversine_distances
 
@@ -37,12 +36,6 @@ def test_arcsinh_does_not_split_noise_around_zero():
     frame = pd.DataFrame({"signal": np.append(random.normal(0, 80, 20_000), random.lognormal(9, 0.3, 20_000))})
     counts, _ = np.histogram(prepare(frame, log=True).points[:20_000], bins=np.linspace(-1, 1, 6))
     assert counts.argmax() == 2
-
-
-def test_a_deviation_in_logs_is_that_of_a_lognormal():
-    prepared = prepare(np.exp(correlated(30, 2)), scaling="standard", log=True)
-    expected = lognorm(0.7 * prepared.scale, scale=prepared.to_original([1, 1])).std()
-    np.testing.assert_allclose(prepared.deviations_to_original([1, 1], 0.7), expected)
 
 
 def test_standardised_rows_give_the_correlation_distance():
