@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..checks import EXACT_ROWS
-from ..numerics import FEW_COLUMNS, Sampler, adjusted_rand_of_codes, pair_work, pool_rows
+from ..numerics import FEW_COLUMNS, adjusted_rand_of_codes, pair_work, pool_rows
 from ..progress import MOST_WORK, Progress, Work, part_of
-from ..run import POOLED_POINTS, Run, StepState, describe_pooling, extend, gather
+from ..run import POOLED_POINTS, Run, StepState, describe_pooling, extend, gather, gather_if_few
 from ..types import Floats
 from .iterate import Task, run_to_convergence
 from .joined_paths import FIRST_WAVE, Following, JoinedPaths
@@ -25,7 +25,7 @@ JOINED = "For speed, a point that comes close to an earlier point's path follows
 
 def run_as_size_allows(points: Floats, masses: Floats, task: Task, progress: Progress) -> Run:
     work, window = Work(part_of(progress, 0, 0.8)), task.window
-    if few := gather(points, masses) if task.steps == 0 else _few_places(points, masses):
+    if few := gather_if_few(points, masses, len(points) if task.steps == 0 else EXACT_ROWS):
         return run_to_convergence(points, masses, task, _exactly(few, task, work), work)
     is_short = task.steps is not None and task.steps <= EARLY_STEPS
     passes = task.steps if is_short and task.steps is not None else _PASSES
@@ -45,16 +45,6 @@ def run_as_size_allows(points: Floats, masses: Floats, task: Task, progress: Pro
     if can_join and FIRST_WAVE * _PASSES * len(points) * work_a_pair <= MOST_WORK:
         return _on_joined_paths(points, masses, task, work)
     return _on_pooled_rows(points, masses, task, part_of(progress, work.fraction * 0.8, 1))
-
-
-def _few_places(points: Floats, masses: Floats) -> StepState | None:
-    """The distinct rows, if they are few enough for an exact run. Samples of growing size say no cheaply."""
-    for size in (EXACT_ROWS + 100, 20 * EXACT_ROWS):
-        rows = slice(0, len(points) // size * size, max(1, len(points) // size))
-        if len(points) > size and len(Sampler(points[rows], np.ones(size)).rows) > EXACT_ROWS:
-            return None
-    state = gather(points, masses)
-    return state if len(state.places) <= EXACT_ROWS else None
 
 
 def _rule(start: StepState, task: Task, work: Work, exact: bool) -> Rule:

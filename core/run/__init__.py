@@ -7,4 +7,4 @@ budget of bytes, and gives the run that the timeline, the scores and the exports
 from .history import POOLED_POINTS, History, assemble, describe_pooling, extend
 from .merged_paths import with_groups
 from .result import Run, Stop
-from .state import StepState, Window, gather, merge_cells
+from .state import StepState, Window, gather, gather_if_few, merge_cells

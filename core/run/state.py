@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..kde import KERNELS, ScaledKernel
-from ..numerics import cell_codes, centroids, totals
+from ..numerics import Sampler, cell_codes, centroids, totals
 from ..types import Bools, Floats, Ints
 
 
@@ -79,6 +79,16 @@ def gather(positions: Floats, masses: Floats, window: Window | None = None) -> S
     parent = np.empty(len(order), dtype=np.intp)
     parent[order] = is_new.cumsum() - 1
     return StepState(ordered[is_new], totals(parent, masses), parent, window)
+
+
+def gather_if_few(points: Floats, masses: Floats, most: int) -> StepState | None:
+    """The distinct rows, if they are at most `most`. Samples of growing size say no cheaply."""
+    for size in (most + 100, 20 * most):
+        rows = slice(0, len(points) // size * size, max(1, len(points) // size))
+        if len(points) > size and len(Sampler(points[rows], np.ones(size)).rows) > most:
+            return None
+    state = gather(points, masses)
+    return state if len(state.places) <= most else None
 
 
 def merge_cells(positions: Floats, masses: Floats, side: float, origin: Floats, turn: int = 0) -> StepState:

@@ -79,7 +79,7 @@ def sweep(
         start = choose_bandwidth(data[rows], kernel, masses[rows])
         size = MOST_CELLS if data.shape[1] <= 2 else WHOLE_ROWS
         few = gridded(data, masses, start) or reduced(data, masses, size, WHOLE_ROWS, part_of(progress, 0, 0.1))
-        is_few = len(few.rows) <= EXACT_ROWS
+        is_few = len(few.pool.points) <= EXACT_ROWS and not few.is_pooled
         # On many points, narrow windows are the slowest by far; pooled points could not resolve them either.
         values = _round_numbers(start / (30 if is_few else 5), start * 10)
 
@@ -104,7 +104,7 @@ def sweep(
         Trial(o.value, int(o.labels.max()) + 1, o.main_clusters, float(silhouette), float(ch), o.converged)
         for o, silhouette, ch in zip(outcomes, *scores, strict=True)
     )
-    note = "The scores are estimated from a sample." if len(few.rows) > EXACT_ROWS else None
+    note = "The scores are estimated from a sample." if few.is_pooled or len(pool.points) > EXACT_ROWS else None
     best = _best(candidates, 0.01 if note else 1e-3)
     if few.is_pooled:
         checked = min(outcomes, key=lambda outcome: abs(outcome.value - (best.value if best else start)))

@@ -81,6 +81,14 @@ def test_large_data_are_pooled_and_say_how_well_that_holds():
     assert winner.ch == pytest.approx(metrics.calinski_harabasz_score(points, best.labels), rel=0.1)
 
 
+def test_many_rows_at_few_places_are_exact():
+    points = np.random.default_rng(0).random((80, 2))
+    copied, weighted = clues(np.tile(points, (200, 1))), clues(points, weights=np.full(80, 200))
+    assert copied.run.approximation is None
+    assert (copied.labels == np.tile(weighted.labels, 200)).all()
+    assert copied.score == pytest.approx(weighted.score)
+
+
 def test_equal_rows_are_one_cluster_without_a_score():
     best = clues([7] * 30)
     assert not best.labels.any()
