@@ -10,8 +10,6 @@ const THEN_ONE_EVERY = 500;
 let [allowance, countedAt, timer] = [MOST_AT_ONCE, 0, null];
 let entriesWritten = 0;
 
-const arrival = () => ({ type: "arrived", search: location.search, awaited: history.state?.awaited });
-
 /** Storage throws where the user has blocked it. A reload then asks for the file again. */
 function withStorage(use) {
   try {
@@ -21,13 +19,22 @@ function withStorage(use) {
   }
 }
 
+const arrival = () => ({
+  type: "arrived",
+  search: location.search,
+  awaited: history.state?.awaited,
+  kept: withStorage((storage, key) => JSON.parse(storage.getItem(key))),
+});
+
 export function startAtTheAddress(config) {
-  addEventListener("popstate", () => {
+  const arrive = () => {
     entriesWritten = state.entries;
     dispatch(arrival());
-  });
-  const kept = withStorage((storage, key) => JSON.parse(storage.getItem(key)));
-  start(config, kept, arrival());
+  };
+  addEventListener("popstate", arrive);
+  // Back can revive a page that the browser had put aside, and the tab may have another file by then.
+  addEventListener("pageshow", ({ persisted }) => persisted && arrive());
+  start(config, arrival());
 }
 
 function mayWrite() {

@@ -17,8 +17,8 @@ import { factsOf, frameOf, framesOf, holds, isBehind, textIn } from "./readings.
 const MERGE_EDITS_WITHIN = 800;
 const UNREACHABLE = "The server cannot be reached. This page carries on by itself as soon as it is back.";
 
-/** `config` comes from components/page.py, and `kept` is what the tab stored before a reload. */
-export function initial(config, kept) {
+/** `config` comes from components/page.py. */
+export function initial(config) {
   const feed = {
     /** The open question: { ticket, place, key, fraction, isOverdue }. A reply with any other ticket is ignored. */
     ask: null,
@@ -38,9 +38,9 @@ export function initial(config, kept) {
     /** A place whose file the server lacks, and the message that says so: { place, text }. */
     awaited: null,
     /** The file of the last shown place. One that has not been shown yet may still be refused. */
-    file: kept?.file ?? config.opened,
+    file: config.opened,
     /** By mark, each file that the tab has shown and the settings that it last had: { file, settings }. */
-    files: kept?.files ?? {},
+    files: {},
     feeds: Object.fromEntries(Object.keys(config.feeds).map((name) => [name, feed])),
     /** The names of the feeds that are not hidden, and of those among them that can wait to be scrolled to. */
     visible: [],
@@ -60,8 +60,9 @@ export function initial(config, kept) {
 export const next = (state, event) => askWhatIsMissing(catchUp(EVENTS[event.type](state, event)));
 
 const EVENTS = {
-  /** The address has changed: a first load, a reload, Back or Forward. */
-  arrived(state, { search, awaited }) {
+  /** The address has changed: a first load, a reload, Back or Forward. `kept` is what the tab has stored. */
+  arrived(before, { search, awaited, kept }) {
+    const state = { ...before, file: kept?.file ?? before.file, files: { ...before.files, ...kept?.files } };
     const { config, files } = state;
     const { query, mark } = readLink(config, config.opened && !search ? `sample=${UPLOAD}` : search);
     const isOpened = !mark || mark === config.opened?.mark;
@@ -209,7 +210,7 @@ function draw(state, name, ask, reply) {
     file,
   });
   const place = tidied(ask.place);
-  const hasNewFile = usesFile(place.query) && place.file.id !== awaited?.place.file?.id;
+  const hasNewFile = usesFile(place.query) && place.file?.id !== awaited?.place.file?.id;
   const shown = { ...state, shown: place, wanted: tidied(wanted), awaited: hasNewFile ? null : awaited };
   return remember(withFeed(shown, name, { drawn: { place, key: keyOf(config, name, place), reply }, failure: null }));
 }

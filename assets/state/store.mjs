@@ -13,7 +13,7 @@ function enter(newState) {
 }
 
 /** `arrival` is the first event, since a state without an address has no wanted place. */
-export const start = (config, kept, arrival) => enter(next(initial(config, kept), arrival));
+export const start = (config, arrival) => enter(next(initial(config), arrival));
 
 export function dispatch(event) {
   if (state) enter(next(state, event));

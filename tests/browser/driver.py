@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from dash.testing.browser import Browser
 from dash.testing.wait import until
-from selenium.webdriver import ActionChains, ChromeOptions, Keys
+from selenium.webdriver import ActionChains, ChromeOptions, FirefoxOptions, Keys
 from selenium.webdriver.support.select import Select
 from waitress import wasyncore
 
@@ -69,11 +69,31 @@ def start_browser(downloads, *flags):
     return browser
 
 
+def geckodriver():
+    """Firefox's driver, from the PATH or from where tests/need.sh puts it. None if it or Firefox is missing."""
+    own = Path(__file__).resolve().parents[2] / ".venv" / "gecko" / "bin"
+    has_firefox = shutil.which("firefox") or shutil.which("firefox-esr")
+    return has_firefox and (shutil.which("geckodriver") or shutil.which("geckodriver", path=own))
+
+
+def start_firefox(downloads):
+    os.environ.setdefault("SE_GECKODRIVER", geckodriver())
+    options = FirefoxOptions()
+    options.binary_location = shutil.which("firefox") or shutil.which("firefox-esr")
+    options.set_preference("ui.prefersReducedMotion", 1)
+    browser = Browser("Firefox", headless=True, options=[options], download_path=str(downloads), percy_run=False)
+    browser.driver.implicitly_wait(0)
+    return browser
+
+
 class Page:
     def __init__(self, browser, url):
         self.browser, self.driver, self.url = browser, browser.driver, url
 
     def display(self, width=1366, height=768, *, dark=False, still=False):
+        if self.driver.name == "firefox":  # it emulates no devices
+            self.driver.set_window_size(width, height)
+            return self
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
         features = {
@@ -201,7 +221,7 @@ class Page:
         for old in folder.iterdir():
             old.unlink()
         button.click()
-        is_whole = lambda path: path.suffix != ".crdownload" and path.name[0] != "." and path.stat().st_size  # noqa: E731
+        is_whole = lambda path: path.suffix not in (".crdownload", ".part") and path.name[0] != "." and path.stat().st_size  # noqa: E731
         return self.wait(lambda: [path for path in folder.iterdir() if is_whole(path)])[0]
 
     def figure(self, chart):
