@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser.driver import Page, Server, start_browser
+from tests.browser.driver import Page, Server, geckodriver, start_browser, start_firefox
 
 
 @pytest.fixture(scope="session")
@@ -13,6 +13,14 @@ def server():
 @pytest.fixture(scope="session")
 def browser(tmp_path_factory):
     with start_browser(tmp_path_factory.mktemp("downloads")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    if not geckodriver():
+        pytest.skip("Firefox or geckodriver is missing. `sh tests/need.sh firefox` installs them where it can.")
+    with start_firefox(tmp_path_factory.mktemp("downloads")) as running:
         yield running
 
 

@@ -111,6 +111,10 @@ class Page:
         self.leave().driver.get(link)
         return self.settle()
 
+    def reload(self):
+        self.driver.refresh()
+        return self.settle()
+
     def leave(self):
         """Leaves the tab as good as new: without a page, and without the files that it has kept."""
         self.driver.execute_script("if (location.protocol === 'http:') sessionStorage.clear()")
@@ -221,8 +225,8 @@ class Page:
         for old in folder.iterdir():
             old.unlink()
         button.click()
-        is_whole = lambda path: path.suffix not in (".crdownload", ".part") and path.name[0] != "." and path.stat().st_size  # noqa: E731
-        return self.wait(lambda: [path for path in folder.iterdir() if is_whole(path)])[0]
+        whole = lambda: [path for path in folder.glob("[!.]*") if path.suffix not in (".crdownload", ".part")]  # noqa: E731
+        return self.wait(lambda: [path for path in whole() if path.stat().st_size])[0]
 
     def figure(self, chart):
         """The traces and layout that Plotly has drawn."""

@@ -75,6 +75,11 @@ def test_pictures_hold_the_points(page):
 
     stage = ElementTree.parse(page.export("The stage (SVG)")).getroot()
     assert 795 <= dots(stage) <= 804
+    (legend,) = stage.iterfind(".//*[@class='legend']")
+    assert list(legend.itertext())[:5] == page.text("#legend").split("\n")
+    assert [dot.get("fill") for dot in legend.iterfind(".//{*}circle")][:4] == [
+        f"rgb{tuple(bytes.fromhex(colour[1:]))}" for colour in PALETTE[:4]
+    ]
     strip = ElementTree.parse(page.export("Steps 0, 1, 3 and 5 (SVG)")).getroot()
     assert [text.split()[1] for text in strip.itertext() if text.startswith("Step ")] == ["0", "1", "3", "5"]
 

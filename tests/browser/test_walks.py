@@ -10,6 +10,8 @@ import pytest
 from selenium.webdriver import Keys
 from sklearn.metrics import adjusted_rand_score
 
+from tests.browser.driver import Page
+
 
 def test_a_lecturer_shows_over_sharpening_and_the_broken_ring_with_no_network(page):
     page.display(1920, 1080, still=True).open().press("Present").press("Lessons").press("2. Over-sharpening")
@@ -54,6 +56,12 @@ def test_a_student_follows_a_link_and_then_brings_an_untidy_spreadsheet(page, tm
     assert [list(row[:4]) for row in exported] == rows
     assert [row[4] for row in exported] == [0] * 9 + [None] + [0] * 30 + [1] * 30
     assert sheet["D6"].data_type == "s"
+
+
+def test_the_student_can_use_firefox(firefox, server, tmp_path):
+    page = Page(firefox, server.url).display()
+    test_a_student_follows_a_link_and_then_brings_an_untidy_spreadsheet(page, tmp_path)
+    page.leave()
 
 
 def test_an_analyst_gets_labels_variances_and_reasons_for_a_large_table_with_gaps(page, tmp_path):

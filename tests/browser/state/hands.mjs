@@ -1,6 +1,7 @@
 // The random walk's side in the page: it works the real controls, and reads back what is on screen.
 const all = (selector) => [...document.querySelectorAll(selector)];
-const shown = (selector) => all(selector).filter((each) => !each.closest("[hidden], [data-status=failed] > :not(.feed-status)"));
+const shown = (selector) =>
+  all(selector).filter((each) => !each.closest("[hidden], [data-status=failed] > :not(.feed-status)"));
 const pause = (time) => new Promise((resume) => setTimeout(resume, time));
 const load = (name) => import(new URL(`assets/${name}.mjs`, location.href));
 const fire = (control, ...types) => types.forEach((type) => control.dispatchEvent(new Event(type, { bubbles: true })));
@@ -42,7 +43,9 @@ export async function act(gestures) {
 const sum = (buffer) => new Uint32Array(buffer).reduce((total, word) => total + word, 0);
 
 export async function look() {
-  const [{ overlayOf }, { rendered }, { state }] = await Promise.all(["canvas/overlay", "state/dom", "state/store"].map(load));
+  const [{ overlayOf }, { rendered }, { state }] = await Promise.all(
+    ["canvas/overlay", "state/dom", "state/store"].map(load),
+  );
   const textOf = (selector) => shown(selector)[0]?.textContent ?? null;
   const chartOf = (chart) => {
     const { plot, points, position, script } = overlayOf(chart);
@@ -54,10 +57,19 @@ export async function look() {
     message: textOf("#message p"),
     file: all('#sample-select [value="upload"]')[0]?.textContent ?? null,
     feeds: Object.fromEntries(
-      shown("[data-feed]").map((feed) => [feed.dataset.feed, feed.dataset.status === "failed" ? feed.querySelector(".feed-message").textContent : null]),
+      shown("[data-feed]").map((feed) => [
+        feed.dataset.feed,
+        feed.dataset.status === "failed" ? feed.querySelector(".feed-message").textContent : null,
+      ]),
     ),
-    texts: Object.fromEntries(shown("main [id]:not(.feed, section, [id$=holder], svg *)").map((each) => [each.id, each.textContent])),
-    charts: Object.fromEntries(shown("[data-chart]").filter((chart) => chart.offsetParent).map((chart) => [chart.dataset.chart, chartOf(chart)])),
+    texts: Object.fromEntries(
+      shown("main [id]:not(.feed, section, [id$=holder], svg *)").map((each) => [each.id, each.textContent]),
+    ),
+    charts: Object.fromEntries(
+      shown("[data-chart]")
+        .filter((chart) => chart.offsetParent)
+        .map((chart) => [chart.dataset.chart, chartOf(chart)]),
+    ),
     controls: shown("input[name], select[name], button[name]").map((control) => ({
       name: control.name,
       kind: "item" in control.dataset ? "item" : control.type,
@@ -65,7 +77,9 @@ export async function look() {
       isOn: control.checked ?? control.ariaPressed === "true",
     })),
     frame: textOf(".timeline.main .frame-name"),
-    quoted: shown("#lesson-words").length ? all("#lesson-words b").map((each) => [each.dataset.figure, each.textContent]) : null,
+    quoted: shown("#lesson-words").length
+      ? all("#lesson-words b").map((each) => [each.dataset.figure, each.textContent])
+      : null,
     offersRestore: shown("#lesson-strayed button").length > 0,
     errors: errors.splice(0),
   };

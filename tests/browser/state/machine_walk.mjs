@@ -2,7 +2,8 @@
 // A value that belongs to a file is written with the file's mark, and each reply says which settings it answers.
 
 function frozen(value) {
-  if (value && typeof value === "object" && !Object.isFrozen(value)) Object.values(Object.freeze(value)).forEach(frozen);
+  if (value && typeof value === "object" && !Object.isFrozen(value))
+    Object.values(Object.freeze(value)).forEach(frozen);
   return value;
 }
 
@@ -22,7 +23,8 @@ export function walk(modules, config, seed, length) {
   const insist = (isTrue, what) => {
     if (!isTrue) throw new Error(`Seed ${seed}: ${what}, after ${JSON.stringify(log.slice(-8))}`);
   };
-  const subjectOf = (name, { query, file }) => JSON.stringify([config.feeds[name].fields.map((each) => query[each]), file?.id]);
+  const subjectOf = (name, { query, file }) =>
+    JSON.stringify([config.feeds[name].fields.map((each) => query[each]), file?.id]);
 
   function answer(name, place) {
     const { query, file } = place;
@@ -31,7 +33,8 @@ export function walk(modules, config, seed, length) {
     const failed = (more) => ({ state: "failed", message: "No.", ...more });
     if (field) return failed({ field });
     if (usesFile(read) && !held.has(file?.id)) return failed({ field: "upload" });
-    if (Object.values(read).includes("impossible") || (read.sample === "upload" && file.mark === "bad")) return failed();
+    if (Object.values(read).includes("impossible") || (read.sample === "upload" && file.mark === "bad"))
+      return failed();
     const subject = subjectOf(name, place);
     const frames = { identity: subject, values: [0, 1, 2, 5], start: 3 };
     return { state: "done", subject, facts: {}, numbers: {}, frames };
@@ -116,7 +119,10 @@ export function walk(modules, config, seed, length) {
       if (!shown && failureOf(state, leadOf(config, wanted))) return;
       insist(shown === wanted, "the controls are ahead of the picture");
       for (const name of visible.filter((each) => !config.feeds[each].leads && !config.feeds[each].onDemand))
-        insist(failureOf(state, name) || feeds[name].drawn.reply.subject === subjectOf(name, shown), `${name} is stale`);
+        insist(
+          failureOf(state, name) || feeds[name].drawn.reply.subject === subjectOf(name, shown),
+          `${name} is stale`,
+        );
       const { query, mark } = readLink(config, linkTo(config, shown));
       const meaning = (each) => JSON.stringify(Object.entries({ v: "1", view: "explore", ...each }).sort());
       insist(meaning(query) === meaning(shown.query), "the link means other settings");

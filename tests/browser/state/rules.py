@@ -104,7 +104,9 @@ def _check_controls(seen, query, facts):
 
 def _check_step(seen, query, figures):
     scripts = {name: figure["layout"].get("meta") or {} for name, figure in figures.items() if name in seen["charts"]}
-    main = next((script for script in scripts.values() if script.get("frames") and script["timeline"] != "window"), None)
+    main = next(
+        (script for script in scripts.values() if script.get("frames") and script["timeline"] != "window"), None
+    )
     if main is None:
         assert seen["frame"] is None
         return None

@@ -101,13 +101,13 @@ class Walk:
         flask_app.add_url_rule("/hands.mjs", view_func=lambda: flask.send_file(HANDS))
         flask_app.wsgi_app = delayed(flask_app.wsgi_app, random.Random(self.chance.random()))
 
-    def run(self, n_moves):
-        """Gives how often each kind of move was made."""
+    def run(self, n_moves, first=()):
+        """Makes the `first` moves and then random ones. Gives how often each kind was made."""
         moves, weights = zip(*MOVES.items(), strict=True)
         try:
             self.page.open(**({} if self.opened else {"sample": "iris", "panel": "table"}))
             self.check()
-            made = self.chance.choices(moves, weights, k=n_moves)
+            made = [*first, *self.chance.choices(moves, weights, k=n_moves)]
             for move in made:
                 self.log.append(move.__name__)
                 move(self)
@@ -214,7 +214,9 @@ class Walk:
 
     def cancel(self):
         with mock.patch.object(feed, "PATIENCE", 0):
-            fresh = self.gesture('input[type="text"]:is([name="bandwidth"], [name="h"])', [f"{self.chance.uniform(0.3, 2):.3f}"])
+            fresh = self.gesture(
+                'input[type="text"]:is([name="bandwidth"], [name="h"])', [f"{self.chance.uniform(0.3, 2):.3f}"]
+            )
             first = self.chance.choice([self.gesture('[name="method"], [name="columns"]'), self.gesture()])
             self.act(first, fresh, self.gesture(CANCEL, patience=250) | {"after": self.chance.choice([0, 0, 10, 40])})
         self.check(keeps_file=not self.seen["message"])
