@@ -9,10 +9,12 @@ from meanshift_lab.components import exports, lessons
 from meanshift_lab.components.model import VIEWS, ServerState, methods_with, schema
 from meanshift_lab.components.ui import action, attributes, menu, once_shown, segments, sets, when
 from meanshift_lab.components.views import explore, sharpening, theory
+from meanshift_lab.data.drawing import TOOLS
 
 VIEW_MODULES = {"explore": explore, "sharpening": sharpening, "theory": theory}
 FEEDS = (*(feed for view in VIEW_MODULES.values() for feed in view.FEEDS), *exports.FEEDS, *lessons.FEEDS)
-NEEDS = {"tool": {"sink": {"method": methods_with("sinks")}}}
+_PLANE = {"picture": ["plane"]}
+NEEDS = {"tool": dict.fromkeys(TOOLS, _PLANE) | {"sink": _PLANE | {"method": methods_with("sinks")}}}
 """Values that a setting can hold only while other settings or facts have one of theirs. The browser drops the rest."""
 
 

@@ -68,7 +68,9 @@ const EVENTS = {
     const isOpened = !mark || mark === config.opened?.mark;
     const named = isOpened ? config.opened : Object.hasOwn(files, mark) ? files[mark].file : { mark };
     const arrived = goTo(state, { query, file: usesFile(query) ? named : state.file }, false);
-    return { ...(awaited ? awaitFile(arrived, awaited) : arrived), visits: state.visits + 1 };
+    // The file may have been given again since this entry of the history asked for it.
+    const isAwaited = awaited && files[awaited.place.file?.mark]?.file.id === awaited.place.file?.id;
+    return { ...(isAwaited ? awaitFile(arrived, awaited) : arrived), visits: state.visits + 1 };
   },
 
   /** A lesson's stop or another whole link, which keeps the file and the way of presenting. */

@@ -10,6 +10,7 @@ from sklearn import metrics
 
 from meanshift_lab import core, data
 from meanshift_lab.components.ui.charts import PALETTE
+from meanshift_lab.components.views.explore import summary
 from tests.datasets import sample_points
 
 
@@ -113,7 +114,7 @@ def test_kernel_bandwidth_and_k_change_the_run(page):
     assert page.type("k", 200).text("#headline").startswith("4 clusters")
     page.choose("method", "kernel").choose("kernel", "flat").type("bandwidth", 0.06).tick("blurring")
     run = core.mean_shift(points, bandwidth=0.06, kernel="flat")
-    assert page.text("#headline") == f"{len(run.modes)} clusters · converged in {run.n_steps} steps"
+    assert page.text("#headline") == f"{summary.found(run)} · converged in {run.n_steps} steps"
     assert f"0: {run.sizes[0]:.0f}" in page.text("#legend")
 
     page.one('input[type="range"][name="bandwidth"]').send_keys(Keys.END)

@@ -19,10 +19,9 @@ def test_drawing_changes_the_run_and_undo_restores_it(page):
     page.point_at((-3, 3.6), (-2.6, 3.6), (-2.2, 3.6))
     assert clusters(page) == 3
     page.choose("tool", "outlier").point_at((6.5, -3.9))
-    assert clusters(page) == 4
-    assert page.text("#legend").endswith("3: 1")
+    assert page.text("#headline").startswith("3 clusters and 1 stray row")
     page.choose("tool", "erase").point_at((6.5, -3.9))
-    assert clusters(page) == 3
+    assert page.text("#headline").startswith("3 clusters ·")
 
     drawn, link = page.text("#legend"), page.driver.current_url
     assert page.follow(link).text("#legend") == drawn

@@ -11,6 +11,7 @@ from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
 from meanshift_lab import core, data
 from meanshift_lab.components.model.request import Upload
+from meanshift_lab.components.views.explore import summary
 from tests.browser.driver import Page, Server, start_browser
 from tests.datasets import blobs
 
@@ -81,7 +82,7 @@ def test_the_last_of_quick_changes_wins_everywhere(page):
         page.type("bandwidth", bandwidth, settle=False)
     points = data.load_sample("blobs", seed=77).frame[["x", "y"]]
     run = core.mean_shift(points, bandwidth=1)
-    assert page.settle().text("#headline") == f"{len(run.modes)} clusters · converged in {run.n_steps} steps"
+    assert page.settle().text("#headline") == f"{summary.found(run)} · converged in {run.n_steps} steps"
     assert page.text("#value-groups") == str(len(run.modes))
     assert page.figure("stage")["layout"]["meta"]["marks"][1]["x"] == pytest.approx(run.modes[:, 0])
     assert pd.read_csv(page.export("Your table with clusters (CSV)"))["cluster"].tolist() == run.labels.tolist()
@@ -104,7 +105,7 @@ def test_zoom_survives_scrubbing_and_settings_and_resets_for_new_data(page, tmp_
 def test_a_typed_bandwidth_is_used_and_a_bad_one_gets_a_message(page):
     run = core.mean_shift(data.load_sample("noise").frame, bandwidth=0.037, blurring=True)
     headline = page.open(sample="noise", panel="table").type("bandwidth", "0.037").text("#headline")
-    assert headline.startswith(f"{len(run.modes)} clusters")
+    assert headline.startswith(summary.found(run))
     for text, cause in (("", "is empty"), ("-1", "above 0"), ("wide", "“wide”"), ("1,500", "1500 or 1.500")):
         assert cause in page.type("bandwidth", text).message
         assert (page.text("#headline"), page.value("bandwidth")) == (headline, "0.037")

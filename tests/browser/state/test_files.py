@@ -3,13 +3,14 @@
 import pandas as pd
 import pytest
 
-from meanshift_lab.components.model import Upload
+from meanshift_lab.components.model import Request, ServerState, Settings, Upload, clustering
+from meanshift_lab.components.views.explore import summary
 from tests.browser.driver import Page, Server
 from tests.datasets import blobs
 
 
 def saved(path, centres):
-    points, truth = blobs([30] * len(centres), centres, seed=1)
+    points, truth = blobs([60] * len(centres), centres, seed=1)
     frame = pd.DataFrame(points.round(2)).add_prefix(f"{path.stem} ").assign(kind=[f"kind {each}" for each in truth])
     frame.to_csv(path, index=False)
     return path
@@ -47,8 +48,10 @@ def with_one_column(page):
     return page.press("Columns and scaling").tick("columns", 1).choose("labels", 2)
 
 
-def is_clustered_afresh(page):
-    return page.text("#headline").startswith("2 clusters") and not page.query.keys() & {"columns", "labels"}
+def is_clustered_afresh(page, path):
+    lab = ServerState(opened={"id": Upload(path.name, path.read_bytes())})
+    headline = summary.headline(clustering(Request(lab, Settings.parse({"sample": "upload"}), "id")))
+    return page.text("#headline") == headline and not page.query.keys() & {"columns", "labels"}
 
 
 def test_a_file_survives_a_link_within_the_page_and_leaves_nothing_to_the_next(page, first, second):
@@ -56,7 +59,7 @@ def test_a_file_survives_a_link_within_the_page_and_leaves_nothing_to_the_next(p
     assert (page.message, page.js("return location.hash")) == ("", "")
     assert page.reload().text('[name="sample"] :checked') == "first.csv"
     assert (page.message, page.query["columns"]) == ("", "0")
-    assert is_clustered_afresh(page.upload(second))
+    assert is_clustered_afresh(page.upload(second), second)
 
 
 def test_after_a_restart_only_the_same_file_gets_its_settings_back(browser, first, second):
@@ -64,9 +67,13 @@ def test_after_a_restart_only_the_same_file_gets_its_settings_back(browser, firs
         with_one_column(page.open(sample="iris", panel="table").upload(first))
         assert "restarted" in page.restart().reload().message
         assert "sample" not in page.query
-        assert is_clustered_afresh(page.upload(second))
+        assert is_clustered_afresh(page.upload(second), second)
         assert "not the file" in page.message
         assert page.upload(first).query["columns"] == "0"
+        for _ in range(2):
+            page.driver.back()
+        page.wait(lambda: "sample" not in page.query)
+        assert page.settle().message == ""
 
 
 def test_the_command_lines_file_outlasts_a_restart_and_never_stands_in_for_an_upload(browser, first, second):
@@ -93,11 +100,11 @@ def test_a_workbook_keeps_its_sheet_columns_and_answers_over_a_detour(page, firs
         for path in (second, first):
             pd.read_csv(path).to_excel(book, sheet_name=path.stem, index=False)
     page.open(sample="iris", panel="table").upload(tmp_path / "book.xlsx").choose("sheet", 1).choose("header", 1)
-    before = with_one_column(page).query
+    before, headline = with_one_column(page).query, page.text("#headline")
     assert before.keys() >= {"sheet", "header", "columns", "labels"}
     page.choose("sample", "iris").reload().choose("sample", "upload")
     assert page.query == before
-    assert page.text("#headline").startswith("3 clusters")
+    assert page.text("#headline") == headline
 
 
 def test_columns_that_are_still_listed_cannot_be_chosen_for_the_next_file(page, first, second, gate):
@@ -107,5 +114,5 @@ def test_columns_that_are_still_listed_cannot_be_chosen_for_the_next_file(page, 
         page.wait(held.is_set)
         page.one('[name="columns"][value="1"]').click()
         page.button("Pin").click()
-    assert is_clustered_afresh(page.settle())
+    assert is_clustered_afresh(page.settle(), second)
     assert "pinned" not in page.query
