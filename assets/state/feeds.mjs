@@ -1,6 +1,6 @@
 // Shows each feed's accepted reply and its status, and tells the machine which feeds are in sight.
 import { all, assign, delegate, isShown, rendered, save, setText } from "./dom.mjs";
-import { failureOf, isBehind } from "./readings.mjs";
+import { canCancel, failureOf, isBehind } from "./readings.mjs";
 import { dispatch, state } from "./store.mjs";
 
 /** By feed, the reply that Dash has been given. */
@@ -45,7 +45,8 @@ function statusOf(name) {
   const { ask, drawn, queue } = state.feeds[name];
   const failure = failureOf(state, name);
   const message = queue.length > 1 ? `Working, with ${queue.length - 1} more to come…` : "Working…";
-  if (ask?.fraction !== undefined) return { status: "working", message, action: "Cancel", fraction: ask.fraction };
+  const action = canCancel(state, name) ? "Cancel" : "";
+  if (ask?.fraction !== undefined) return { status: "working", message, action, fraction: ask.fraction };
   if (ask) return { status: "waiting" };
   if (failure) return { status: "failed", message: failure.message, action: failure.retry };
   return { status: drawn ? "done" : "unasked" };

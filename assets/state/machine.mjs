@@ -12,7 +12,7 @@ import {
   usesFile,
   withFile,
 } from "./places.mjs";
-import { factsOf, frameOf, framesOf, holds, isBehind, textIn } from "./readings.mjs";
+import { canCancel, factsOf, frameOf, framesOf, holds, isBehind, standIn, textIn } from "./readings.mjs";
 
 const MERGE_EDITS_WITHIN = 800;
 const UNREACHABLE = "The server cannot be reached. This page carries on by itself as soon as it is back.";
@@ -149,12 +149,11 @@ const EVENTS = {
 
   cancelled(before, { feed }) {
     const { config, feeds, shown } = before;
-    if (!feeds[feed].ask) return before;
+    if (!canCancel(before, feed)) return before;
     const state = { ...closeAsk(before, feed), message: null };
     if (config.feeds[feed].onDemand) return state;
-    const failure = { message: "Cancelled.", retry: "Compute it" };
-    if (config.feeds[feed].leads) return fallBack(state, feed, [shown ?? standIn(state)], failure);
-    return withFeed(state, feed, { failure: { ...failure, key: feeds[feed].ask.key } });
+    if (config.feeds[feed].leads) return { ...state, wanted: shown ?? standIn(state), lastEdit: null };
+    return withFeed(state, feed, { failure: { key: feeds[feed].ask.key, message: "Cancelled.", retry: "Compute it" } });
   },
 
   retried: (state, { feed }) => withFeed(state, feed, { failure: null }),
@@ -231,21 +230,13 @@ function refuse(state, name, ask, reply) {
     : say(state, message, answers.map(answer));
   if (onDemand) return lacksFile && !isAtRest(state) ? say(state, message) : explained;
   if (ask.key !== keyOf(config, name, wanted)) return state;
-  if (leads) {
-    const failure = { message, retry: "Try again" };
-    return fallBack(lacksFile ? explained : forget(explained), name, waysBack(state, name, field), failure);
-  }
+  if (leads) return fallBack(lacksFile ? explained : forget(explained), name, reply);
   if (isAtRest(state) && field in wanted.query) return { ...explained, wanted: without(config, wanted, field) };
   const failure = { key: ask.key, message, retry: lacksFile ? "Try again" : "" };
   return withFeed(lacksFile && isAtRest(state) ? explained : state, name, { failure });
 }
 
 const without = (config, place, field) => ({ ...place, query: patched(config, place.query, { [field]: null }) });
-
-const standIn = (state) => ({
-  query: filtered(state.wanted.query, (name) => name === "view" || name === "present"),
-  file: state.file,
-});
 
 /** Where to go from settings that a view has refused, best first. */
 function waysBack(state, name, field) {
@@ -260,13 +251,15 @@ function waysBack(state, name, field) {
   return [mended, isSameData && last, afresh, shown];
 }
 
-/** Takes the first of `places` that is not the wanted one over again. With none, the feed shows its failure. */
-function fallBack(state, name, places, failure) {
+/** Takes the first way back that is not the refused place over again. With none, the feed shows its failure. */
+function fallBack(state, name, { field, message }) {
   const { config, shown, wanted } = state;
   const textOf = ({ query, file }) => JSON.stringify([query, file?.id]);
-  const place = places.find((each) => each && (each === shown || textOf(each) !== textOf(wanted)));
+  const place = waysBack(state, name, field).find(
+    (each) => each && (each === shown || textOf(each) !== textOf(wanted)),
+  );
   if (place) return { ...state, wanted: place, lastEdit: null };
-  return withFeed(state, name, { failure: { ...failure, key: keyOf(config, name, wanted) } });
+  return withFeed(state, name, { failure: { key: keyOf(config, name, wanted), message, retry: "Try again" } });
 }
 
 /** Keeps the shown file, and its settings for when the user comes back to it. */

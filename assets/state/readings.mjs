@@ -1,5 +1,5 @@
 // What a state of machine.mjs means for the page. Everything here is pure.
-import { keyOf, leadOf, stopOf } from "./places.mjs";
+import { filtered, keyOf, leadOf, stopOf } from "./places.mjs";
 
 export const nearest = (values, wanted) =>
   values.reduce((best, value, index) => (Math.abs(value - wanted) < Math.abs(values[best] - wanted) ? index : best), 0);
@@ -19,6 +19,19 @@ export function failureOf({ config, feeds, wanted }, name) {
 export function isBehind(state, name) {
   const { config, feeds, wanted } = state;
   return feeds[name].drawn?.key !== keyOf(config, name, wanted) && !failureOf(state, name);
+}
+
+/** The view with its defaults, which is shown in place of a link that cannot be. */
+export const standIn = ({ wanted, file }) => ({
+  query: filtered(wanted.query, (name) => name === "view" || name === "present"),
+  file,
+});
+
+/** The stand-in cannot be cancelled, since that would leave nothing on screen. */
+export function canCancel(state, name) {
+  const { config, feeds, shown, wanted } = state;
+  const isStandIn = !shown && Object.keys(wanted.query).every((each) => each in standIn(state).query);
+  return Boolean(feeds[name].ask) && !(config.feeds[name].leads && isStandIn);
 }
 
 /** The server compares a lesson's other settings. The step is compared here, so that scrubbing needs no request. */

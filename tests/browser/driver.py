@@ -16,7 +16,8 @@ from waitress import wasyncore
 
 from meanshift_lab.app import create_app, listen
 
-FLAGS = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+FLAGS = """--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync
+--disable-renderer-backgrounding"""
 PATIENCE = float(os.environ.get("PAGE_PATIENCE", "40"))
 IS_SETTLED = """
 const done = arguments[0];

@@ -116,7 +116,6 @@ export function walk(modules, config, seed, length) {
       }
       const { shown, wanted, feeds, visible } = state;
       insist(!names.some((name) => feeds[name].ask || feeds[name].queue.length), "a question is left open");
-      if (!shown && failureOf(state, leadOf(config, wanted))) return;
       insist(shown === wanted, "the controls are ahead of the picture");
       for (const name of visible.filter((each) => !config.feeds[each].leads && !config.feeds[each].onDemand))
         insist(

@@ -41,6 +41,10 @@ def test_a_refusal_on_the_heels_of_a_change_leaves_one_run_under_its_own_k(page,
 
 
 def test_the_address_follows_on_after_a_link_that_was_refused_or_cancelled(page, gate):
+    with gate("explore") as held:
+        page.driver.get(page.url)
+        page.wait(held.is_set)
+        assert not page.all(".feed-action")  # there is nothing to go back to
     assert page.open(sample="broken_ring", k=900).message
     assert page.choose("sample", "iris").query["sample"] == "iris"
     with gate("explore") as held:
