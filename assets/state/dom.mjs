@@ -59,8 +59,8 @@ export function rendered() {
 }
 
 new MutationObserver((mutations) => {
-  const isOurs = ({ target, type }) =>
-    type === "attributes" || !target.closest(".plot-container, #js-plotly-tester, .tooltip");
+  // Dash may change a list's options in place. A progress bar's value is our own doing, and would start a loop.
+  const isOurs = ({ target }) => !target.closest(".plot-container, #js-plotly-tester, .tooltip, progress");
   if (mutations.some(isOurs)) rendered();
 }).observe(document.body, {
   childList: true,
