@@ -19,6 +19,13 @@ from meanshift_lab.app import create_app, listen
 FLAGS = """--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync
 --disable-renderer-backgrounding"""
 PATIENCE = float(os.environ.get("PAGE_PATIENCE", "40"))
+# Firefox gives a driver's scripts their own copies of modules, so the importing is left to a script of the page.
+LOAD = """
+const load = (name) => {
+  const text = "window.importInPage = (url) => import(url)";
+  if (!window.importInPage) document.head.append(Object.assign(document.createElement("script"), { text }));
+  return window.importInPage(new URL(`assets/${name}.mjs`, location.href).href);
+};"""
 IS_SETTLED = """
 const done = arguments[0];
 const shown = (selector) => [...document.querySelectorAll(selector)].filter((each) => !each.closest("[hidden]"));
@@ -81,6 +88,7 @@ def start_firefox(downloads):
     os.environ.setdefault("SE_GECKODRIVER", geckodriver())
     options = FirefoxOptions()
     options.binary_location = shutil.which("firefox") or shutil.which("firefox-esr")
+    options.set_preference("middlemouse.paste", True)  # as on a Linux desktop
     options.set_preference("ui.prefersReducedMotion", 1)
     browser = Browser("Firefox", headless=True, options=[options], download_path=str(downloads), percy_run=False)
     browser.driver.implicitly_wait(0)
@@ -132,8 +140,7 @@ class Page:
 
     def js(self, script, *arguments):
         """Runs the body of an async function, in which `load("canvas/overlay")` gives one of the page's modules."""
-        wrapped = f"""const load = (name) => import(new URL(`assets/${{name}}.mjs`, location.href));
-            return (async () => {{ {script} }})();"""
+        wrapped = f"{LOAD} return (async () => {{ {script} }})();"
         return self.driver.execute_script(wrapped, *arguments)
 
     def all(self, selector):

@@ -120,7 +120,7 @@ class Walk:
             self.server.stop()
 
     def hands(self, call, *arguments):
-        script = f"return (await import(new URL('hands.mjs', location.href))).{call}(...arguments)"
+        script = f"return (await load('../hands')).{call}(...arguments)"
         return self.page.js(script, *arguments)
 
     def gesture(self, selector=None, texts=None, **more):
