@@ -88,7 +88,6 @@ def start_firefox(downloads):
     os.environ.setdefault("SE_GECKODRIVER", geckodriver())
     options = FirefoxOptions()
     options.binary_location = shutil.which("firefox") or shutil.which("firefox-esr")
-    options.set_preference("middlemouse.paste", True)  # as on a Linux desktop
     options.set_preference("ui.prefersReducedMotion", 1)
     browser = Browser("Firefox", headless=True, options=[options], download_path=str(downloads), percy_run=False)
     browser.driver.implicitly_wait(0)

@@ -8,7 +8,6 @@ from selenium.webdriver.common.actions.mouse_button import MouseButton
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
 from meanshift_lab import core
-from tests.browser.driver import Page
 from tests.datasets import sample_points
 
 SMALL = {"sample": "blobs", "size": 80, "bandwidth": 0.8, "panel": "table"}
@@ -94,20 +93,15 @@ def test_the_eraser_takes_only_points_that_are_seen_under_it(page):
     assert np.linalg.norm(points[is_erased] - points[row], axis=1).max() < 1
 
 
-def test_a_middle_click_in_firefox_uploads_nothing_and_pasting_does(firefox, server):
-    page = Page(firefox, server.url).display().open(**SMALL)
-    page.js("""window.pastes = 0;
-        addEventListener("paste", () => pastes++);
-        const value = ["size", 1, 2, 3, 7, 8, 9].join("\\n");
-        document.body.prepend(Object.assign(document.createElement("textarea"), {value}));""")
-    page.one("textarea").send_keys(Keys.CONTROL, "a", "c")
-    actions = ActionChains(page.driver, duration=0).move_to_element(page.one("#headline"))
+def test_the_paste_that_follows_a_middle_click_uploads_nothing(page):
+    """Firefox on a Linux desktop sends one. It does not under a driver, so the test sends it."""
+    paste = """const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", ["size", 1, 2, 3, 7, 8, 9].join("\\n"));
+        document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));"""
+    actions = ActionChains(page.driver, duration=0).move_to_element(page.open(**SMALL).one("#headline"))
     actions.w3c_actions.pointer_action.click(button=MouseButton.MIDDLE)
-    assert not [each for each in page.requests_during(actions.perform) if "/upload" in each]
-    if not page.js("return pastes"):
-        pytest.skip("a middle click pastes only on Linux")
+    actions.perform()
+    assert page.requests_during(lambda: page.js(paste)) == []
     assert page.settle().value("sample") == "blobs"
-    page.click("#headline")
-    ActionChains(page.driver).key_down(Keys.CONTROL).send_keys("v").key_up(Keys.CONTROL).perform()
+    page.click("#headline").js(paste)
     page.wait(lambda: page.value("sample") == "upload")
-    page.leave()
