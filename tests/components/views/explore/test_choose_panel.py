@@ -123,6 +123,6 @@ def test_identical_rows_have_no_best(over):
     assert set(trace(values, "clusters")["y"]) == {1}
 
 
-def test_a_sample_is_declared():
-    values = choose.render(asking(ServerState(), {"sample": "blobs", "size": "2500", "sweep": "clues"}))
-    assert "of the 2,500 rows" in values["choose-method.children"]
+def test_pooling_is_declared():
+    values = choose.render(asking(ServerState(), {"sample": "blobs", "size": "12000", "sweep": "clues"}))
+    assert "12,000 rows were pooled" in values["choose-method.children"]
