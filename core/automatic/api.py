@@ -13,13 +13,13 @@ from ..numerics import compact, members, nearest, squared_lengths, totals
 from ..progress import Progress, ignore_progress, part_of
 from ..run import Run, StepState, assemble, gather
 from ..types import Bools, Floats, Ints
-from . import tuning
 from .growth import Sample, grow
 from .hill_climb import Slopes
 from .knn_graph import Graph, neighbour_graph
 from .prepare import Draws, draw, varying_columns
 from .small_clusters import add_small_clusters
 from .tree import ClusterTree, cut_tree
+from .tuning import FIRST_SIZE, RESOLUTION, SAMPLE_SIZE
 from .valleys import ladder, vote
 from .wording import Verdict, explain
 
@@ -198,8 +198,8 @@ def _grow(points: Floats, weights: Floats | None, start: StepState, at_least: in
     if not varying_columns(start.places[present]).any():
         return _one_place(points, weights, start, present[:1])
     draws = draw(start.places, start.masses, part_of(progress, 0, 0.05))
-    taking_part = np.arange(min(len(draws.points), tuning.SAMPLE_SIZE))
-    n_neighbours = max(ladder(len(taking_part))[-1], tuning.FIRST_SIZE)
+    taking_part = np.arange(min(len(draws.points), SAMPLE_SIZE))
+    n_neighbours = max(ladder(len(taking_part))[-1], FIRST_SIZE)
     graph = neighbour_graph(draws.points[taking_part], n_neighbours, part_of(progress, 0.05, 0.15))
     valleys = vote(graph, part_of(progress, 0.15, 0.45))
     labels, guide = valleys.labels, _guides(draws, taking_part, part_of(progress, 0.45, 0.55))
@@ -253,6 +253,4 @@ def _outliers(graph: Graph, labels: Ints, guide: Ints, squared_to_guide: Floats)
         own = graph.points[labels == label]
         radius = np.median(np.linalg.norm(own - np.median(own, axis=0), axis=1))
         limits[label] = 2 * (radius + np.sqrt(np.median(graph.spacing[labels == label])))
-    return np.sqrt(np.maximum(graph.spacing[guide], squared_to_guide)) > limits[labels[guide]] + np.sqrt(
-        tuning.RESOLUTION
-    )
+    return np.sqrt(np.maximum(graph.spacing[guide], squared_to_guide)) > limits[labels[guide]] + np.sqrt(RESOLUTION)

@@ -37,7 +37,7 @@ class _Split:
     first: Ints
     second: Ints
     gain: float = np.inf
-    """The fall in the sum of squares."""
+    """The fall in the sum of squares, which orders the divisions."""
 
 
 def grow(sample: Sample, labels: Ints, at_least: int, progress: Progress) -> tuple[ClusterTree, Ints]:

@@ -3,7 +3,7 @@
 # The sample
 
 SAMPLE_SIZE = 3000
-"""The tree is grown on this many rows, since the neighbour search is quadratic. Half as many miss shallow valleys."""
+"""The tree is grown on this many rows, which takes about a second. The neighbour search is quadratic."""
 MOST_VALUES = 4_000_000
 """The rows that are searched for small clusters hold at most this many numbers, which bounds time and memory."""
 LOCAL_ROWS = 400
@@ -37,8 +37,8 @@ LADDER = (0.3, 0.45, 0.67, 1.0, 1.5)
 """The values of K that vote, as multiples of the square root of the rows. The small ones follow thin curves, and the
 large ones place borders well."""
 FIRST_SIZE = 16
-"""The fewest points on each side of a valley test, and the number of bins between the sides' means. Fewer cannot
-reach the evidence needed."""
+"""The fewest points on each side of a valley test, and the number of bins between the sides' means. Smaller groups
+show only the plainest gaps, and often look plain by chance."""
 MIDDLE = 0.2
 """Points within this distance of half-way between two means show whether the line between those follows the ridge."""
 THIN_ODDS = 10.0
@@ -51,7 +51,7 @@ by eye have less."""
 # Divisions
 
 SHARPENING_STEPS = 3
-"""Mean shift steps before Ward's method and the Silhouette. Two to four do about equally well on real tables."""
+"""Steps of sharpening, and of smoothing labels. Two to four do about equally well on real tables."""
 FREEDOM = 5.0
 """The degrees of freedom of the two Student distributions that place a border. With normal ones, a group's
 outskirts become a group."""

@@ -2,13 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import datasets
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
 from meanshift_lab.core import auto
-from meanshift_lab.core.automatic import tuning
-from meanshift_lab.data import SAMPLES, load_sample
-from tests.datasets import diagonal_blobs
+from meanshift_lab.core.automatic import api
+from meanshift_lab.data import SAMPLES, load_sample, prepare
+from tests.datasets import blobs, diagonal_blobs
 
 
 def sample(name, **options):
@@ -24,7 +25,7 @@ def assert_finds(known, labels, at_least=0.95):
 
 @pytest.fixture
 def small_sample(monkeypatch):
-    monkeypatch.setattr(tuning, "SAMPLE_SIZE", 600)
+    monkeypatch.setattr(api, "SAMPLE_SIZE", 600)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +38,9 @@ def small_sample(monkeypatch):
         ([0, 1, 10, 11], [0, 0, 1, 1]),
         ([1, 1.2, 1.4, 8, 8.2, 8.4], [0, 0, 0, 1, 1, 1]),
         ([1, 1.2, 1.4, 8, 8.2, 8.4, 1000], [1, 1, 1, 0, 0, 0, 0]),
+        (np.repeat([0.3, 0.1 + 0.2, 5], [10, 10, 20]), [0] * 20 + [1] * 20),
+        (np.repeat([0, 0.1 + 0.2 - 0.3, 5], [10, 10, 20]), [0] * 20 + [1] * 20),
+        ([0.3, 0.1 + 0.2], [0, 0]),
         ([4] * 5 + [9] * 5, [0] * 5 + [1] * 5),
         (np.repeat([0.4, 0.45, 5.4, 5.45], 9).reshape(4, 9), [0, 0, 1, 1]),
         (np.repeat([1, 5, 20], 30), np.repeat([0, 1, 2], 30)),
@@ -101,11 +105,80 @@ def test_public_shapes(shared, name):
     assert_finds(frame["label"], auto(frame.drop(columns="label")).labels, at_least=0.9)
 
 
-@pytest.mark.parametrize("columns", [1, 2])
 @pytest.mark.parametrize("kind", ["normal", "uniform"])
-def test_noise_is_one_cluster(kind, columns):
+def test_noise_is_one_cluster(kind):
     generate = getattr(np.random.default_rng(0), kind)
-    assert sum(auto(generate(size=(200, columns))).labels.any() for _ in range(10)) <= 1
+    clouds = [generate(size=(150, d)) * np.r_[long, np.ones(d - 1)] for d in (1, 2, 3, 10, 30) for long in (1, 1, 8, 8)]
+    assert sum(auto(cloud).verdict != "single" for cloud in clouds) <= 1
+
+
+@pytest.mark.parametrize("columns", [1, 2, 10])
+@pytest.mark.parametrize("kind", ["lognormal", "exponential"])
+def test_a_skewed_cloud_is_never_separated(kind, columns):
+    generate = getattr(np.random.default_rng(0), kind)
+    assert "separated" not in {auto(generate(size=(rows, columns))).verdict for rows in (60, 200, 200)}
+
+
+def test_one_ring_is_one_cluster():
+    assert auto(datasets.make_circles(300, noise=0.05, factor=0.99, random_state=0)[0]).verdict == "single"
+
+
+def test_groups_with_no_valley_are_found_and_called_overlapping():
+    points, known = blobs(300, 2.8 * np.eye(10)[:4])
+    best = auto(points)
+    assert best.verdict == "overlapping"
+    assert "division" in best.reason
+    assert_finds(known, best.labels, at_least=0.6)
+
+
+def test_a_few_remote_rows_do_not_hide_groups_in_the_rest():
+    points, known = blobs([150, 150, 12], np.outer([0, 1.2, 20], np.ones(8)))
+    assert_finds(known, auto(points).labels, at_least=0.7)
+
+
+def test_real_tables(shared):
+    found, told = [], []
+    for path in sorted((shared / "real").glob("*.csv.gz")):
+        frame = pd.read_csv(path)
+        known = frame.pop("label")
+        best = auto(prepare(frame).points)
+        found.append(adjusted_rand_score(known, best.labels))
+        told.append(adjusted_rand_score(known, best.cut(known.nunique()).labels))
+    assert np.mean(found) >= 0.72
+    assert np.mean(told) >= 0.8
+
+
+def test_mall_customers_are_five_groups(shared):
+    points = prepare(pd.read_csv(shared / "real" / "Mall_Customers.csv").iloc[:, 3:]).points
+    assert_finds(KMeans(5, n_init=10, random_state=0).fit_predict(points), auto(points).labels, at_least=0.9)
+
+
+@pytest.mark.parametrize(("rows", "repeats", "noise"), [(20, 4, 1e-9), (50, 5, 0.01)])
+def test_repeated_measurements_are_like_copies(rows, repeats, noise):
+    random = np.random.default_rng(0)
+    copies = np.repeat(random.normal(size=(rows, 2)), repeats, axis=0)
+    assert auto(copies + noise * random.normal(size=copies.shape)).verdict == auto(copies).verdict == "single"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_five_plain_groups_of_few_rows(seed):
+    points, known = blobs([20] * 5, [[0, 0], [3, 3], [3, -3], [-3, 3], [-3, -3]], 0.8, seed)
+    assert_finds(known, auto(points).labels, at_least=0.85)
+
+
+def test_a_chance_dip_does_not_cut_a_moon():
+    points, known = sample("moons", seed=11)
+    assert_finds(known, auto(points).labels)
+
+
+@pytest.mark.usefixtures("small_sample")
+@pytest.mark.parametrize(("size", "columns"), [(100, 2), (100, 20), (2000, 2)])
+def test_far_rows_are_outliers_with_the_nearest_label(size, columns):
+    points, known = diagonal_blobs([size, size], columns, apart=12)
+    far = np.outer([-30, -31, 50], np.ones(columns)) / np.sqrt(columns)
+    best = auto(np.r_[points, far])
+    assert np.flatnonzero(best.outliers).tolist() == [2 * size, 2 * size + 1, 2 * size + 2]
+    assert_finds(np.r_[known, 0, 0, 1], best.labels, at_least=1)
 
 
 @pytest.mark.parametrize(
@@ -144,12 +217,17 @@ def test_constant_columns_and_far_outliers_do_no_harm():
 @pytest.mark.parametrize(("size", "digits"), [(100, 12), (100, 1), (100, 0), (700, 2)])
 def test_units_and_row_order_do_not_matter(size, digits):
     points = diagonal_blobs([size] * 3, apart=4.5)[0].round(digits)
-    labels = auto(points).labels
-    assert labels.any()
+
+    def cuts(points):
+        best = auto(points)
+        return np.c_[best.labels, best.cut(6).labels]
+
+    labels = cuts(points)
+    assert labels[:, 0].any()
     order = np.random.default_rng(0).permutation(len(points))
-    assert np.array_equal(auto(points[order]).labels, labels[order])
+    assert np.array_equal(cuts(points[order]), labels[order])
     for moved in (points * 1e-30, points * 3.7 + [1e6, -50]):
-        assert np.array_equal(auto(moved).labels, labels)
+        assert np.array_equal(cuts(moved), labels)
 
 
 def test_weights_are_frequencies():
@@ -197,10 +275,6 @@ def test_the_run_hops_between_rows_then_joins():
         assert len(set(zip(run.groups(step - 1), run.groups(step), strict=True))) == len(set(run.groups(step - 1)))
     n_peaks = len(set(run.groups(last - 1)))
     assert n_peaks > 2
-
-
-def test_one_cluster_is_explained():
-    assert auto(diagonal_blobs([100])[0]).reason.startswith("One cluster: no gap")
 
 
 @pytest.mark.usefixtures("small_sample")

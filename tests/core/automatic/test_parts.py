@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist
 from scipy.special import xlogy
+from sklearn.metrics import adjusted_rand_score
 
 from meanshift_lab.core.automatic.dequantise import cells
+from meanshift_lab.core.automatic.division import halve, ward, ward_cuts
 from meanshift_lab.core.automatic.hill_climb import climb
 from meanshift_lab.core.automatic.knn_graph import neighbour_graph
 from meanshift_lab.core.automatic.prepare import draw
@@ -111,3 +114,19 @@ def test_rounded_rows_are_drawn_as_often_as_they_occur():
     assert np.array_equal(np.bincount(draws.source), counts)
     assert len(np.unique(draws.points)) == counts.sum()
     assert np.abs(draws.points - draws.rows[draws.source]).max() <= draws.rows[1, 0] - draws.rows[0, 0]
+
+
+@pytest.mark.parametrize(("n", "columns"), [(7, 1), (150, 1), (200, 6)])
+def test_ward_matches_scipy(n, columns):
+    points = np.random.default_rng(n).normal(size=(n, columns)) + 1e5
+    tree = linkage(points, "ward")
+    for n_groups, labels in zip(range(6, 1, -1), ward_cuts(ward(points), n, 6), strict=True):
+        assert adjusted_rand_score(fcluster(tree, n_groups, "maxclust"), labels) == 1
+
+
+def test_a_border_follows_the_spreads_of_the_groups():
+    random = np.random.default_rng(0)
+    is_wide = random.random(600) < 0.5
+    points = random.normal(size=(600, 3)) * np.where(is_wide, 2, 0.5)[:, None] + 2 * is_wide[:, None]
+    by_ward = fcluster(linkage(points, "ward"), 2, "maxclust")
+    assert adjusted_rand_score(is_wide, halve(points)) > 0.8 > adjusted_rand_score(is_wide, by_ward)
