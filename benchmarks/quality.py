@@ -39,9 +39,21 @@ UNSEEN_TABLES = (
     ("MASS", "cats", "Sex", ""),
     ("HSAUR", "water", "location", ""),
     ("dslabs", "mice_weights", "sex", "body_weight bone_density percent_fat"),
+    ("carData", "States", "region", ""),
+    ("ggplot2", "msleep", "vore", "sleep_total sleep_rem brainwt bodywt"),
+    ("heplots", "RootStock", "rootstock", ""),
+    ("heplots", "Iwasaki_Big_Five", "Group", "N E O A C"),
+    ("rpart", "kyphosis", "Kyphosis", ""),
+    ("MASS", "painters", "School", ""),
+    ("mosaicData", "Galton", "sex", "father mother height"),
+    ("modeldata", "hpc_data", "class", ""),
+    ("modeldata", "ischemic_stroke", "stroke", ""),
+    ("modeldata", "steroidogenic_toxicity", "class", ""),
+    ("Stat2Data", "Backpack", "Sex", "BackpackWeight BodyWeight Ratio"),
+    ("ISLR", "Default", "student", ""),
 )
 """Package, table and label in Rdatasets, and the measurements if there are other numbers too. They were chosen by their
-descriptions, and first run once Auto was fixed. Tune on other tables, or these are unseen no more."""
+descriptions, and Auto was not tuned on them. Tune on other tables, or these are unseen no more."""
 
 LabelledSet = tuple[str, Floats, ArrayLike]
 

@@ -91,9 +91,11 @@ def _fit_border(points: Floats, halves: Bools) -> Bools:
         sizes = shares.sum(axis=1)
         offsets = points - (pulls @ points / pulls.sum(axis=1, keepdims=True))[:, None]
         scatters = (offsets * pulls[:, :, None]).transpose(0, 2, 1) @ offsets
-        spreads = (1 - SHRINKAGE) * scatters / sizes[:, None, None] + SHRINKAGE * scatters.sum(axis=0) / sizes.sum()
-        spheres = np.trace(spreads, axis1=1, axis2=2) / d + RESOLUTION**2
-        spreads = (1 - SHRINKAGE) * spreads + SHRINKAGE * spheres[:, None, None] * np.eye(d)
+        scatters += RESOLUTION**2 * np.eye(d)
+        # Only the shapes are shrunk. Pooling the scales too would swell a tight group beside a wide one.
+        scales = np.trace(scatters, axis1=1, axis2=2)[:, None, None] / d
+        shapes = (1 - SHRINKAGE) * scatters / scales + SHRINKAGE * scatters.sum(axis=0) / scales.sum()
+        spreads = ((1 - SHRINKAGE) * shapes + SHRINKAGE * np.eye(d)) * scales / sizes[:, None, None]
         squared = np.einsum("gij,gij->gi", offsets @ np.linalg.inv(spreads), offsets)
         heights = np.log(sizes) - np.linalg.slogdet(spreads)[1] / 2
         odds = np.diff(heights[:, None] - (FREEDOM + d) / 2 * np.log1p(squared / FREEDOM), axis=0)[0]

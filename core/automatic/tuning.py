@@ -56,7 +56,8 @@ FREEDOM = 5.0
 """The degrees of freedom of the two Student distributions that place a border. With normal ones, a group's
 outskirts become a group."""
 SHRINKAGE = 0.25
-"""How far each group's covariance is moved to the pooled one, and then to a sphere, so that few rows can fit it."""
+"""How far the shape of each group's covariance is moved to the pooled one, and then to a sphere, so that few rows can
+fit it."""
 FITTING_STEPS = 10
 """Rounds of expectation-maximisation. Borders still move after four, and hardly after ten."""
 MORE_CLUSTERS = 12

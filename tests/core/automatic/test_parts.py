@@ -128,5 +128,5 @@ def test_a_border_follows_the_spreads_of_the_groups():
     random = np.random.default_rng(0)
     is_wide = random.random(600) < 0.5
     points = random.normal(size=(600, 3)) * np.where(is_wide, 2, 0.5)[:, None] + 2 * is_wide[:, None]
-    by_ward = fcluster(linkage(points, "ward"), 2, "maxclust")
-    assert adjusted_rand_score(is_wide, halve(points)) > 0.8 > adjusted_rand_score(is_wide, by_ward)
+    is_past_half_way = points.mean(axis=1) > 1
+    assert adjusted_rand_score(is_wide, halve(points)) > 0.8 > adjusted_rand_score(is_wide, is_past_half_way)
