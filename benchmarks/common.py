@@ -41,7 +41,8 @@ def header(*titles: str) -> None:
 
 
 def two_digits(value: float) -> str:
-    return np.format_float_positional(value, 2, unique=False, fractional=False, trim="k").rstrip(".")
+    rounded = float(f"{value:.2g}")
+    return f"{rounded:,.0f}" if abs(rounded) >= 10 else f"{rounded:#.2g}"
 
 
 def row(*cells: object) -> None:

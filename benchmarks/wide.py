@@ -8,7 +8,7 @@ import pandas as pd
 from plotly.io.json import to_json_plotly
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import blobs, header, row
+from benchmarks.common import blobs, header, row, two_digits
 from meanshift_lab import data
 from meanshift_lab.components import exports
 from meanshift_lab.components.model.points import dataset
@@ -45,7 +45,7 @@ def timed(work: Callable[[], object]) -> str:
         work()
     except ValueError:
         return "refused"
-    return f"{time.perf_counter() - start:.2f}"
+    return two_digits(time.perf_counter() - start)
 
 
 def serve(request: Request, *feeds: Feed) -> None:

@@ -5,6 +5,7 @@ Lengths are in window widths: the standard deviation of a Gaussian that smooths 
 
 import numpy as np
 
+from ..kde import KERNELS
 from ..numerics import Leaves, Tiles, cell_codes, members, pair_work, squared_lengths
 from ..progress import Work
 from ..types import Floats, Ints
@@ -24,7 +25,7 @@ class Landmarks:
         """Each of `places` has the length of its step, the width of its window and the cluster that it leads to.
 
         `stride` is the length of a typical first step. If that exceeds a width, points soon forget where they began,
-        so they may join from as far as a step and a half.
+        so they may join from as far as the radius of a flat window.
         """
         self._unit, self._work = float(widths.max()), work
         # Along a slow stretch of a path, one landmark in each cell is enough.
@@ -32,7 +33,7 @@ class Landmarks:
         self._places, widths = places[self._kept], widths[self._kept] / self._unit
         radii, reach = np.minimum(_NEAR * widths + moves[self._kept] / self._unit, _FAR * widths), 1.0
         if len(radii) <= _FEW and stride > self._unit:
-            radii = 1.5 * stride / self._unit * widths
+            radii = KERNELS["flat"].width * widths
             reach = radii.max() / _MARGIN
         self._leaves = Leaves(self._places, self._unit, reach)
         gaps = np.sqrt(self._nearest(self._places, clusters[self._kept].astype(np.int32))[1].clip(0))

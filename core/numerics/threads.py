@@ -9,11 +9,12 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_FEWEST, _MOST = 4, 64
+_FEWEST, _MOST = 16, 64
+"""Items that are worth starting a thread for, and items whose results may wait in memory."""
 
 
 def shared_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """As `map`, with half of the items done by a second thread. The order is kept, so the cores change no result.
+    """As `map`, with the help of a second thread. The order is kept, so the cores change no result.
 
     NumPy lets go of the interpreter only within its loops, so more threads would mostly wait for each other.
     """
@@ -23,6 +24,8 @@ def shared_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
             yield from map(function, some)
             continue
         with ThreadPoolExecutor(1) as helper:
-            later = helper.submit(list, map(function, some[len(some) // 2 :]))
-            yield from map(function, some[: len(some) // 2])
-            yield from later.result()
+            # The helper starts from the end, and this thread takes each item that the helper has not begun.
+            offered = [helper.submit(function, item) for item in reversed(some)]
+            for item in some:
+                future = offered.pop()
+                yield function(item) if future.cancel() else future.result()
