@@ -9,6 +9,7 @@ const [MARGIN, LINE, GAP, SYMBOL] = [16, 20, 14, 18];
 const SHAPES = {
   dot: (colour) => svgElement("circle", { r: 5, fill: colour }),
   ring: (colour) => svgElement("circle", { r: 5, fill: "none", stroke: colour, "stroke-width": 2 }),
+  diamond: (colour) => svgElement("path", { d: "M-6 0L0-6L6 0L0 6Z", fill: colour }),
   line: (colour) => svgElement("path", { d: "M-7 0h14", stroke: colour, "stroke-width": 2 }),
 };
 

@@ -76,7 +76,7 @@ def prostate(stops):
     assert all("converged" in stop["headline"] for stop in stops)
     assert stops[0]["silhouette"] < stops[2]["silhouette"]
     assert (stops[1]["separation"], stops[3]["separation"]) == (-0.17, -0.08)
-    assert stops[4]["kruskal"] > 13.3  # the 1% point of chi-squared with 4 degrees of freedom
+    assert stops[5]["kruskal"] >= stops[4]["kruskal"] > 13.3  # the 1% point of chi-squared with 4 degrees of freedom
 
 
 CLAIMS = {claims.__name__: claims for claims in (climb, sharpen, ring, noise, width, prostate)}
