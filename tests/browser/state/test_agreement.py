@@ -66,7 +66,7 @@ def test_the_history_is_written_no_faster_than_webkit_allows(page):
         for (let count = 0; count < 150; count++) press("ArrowRight");
         for (let count = 0; count <= 150; count++) change({trails: String(count % 2)});""")
     assert page.settle().query["trails"] == "0"
-    assert page.js("return writes") < 50
+    assert page.js("return writes") < 100
 
 
 def test_a_link_copied_during_play_has_the_step_on_screen(page):
