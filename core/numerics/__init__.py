@@ -35,8 +35,6 @@ from .normal import (
     Z,
     chi_quantile,
     information,
-    kurtosis_kept,
-    lognormal_deviation,
     mass_inside,
     normal_density,
     untruncate,

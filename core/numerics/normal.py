@@ -17,12 +17,6 @@ _NOTHING_CUT = 8.0  # this far beyond √d, the tails hold less than rounding er
 Z = 1.959963984540054  # 95% of a normal cluster lies within this many deviations of its mean.
 
 
-def lognormal_deviation(median: Floats, log_deviation: Floats) -> Floats:
-    """The standard deviation of values whose logarithms are normal."""
-    with np.errstate(over="ignore"):
-        return median * np.exp(log_deviation**2 / 2) * np.sqrt(np.expm1(log_deviation**2))
-
-
 def _series(dimensions: float, reach: ArrayLike) -> tuple[Floats, Floats]:
     """x = reach²/2, and S - 1, where P(a, x) = S xᵃ exp(-x) / Γ(a + 1) is the incomplete gamma function at a = d/2."""
     x = np.minimum(reach, math.sqrt(dimensions) + _NOTHING_CUT) ** 2 / 2
@@ -40,11 +34,6 @@ def variance_kept(dimensions: float, reach: ArrayLike) -> Floats:
     """The variance in the ball as a share of the cluster's: P(d/2 + 1, reach²/2) / P(d/2, reach²/2)."""
     rest = _series(dimensions, reach)[1]
     return rest / (1 + rest)
-
-
-def kurtosis_kept(dimensions: float, reach: ArrayLike) -> Floats:
-    """The kurtosis in the ball as a share of the cluster's, along any axis or of the distance from the centre."""
-    return variance_kept(dimensions + 2, reach) / variance_kept(dimensions, reach)
 
 
 def information(dimensions: float, reach: ArrayLike) -> Floats:

@@ -4,7 +4,6 @@ import pytest
 from scipy import stats
 
 from meanshift_lab.core.numerics.moments import column_moments, quantiles
-from meanshift_lab.core.numerics.normal import lognormal_deviation
 from meanshift_lab.core.numerics.summaries import Box, box_of, standard_scores
 
 
@@ -51,7 +50,3 @@ def test_standard_scores_match_scipy_and_are_zero_in_a_constant_column():
     scores = standard_scores(points, points, weights)
     assert scores[:, 0] == pytest.approx(stats.zmap(points[:, 0], points[:, 0].repeat(weights)))
     assert not scores[:, 1].any()
-
-
-def test_lognormal_deviation_matches_scipy():
-    assert lognormal_deviation(40.0, 0.7) == pytest.approx(stats.lognorm(0.7, scale=40).std())

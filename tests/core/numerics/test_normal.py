@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import gammainc
 
-from meanshift_lab.core.numerics.normal import information, kurtosis_kept, mass_inside, untruncate, variance_kept
+from meanshift_lab.core.numerics.normal import information, mass_inside, untruncate, variance_kept
 
 DIMENSIONS = [1, 1.7, 2, 5, 30, 200]
 
@@ -15,11 +15,10 @@ def test_series_match_the_incomplete_gamma_function(d):
     assert variance_kept(d, reach) == pytest.approx(gammainc(d / 2 + 1, reach**2 / 2) / inside, rel=1e-9)
 
 
-def test_information_and_kurtosis_match_a_simulation():
+def test_information_matches_a_simulation():
     points = np.random.default_rng(0).normal(size=(400_000, 3))
     points = points[np.linalg.norm(points, axis=1) <= 2.2]
     assert information(3, 2.2) == pytest.approx((points**2).sum(axis=1).var(), rel=0.01)
-    assert 3 * kurtosis_kept(3, 2.2) == pytest.approx((points**4).mean() / points.var() ** 2, rel=0.01)
 
 
 @pytest.mark.parametrize("d", DIMENSIONS)
