@@ -4,8 +4,9 @@ import argparse
 import logging
 import mimetypes
 import os
+import socket
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,17 +22,22 @@ from meanshift_lab.components.model import ServerState, Upload
 from meanshift_lab.components.server import bundles, security
 
 ROOT = Path(__file__).resolve().parent
+MOST_CONNECTIONS = 2000
+SPARE_FILES = 64
 REQUEST_THREADS = 48
 """Most of them only wait for a job."""
 
 
-def create_app(*, address: str | None = None, names: Iterable[str] = (), opened: Upload | None = None) -> Dash:
-    """`address` is where people reach the page, path included, and `names` are further hosts that it answers to."""
+def create_app(
+    *, address: str | None = None, names: Callable[[], Iterable[str]] = tuple, opened: Upload | None = None
+) -> Dash:
+    """`address` is where people reach the page, path included, and `names` gives further hosts that it answers to."""
     prefix = urlsplit(address or "").path.rstrip("/") + "/"
     # Every visitor is given the opened file, so its id is no secret. It stays the same over a restart.
     files = {f"opened-{routes.mark_of(opened)}": opened} if opened else {}
     lab = ServerState(address and address.rstrip("/") + "/", files)
-    mimetypes.add_type("text/javascript", ".mjs")  # Windows may have it registered as plain text
+    for extension in (".js", ".mjs"):  # Windows may have them registered as plain text
+        mimetypes.add_type("text/javascript", extension)
     app = Dash(
         __name__,
         title="Mean-Shift Lab",
@@ -62,14 +68,31 @@ def _tune_for_many_users() -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no fault
 
 
+def _make_room_for_connections() -> int:
+    """Raises the limit on open files, which is 256 on macOS, and gives how many connections fit under it."""
+    if sys.platform == "win32":
+        return 500  # select() stops at 512 sockets
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # A connection can also hold open the file that it is being sent.
+    wanted = 2 * MOST_CONNECTIONS + SPARE_FILES
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    return (allowed - SPARE_FILES) // 2
+
+
 def listen(app: Dash, host: str, port: int) -> Any:
     """A server that is bound to the port, and serves once it is `run`."""
+    # Waitress's own socket would share a busy port on Windows, and would leave out IPv4 on "::".
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    bound = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
     return waitress.create_server(
         app.server,
-        host=host,
-        port=port,
+        sockets=[bound],
         threads=REQUEST_THREADS,
-        connection_limit=500 if sys.platform == "win32" else 2000,  # select() stops at 512 sockets
+        connection_limit=_make_room_for_connections(),
         asyncore_use_poll=True,
         max_request_body_size=data.MAX_BYTES + 1,
         inbuf_overflow=data.MAX_BYTES + 1,  # uploads never touch the disk
@@ -93,7 +116,11 @@ def main() -> None:
     names = security.network_names(arguments.host)
     address = f"http://{names[0]}:{arguments.port}/" if names else None
     try:
-        app = create_app(address=address, names=names, opened=arguments.file and _open(arguments.file))
+        app = create_app(
+            address=address,
+            names=lambda: security.network_names(arguments.host),
+            opened=arguments.file and _open(arguments.file),
+        )
     except (OSError, ValueError) as error:
         parser.error(str(error))
     _tune_for_many_users()
@@ -105,6 +132,8 @@ def main() -> None:
         print(f"Mean-Shift Lab is at http://localhost:{arguments.port or server.effective_port}", flush=True)
     if address:
         print(f"Students on this network can open {address}", flush=True)
+        if arguments.file:
+            print(f"Every one of them gets {arguments.file.name}.", flush=True)
     try:
         server.run()
     finally:

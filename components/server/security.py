@@ -2,15 +2,19 @@
 
 import ipaddress
 import socket
-from collections.abc import Iterable
+import threading
+from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 
 import flask
 import psutil
+from cachetools import TTLCache, cached
 from werkzeug.exceptions import BadRequest, Forbidden
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 EVERY_INTERFACE = ("0.0.0.0", "::")
+NAMES_LAST = 2.0
+"""Seconds after which the machine's addresses are looked up again."""
 HEADERS = {
     # Dash and Plotly write inline scripts and styles. Nothing may come from, or go to, another site.
     "Content-Security-Policy": "default-src 'self' 'unsafe-inline' data: blob:",
@@ -44,14 +48,17 @@ def _own_addresses() -> list[str]:
     return [name for *_, name in sorted(found)]
 
 
-def guard(server: flask.Flask, names: Iterable[str], address: str | None) -> None:
+def guard(server: flask.Flask, names: Callable[[], Iterable[str]], address: str | None) -> None:
     public = urlsplit(address or "")
-    # Flask's TRUSTED_HOSTS cannot match an IPv6 address.
-    trusted = {name.strip("[]").lower() for name in (*LOOPBACK, *names, public.hostname) if name}
+
+    # Flask's TRUSTED_HOSTS cannot match an IPv6 address, nor follow a laptop onto another network.
+    @cached(TTLCache(1, ttl=NAMES_LAST), lock=threading.Lock())
+    def trusted() -> set[str]:
+        return {name.strip("[]").lower() for name in (*LOOPBACK, *names(), public.hostname) if name}
 
     @server.before_request
     def refuse_other_sites() -> None:
-        if urlsplit(f"//{flask.request.host}").hostname not in trusted:
+        if urlsplit(f"//{flask.request.host}").hostname not in trusted():
             raise BadRequest("This is not one of the server's own names. Use the address that it printed.")
         origin = flask.request.origin
         if origin is not None and urlsplit(origin).netloc not in {flask.request.host, public.netloc} - {""}:

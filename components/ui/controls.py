@@ -65,8 +65,10 @@ def checkbox(field: str, label: str, value: str | None = None, **more: Any) -> h
     return html.Label([native_input(type="checkbox", name=field, **item), html.Span(label)], className="check", **more)
 
 
-def typed(field: str, label: str, *beside: Any, placeholder: str = "", **more: Any) -> html.Label:
-    box = native_input(type="text", name=field, inputmode="decimal", autocomplete="off", placeholder=placeholder)
+def typed(
+    field: str, label: str, *beside: Any, placeholder: str = "", keypad: str = "decimal", **more: Any
+) -> html.Label:
+    box = native_input(type="text", name=field, inputmode=keypad, autocomplete="off", placeholder=placeholder)
     return labelled(label, box, *beside, **more)
 
 

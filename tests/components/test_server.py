@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import mimetypes
 import socket
 
 import pytest
@@ -48,7 +49,7 @@ def test_serving_a_network_accepts_the_machines_own_names_only():
     assert security.network_names("127.0.0.1") == security.network_names("::1") == []
     names = security.network_names("0.0.0.0")
     assert socket.gethostname().lower() in names
-    client = app.create_app(names=names).server.test_client()
+    client = app.create_app(names=lambda: names).server.test_client()
     assert {client.get("/", headers={"Host": f"{name}:8050"}).status_code for name in names} == {200}
     assert client.get("/", headers={"Host": "elsewhere.example"}).status_code == 400
 
@@ -121,3 +122,28 @@ def test_identical_runs_are_shared_and_uploads_are_not():
     assert run({"sample": "iris"}, None) is run({"sample": "iris", "panel": "table"}, "first")
     assert run({"sample": "upload"}, "first").points.max() == 9.6
     assert run({"sample": "upload"}, "second").points.max() == 8.3
+
+
+def test_an_address_that_the_machine_gains_later_is_accepted(monkeypatch):
+    monkeypatch.setattr(security, "NAMES_LAST", 0)
+    names = []
+    client = app.create_app(names=lambda: names).server.test_client()
+    assert client.get("/", headers={"Host": "192.0.2.7:8050"}).status_code == 400
+    names.append("192.0.2.7")
+    assert client.get("/", headers={"Host": "192.0.2.7:8050"}).status_code == 200
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_has_registered():
+    mimetypes.add_type("text/plain", ".js")
+    app.create_app()
+    assert mimetypes.guess_type("bundle.js")[0] == "text/javascript"
+
+
+@pytest.mark.parametrize(("hard", "expected"), [(10_000, (4064, 2000)), (256, (256, 96))])
+def test_connections_fit_under_the_limit_on_open_files(hard, expected, monkeypatch):
+    resource = pytest.importorskip("resource")
+    limits = [(256, hard)]
+    monkeypatch.setattr(resource, "getrlimit", lambda _: limits[-1])
+    monkeypatch.setattr(resource, "setrlimit", lambda _, limit: limits.append(limit))
+    connections = app._make_room_for_connections()
+    assert (limits[-1][0], connections) == expected

@@ -189,7 +189,7 @@ def _method_controls() -> html.Div:
         typed("radius", "Cut-off radius", placeholder="none", **used("radius", bounded="0")),
         typed("steps", "Exact steps", placeholder="until done", **used("steps")),
         hint("Set the steps to run on past convergence.", **used("steps")),
-        typed("sinks", "Sinks", placeholder="x y radius", **used("sinks", dimensions="2")),
+        typed("sinks", "Sinks", placeholder="x y radius", keypad="text", **used("sinks", dimensions="2")),
         checkbox("crystallise", "Crystallise collapsed clusters", **used("crystallise", blurring="1")),
     ]
     return html.Div(
