@@ -331,7 +331,8 @@ class Walk:
         self.check()
         if saved := self.page.js("return saved"):
             request = self.oracle.request(self.query)
-            labels = pd.read_csv(io.StringIO(saved))["cluster"]
+            exported = pd.read_csv(io.StringIO(saved), header=None if self.query.get("header") == "0" else 0)
+            labels = exported.iloc[:, dataset(request).frame.shape[1]]
             assert labels.iloc[dataset(request).prepared.rows].tolist() == clustering(request).run.labels.tolist()
         else:
             assert "no longer holds" in self.seen["message"]
