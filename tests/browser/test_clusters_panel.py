@@ -47,13 +47,13 @@ def test_fifteen_neighbours_give_six_clusters_of_which_two_overlap(page):
 
 def test_a_pair_is_chosen_by_click_or_by_keyboard_and_only_its_card_is_redrawn(page):
     page.open(sample="prostate", panel="clusters")
-    page.js("""window.answered = new Set();
-        addEventListener("feed-reply", ({detail}) => window.answered.add(detail.feed));""")
+    page.js("performance.clearResourceTimings()")
     page.point_at((0, 3), chart="separation", press=False).point_at((0, 3), chart="separation")
     assert page.text("#pair-result") == "Clusters 0 and 3 have a gap between them: their index is 0.38."
     page.one("#pair-select").send_keys(Keys.HOME)
     assert page.settle().text("#pair-result") == "Clusters 1 and 3 overlap: their index is -0.08."
-    assert page.js("return [...window.answered]") == ["pair"]
+    asked = page.js("return performance.getEntriesByType('resource').map(({name}) => name)")
+    assert {address.rpartition("/")[2] for address in asked if "/feed/" in address} == {"pair"}
 
 
 def test_known_labels_are_compared_and_one_cluster_has_no_pairs(page):

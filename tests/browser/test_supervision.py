@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from selenium.webdriver import Keys
@@ -27,7 +29,8 @@ def test_a_click_on_the_chart_loads_that_bandwidth(page):
     page.wait(lambda: page.query["method"] == "kernel")
     page.settle()
     assert float(page.value("bandwidth")) == bandwidth
-    assert page.text("#headline").startswith(f"{counts['y'][2]} clusters")
+    clusters_and_strays = re.findall(r"(\d+) (?:cluster|stray row)", page.text("#headline"))
+    assert sum(map(int, clusters_and_strays)) == counts["y"][2]
     assert opacity_at(page, "choose-chart", bandwidth, height) > 0
     points, method = sample_points("blobs", 150), data.SAMPLES["blobs"].method
     labels = core.mean_shift(points, bandwidth=bandwidth, blurring=method.get("blurring", False)).labels

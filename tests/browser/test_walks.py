@@ -75,7 +75,7 @@ def test_an_analyst_gets_labels_variances_and_reasons_for_a_large_table_with_gap
 
     assert page.open().upload(tmp_path / "plant.csv").text("#headline").startswith("3 clusters")
     assert f"{(~is_complete).sum():,} rows left out" in page.text("#data-note")
-    assert "valley" in page.text("#explanation")
+    assert "dips in the density" in page.text("#explanation")
     variances = pd.read_csv(page.export("Variances"))
     assert variances.filter(like="sd: ").to_numpy() == pytest.approx(np.repeat(sigmas[:, None], 10, axis=1), rel=0.05)
     assert [float(row[2]) for row in page.rows("#sigma-table")] == pytest.approx(variances["trail_sigma"], rel=0.005)
