@@ -286,12 +286,13 @@ function catchUp(state) {
   const { config, feeds, wanted } = state;
   const lead = leadOf(config, wanted);
   const { drawn } = feeds[lead];
-  if (isAtRest(state) || drawn?.key !== keyOf(config, lead, wanted)) return state;
+  if (drawn?.key !== keyOf(config, lead, wanted)) return state;
   const facts = factsOf(state);
   const isUsable = (name, text) => holds(config.needs[name]?.[text] ?? {}, (each) => textIn(state, facts, each));
   const query = filtered(wanted.query, isUsable);
   const { frames } = drawn.reply;
   if (frames && "step" in query) query.step = String(frames.values[frameOf(frames, query.step)]);
+  if (isAtRest(state) && JSON.stringify(query) === JSON.stringify(wanted.query)) return state;
   const shown = { ...wanted, query };
   return remember({ ...state, shown, wanted: shown });
 }

@@ -74,6 +74,7 @@ export function walk(modules, config, seed, length) {
     ...Array(7).fill(() => letters.length && deliver()),
     () => change({ [oneOf(ordinary)]: oneOf(["1", "2", null]) }),
     () => change({ [oneOf(ordinary)]: oneOf(["unreadable", "impossible"]) }),
+    () => change({ step: "4", contours: oneOf(["0", "1"]) }),
     () => change({ sample: oneOf(["iris", "upload", "upload"]) }),
     () => change({ view: oneOf([null, ...Object.keys(config.leads)]) }),
     ...Array(3).fill(() => {
@@ -122,6 +123,7 @@ export function walk(modules, config, seed, length) {
           failureOf(state, name) || feeds[name].drawn.reply.subject === subjectOf(name, shown),
           `${name} is stale`,
         );
+      insist(shown.query.step !== "4", "the link names a step that the timeline lacks");
       const { query, mark } = readLink(config, linkTo(config, shown));
       const meaning = (each) => JSON.stringify(Object.entries({ v: "1", view: "explore", ...each }).sort());
       insist(meaning(query) === meaning(shown.query), "the link means other settings");
