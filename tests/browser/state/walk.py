@@ -4,7 +4,6 @@
 """
 
 import argparse
-import io
 import json
 import random
 import re
@@ -19,7 +18,8 @@ import numpy as np
 import pandas as pd
 
 from meanshift_lab.components import routes
-from meanshift_lab.components.model import Upload, clustering, dataset
+from meanshift_lab.components.exports import EXPORTS
+from meanshift_lab.components.model import Upload
 from meanshift_lab.components.ui import feed
 from tests.browser.driver import Page, Server, start_browser, start_firefox
 from tests.browser.state import rules
@@ -324,16 +324,13 @@ class Walk:
             return self.change()
         self.page.js("""window.saved = null;
             HTMLAnchorElement.prototype.click = function () {
-              fetch(this.href).then(async (response) => (window.saved = await response.text()));
+              fetch(this.href).then(async (response) => (saved = [...new Uint8Array(await response.arrayBuffer())]));
             };""")
         self.act(self.gesture("#message button:last-of-type"), self.gesture('[data-export="csv"]'))
         self.page.wait(lambda: self.page.message.replace("The server is back.", "") or self.page.js("return saved"))
         self.check()
         if saved := self.page.js("return saved"):
-            request = self.oracle.request(self.query)
-            exported = pd.read_csv(io.StringIO(saved), header=None if self.query.get("header") == "0" else 0)
-            labels = exported.iloc[:, dataset(request).frame.shape[1]]
-            assert labels.iloc[dataset(request).prepared.rows].tolist() == clustering(request).run.labels.tolist()
+            assert bytes(saved) == EXPORTS["csv"].make(self.oracle.request(self.query))
         else:
             assert "no longer holds" in self.seen["message"]
 
