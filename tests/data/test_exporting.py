@@ -124,9 +124,7 @@ def test_labels_stay_with_their_rows_across_blocks(export):
 
 def test_result_tables_lose_no_digits():
     frame = pd.DataFrame({"step": [0, 1], "score": [0.1 + 0.2, np.nan], "ch": [np.inf, -1e-300], "é": [True, False]})
-    pd.testing.assert_frame_equal(
-        pd.read_csv(io.BytesIO(frame_csv(frame)), float_precision="round_trip"), frame, check_exact=True
-    )
+    pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(frame_csv(frame)), engine="pyarrow"), frame, check_exact=True)
     assert frame_csv(frame[:0]).decode("utf-8-sig") == "step,score,ch,é\r\n"
 
 
