@@ -66,6 +66,13 @@ class ClusterTree:
         parents[self.children[split]] = split[:, None]
         return parents
 
+    def lineage(self, node: int) -> set[int]:
+        """A node and those above it, which have lower numbers."""
+        parents, nodes = self.parents, {node}
+        while node:
+            nodes.add(node := parents.item(node))
+        return nodes
+
 
 def cut_tree(
     tree: ClusterTree, n_clusters: int, splits: Iterable[int], joins: Iterable[Iterable[int]]
@@ -80,7 +87,7 @@ def cut_tree(
     for node in _nodes(tree, "splits", splits):
         if order[node] < 0:
             raise ValueError(f"Node {node} cannot be split: the tree goes no further there.")
-        is_split[_lineage(parents, node)] = True
+        is_split[list(tree.lineage(node))] = True
     part = np.where(is_split, -1, np.arange(len(order)))
     for node in range(1, len(order)):
         if not is_split[parents[node]]:
@@ -90,18 +97,10 @@ def cut_tree(
         pair = _nodes(tree, "each join", join)
         if len(pair) != 2 or pair[0] == pair[1]:
             raise ValueError(f"Each join must be two different nodes, not {join!r}.")
-        inside = [node for node in np.flatnonzero(part >= 0).tolist() if set(pair) & set(_lineage(parents, node))]
+        inside = [node for node in np.flatnonzero(part >= 0).tolist() if set(pair) & tree.lineage(node)]
         names = np.unique(cluster[inside])
         cluster[np.isin(cluster, names)] = names[tree.sizes[names].argmax()]
     return part, cluster
-
-
-def _lineage(parents: Ints, node: int) -> list[int]:
-    """A node and those above it."""
-    nodes = [node]
-    while nodes[-1]:
-        nodes.append(parents.item(nodes[-1]))
-    return nodes
 
 
 def _nodes(tree: ClusterTree, name: str, values: Iterable[int]) -> list[int]:

@@ -69,7 +69,7 @@ def _fewer(best: core.Auto, settings: Settings) -> Changes | None:
     if not (settings.splits or settings.joins):
         return {"clusters": str(n_clusters - 1)}
     # Moving the cut would discard what was done by hand, so undo the latest split that parts two clusters.
-    lineages = [_lineage(best.tree, node) for node in best.nodes.tolist()]
+    lineages = [best.tree.lineage(node) for node in best.nodes.tolist()]
     pairs = [(first, second) for second in range(n_clusters) for first in range(second)]
     closest = max(pairs, key=lambda pair: best.tree.order[max(lineages[pair[0]] & lineages[pair[1]])])
     return _join(best, settings, *closest)
@@ -87,11 +87,11 @@ def _split(best: core.Auto, settings: Settings, cluster: int) -> Changes | None:
     """Splitting a joined cluster takes back its latest join."""
     parts = best.parts[cluster]
     if len(parts) > 1:
-        inside = set().union(*(_lineage(best.tree, part) for part in parts))
+        inside = set().union(*(best.tree.lineage(part) for part in parts))
         own = [
             join
             for join in settings.joins
-            if all(node in inside or _lineage(best.tree, node) & {*parts} for node in join)
+            if all(node in inside or best.tree.lineage(node) & {*parts} for node in join)
         ]
         return {"joins": as_text(tuple(join for join in settings.joins if join != own[-1])) or None}
     return {"splits": as_text((*settings.splits, parts[0]))} if best.tree.order[parts[0]] >= 0 else None
@@ -101,16 +101,11 @@ def _join(best: core.Auto, settings: Settings, first: int, second: int) -> Chang
     return {"joins": as_text((*settings.joins, (int(best.nodes[first]), int(best.nodes[second]))))}
 
 
-def _lineage(tree: core.ClusterTree, node: int) -> set[int]:
-    """A node and those above it, which have lower numbers."""
-    return {node} | (_lineage(tree, int(tree.parents[node])) if node else set())
-
-
 def _tree_figure(best: core.Auto, palette: Palette) -> charts.Figure:
     """A dendrogram of the splits that are made and the next few, the first at the top."""
     tree = best.tree
     cluster_of = {part: cluster for cluster, parts in enumerate(best.parts) for part in parts}
-    made = set().union(*(_lineage(tree, part) for part in cluster_of)) - set(cluster_of)
+    made = set().union(*(tree.lineage(part) for part in cluster_of)) - set(cluster_of)
     waiting = [node for node in np.flatnonzero(tree.order >= 0).tolist() if node not in made]
     shown = sorted([*made, *sorted(waiting, key=tree.order.item)[:NEXT_SPLITS]], key=tree.order.item)
     places: dict[int, tuple[float, float]] = {}
