@@ -7,11 +7,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 LAYERS = {
-    "": "core data < components < app",
-    "core": "types < progress checks < numerics < kde < run < engine < scores < selection variance demos < automatic",
+    "": "core data < components estimators < app",
+    "core": "types < progress checks < numerics < kde < run < engine < scores"
+    " < selection seeding variance demos < automatic",
     "data": "limits messages column_patterns < report column_roles transforms < table globe"
     " < read preparing samples < xlsx < drawing export",
-    "components": "words server < model < ui < views < lessons exports < page routes",
+    "components": "words server < model < ui < views < lessons exports"
+    " < page answers < routes < application < notebook",
 }
 """For each package, its parts from the bottom up. Parts of one layer may not import each other."""
 LIBRARIES = ("core.", "data.", "components.server", "components.model", "components.ui")

@@ -58,4 +58,4 @@ def served() -> Iterator[tuple[str, int]]:
         try:
             yield re.search(r"http://localhost:\d+", server.stdout.readline())[0] + "/", server.pid
         finally:
-            server.kill()
+            server.terminate()

@@ -1,13 +1,14 @@
 """The whole page: the header, the lesson bar and the views."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from dash import html
 
 from meanshift_lab.components import exports, lessons
-from meanshift_lab.components.model import VIEWS, ServerState, methods_with, schema
-from meanshift_lab.components.ui import action, attributes, menu, once_shown, segments, sets, when
+from meanshift_lab.components.model import VIEWS, ServerState, Settings, methods_with, schema
+from meanshift_lab.components.ui import Feed, action, attributes, menu, once_shown, segments, sets, when
 from meanshift_lab.components.views import explore, sharpening, theory
 from meanshift_lab.data.drawing import TOOLS
 
@@ -33,6 +34,17 @@ def layout(lab: ServerState, of_routes: dict[str, Any]) -> html.Div:
         id="page",
         **attributes(data_config=json.dumps(config)),
     )
+
+
+def lesson_questions() -> Iterator[tuple[Feed, Settings]]:
+    """What a browser asks at each stop of each lesson: the view's own feed, its open panel and the lesson's words."""
+    for name, stops in lessons.stop_queries().items():
+        for number, query in enumerate(stops, 1):
+            settings = Settings.parse(query | {"lesson": name, "stop": str(number)})
+            feeds = [feed for feed in VIEW_MODULES[settings.view].FEEDS if feed.leads]
+            if settings.view == "explore":
+                feeds += [explore.sidebar.FEED, *explore.PANEL_MODULES[settings.panel].FEEDS]
+            yield from ((feed, settings) for feed in (*feeds, lessons.FEED))
 
 
 def _joining(lab: ServerState) -> list[Any]:

@@ -2,16 +2,17 @@
 
 import io
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import flask
-from plotly.io.json import to_json_plotly
+import orjson
 from werkzeug.exceptions import Gone, NotFound
 
 from meanshift_lab import data
+from meanshift_lab.components.answers import Answers
 from meanshift_lab.components.model import RUN, Download, Request, ServerState, Upload, clustering, dataset, new_id
-from meanshift_lab.components.ui import Feed
+from meanshift_lab.components.ui import Feed, Message
 from meanshift_lab.components.words import cell_text, clipped
 
 MOST_DESCRIBED_COLUMNS = 14
@@ -35,21 +36,26 @@ def config(lab: ServerState) -> dict[str, Any]:
     }
 
 
-def register(server: flask.Flask, lab: ServerState, feeds: Iterable[Feed], prefix: str) -> None:
+def register(server: flask.Flask, answers: Answers, feeds: Iterable[Feed], prefix: str) -> None:
     server.config["MAX_CONTENT_LENGTH"] = data.MAX_BYTES
-    by_name = {feed.name: feed for feed in feeds}
+    lab, by_name = answers.lab, {feed.name: feed for feed in feeds}
+
+    def respond(feed: Feed, message: Message) -> flask.Response:
+        return flask.Response(orjson.dumps(answers.answer(feed, message)), mimetype="application/json")
 
     @server.post(f"{prefix}feed/<name>")
     def feed(name: str) -> flask.Response:
         if name not in by_name:
             raise NotFound
-        reply = by_name[name].answer(lab, flask.request.get_json())
-        return flask.Response(to_json_plotly(reply), mimetype="application/json")
+        return respond(by_name[name], flask.request.get_json())
 
     @server.post(f"{prefix}upload")
     def upload() -> dict[str, str]:
         upload_id = new_id()
         sent = Upload(flask.request.args.get("name", "table")[:200], flask.request.get_data(cache=False))
+        # The tab can still go back to its earlier files, but not at the cost of anyone else's.
+        for earlier in flask.request.args.getlist("replaces"):
+            lab.uploads.demote(earlier)
         lab.uploads.set(upload_id, sent)
         return {"id": upload_id, "mark": mark_of(sent)}
 
@@ -66,10 +72,10 @@ def register(server: flask.Flask, lab: ServerState, feeds: Iterable[Feed], prefi
         )
 
     @server.get(f"{prefix}row")
-    def row() -> Mapping[str, Any]:
+    def row() -> flask.Response:
         arguments = flask.request.args.to_dict()
         query = arguments | {"point": arguments.get("row", "")}
-        return ROW.answer(lab, {"query": query, "upload": arguments.get("upload"), "tab": arguments.get("tab", "")})
+        return respond(ROW, {"query": query, "upload": arguments.get("upload"), "tab": arguments.get("tab", "")})
 
     @server.get(f"{prefix}qr.svg")
     def qr_code() -> flask.Response:
@@ -90,7 +96,7 @@ def _render_row(request: Request) -> dict[str, Any]:
     return {"cells": _describe(request, point)}
 
 
-ROW = Feed("row", (*RUN, "point"), ("cells",), _render_row, is_light=True)
+ROW = Feed("row", (*RUN, "point"), ("cells",), _render_row)
 """What a hover shows. It is a feed because the run may have to be computed again, as after a restart."""
 
 

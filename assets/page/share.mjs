@@ -20,7 +20,10 @@ onAction("copy-link", (button) => {
   const aboutFile = usesFile((state.shown ?? state.wanted).query)
     ? " It holds your settings and none of your data, so it will ask for the file."
     : "";
-  say(`${isCopied ? "Copied" : "Copy this link:"} ${link()}${aboutFile}`);
+  const aboutReach = state.config.address
+    ? ""
+    : "Links open on this computer only, unless the lab is started with --host 0.0.0.0. ";
+  say(`${aboutReach}${isCopied ? "Copied" : "Copy this link:"} ${link()}${aboutFile}`);
 });
 
 addEventListener("toggle", ({ target }) => target.id === "join-menu" && rendered(), { capture: true });

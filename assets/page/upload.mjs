@@ -3,6 +3,8 @@ import { create, onAction } from "../state/dom.mjs";
 import { say } from "../state/messages.mjs";
 import { dispatch, state } from "../state/store.mjs";
 
+const MOST_REPLACED = 50;
+
 let sending = null;
 onAction("stop-sending", () => sending.abort());
 
@@ -16,7 +18,8 @@ async function send(file) {
   const controller = (sending = new AbortController());
   const slow = setTimeout(() => say(`Sending ${file.name}…`, [{ label: "Cancel", action: "stop-sending" }]), 500);
   try {
-    const address = `upload?${new URLSearchParams({ name: file.name })}`;
+    const earlier = Object.values(state.files).map(({ file: { id } }) => ["replaces", id]);
+    const address = `upload?${new URLSearchParams([["name", file.name], ...earlier.slice(-MOST_REPLACED)])}`;
     const response = await fetch(address, { method: "POST", body: file, signal: controller.signal });
     if (response.ok) dispatch({ type: "uploaded", file: await response.json() });
     else say(response.status === 413 ? tooLarge : `The server refused the file (${response.statusText}).`);

@@ -8,14 +8,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from meanshift_lab.components.model.settings import UPLOAD, Settings
-from meanshift_lab.components.server import Cache, Crowd, Jobs
+from meanshift_lab.components.server import Cache
 from meanshift_lab.core.progress import Progress, ignore_progress, part_of
 
 T = TypeVar("T")
 LARGE_ROWS = 50_000
 LARGE_BYTES = 2_000_000
-UPLOADS_BUDGET = 600_000_000
-RESULTS_BUDGET = 2_000_000_000
+BUDGET = 1_000_000_000
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,15 @@ class ServerState:
     """Where other people reach this server, if they can."""
     opened: dict[str, Upload] = field(default_factory=dict)
     """The file from the command line, by its id. It never expires."""
-    uploads: Cache = field(default_factory=lambda: Cache(UPLOADS_BUDGET))
-    results: Cache = field(default_factory=lambda: Cache(RESULTS_BUDGET))
-    jobs: Jobs = field(default_factory=Jobs)
-    crowd: Crowd = field(default_factory=Crowd)
+    uploads: Cache = field(default_factory=lambda: Cache(BUDGET))
+    results: Cache = field(default_factory=lambda: Cache(BUDGET))
+    """Stages in a worker, and finished replies in the web process."""
+
+    def upload(self, upload_id: str | None) -> Upload | None:
+        return self.opened.get(upload_id or "") or self.uploads.get(upload_id)
+
+    def upload_name(self, upload_id: str | None) -> str | None:
+        return upload.name if (upload := self.upload(upload_id)) else None
 
 
 def new_id() -> str:
@@ -54,14 +58,15 @@ class Request:
     settings: Settings
     upload_id: str | None = None
     progress: Progress = ignore_progress
-    published: list[str] = field(default_factory=list)
-    """The keys of the downloads that this request's answer points to."""
+    published: dict[str, Download] = field(default_factory=dict)
+    """The downloads that this request's answer points to, by their keys."""
     stages: dict[str, Any] = field(default_factory=dict)
     """What this request has used, so that it computes nothing twice even if the cache cannot hold it all."""
 
     @property
     def upload(self) -> Upload | None:
-        return self.lab.opened.get(self.upload_id or "") or self.lab.uploads.get(self.upload_id)
+        """A worker is sent the whole file each time, so only a cached stage should ask."""
+        return self.lab.upload(self.upload_id)
 
     @property
     def is_large(self) -> bool:
@@ -89,20 +94,22 @@ class Request:
     def cached(self, name: str, fields: tuple[str, ...], compute: Callable[["Request"], T]) -> T:
         """Compute once for each value of `fields`, which are the only settings that `compute` may read."""
 
-        def work() -> T:
+        def work() -> tuple[T, dict[str, Download]]:
             self.progress(0.0)  # raises if the job was cancelled
-            return compute(self.under(self.settings.only(fields)))
+            own = replace(self, settings=self.settings.only(fields), published={})
+            return compute(own), own.published
 
         key = self.key(name, fields)
         if key not in self.stages:
             self.stages[key] = self.lab.results.get_or_compute(key, work, lambda: self.progress(0.0))
-        return self.stages[key]
+        value, published = self.stages[key]
+        self.published.update(published)
+        return value
 
     def publish(self, name: str, fields: tuple[str, ...], make: Callable[[], Download]) -> str:
         """Hold bytes for the browser to fetch, and give their address."""
         key = self.key(f"download {name}", fields)
-        self.lab.results.get_or_compute(key, make, lambda: self.progress(0.0))
-        self.published.append(key)
+        self.published[key] = self.lab.results.get_or_compute(key, make, lambda: self.progress(0.0))
         return f"download/{key}"
 
 

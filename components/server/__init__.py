@@ -1,8 +1,9 @@
-"""What any web application needs: jobs, a cache and guards.
+"""What any web application needs: a listener, jobs in worker processes, a cache and guards.
 
 It knows nothing of Dash or of clustering.
 """
 
-from . import bundles, security
+from . import bundles, listening, security
 from .cache import Cache
-from .jobs import Cancelled, Crowd, Jobs
+from .jobs import Job, Jobs, WorkerLost
+from .worker import Cancelled, Link

@@ -1,124 +1,110 @@
-"""Work in threads: shared by all who want the same result, stopped when nobody does, and fair to quick jobs."""
+"""Jobs in worker processes: shared by all who want the same result, and stopped when nobody does.
 
+Quick jobs have a worker for each core. Long ones run in background workers, which the system gives only the time that
+is left over. A worker serves one tab at a time, so no tab can take more than one of each kind.
+"""
+
+import atexit
+import itertools
 import threading
 import time
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
-from cachetools import TTLCache
+import psutil
+from cachetools import LRUCache
+from loky import cpu_count
 
-from meanshift_lab.core.progress import Progress
+from meanshift_lab.components.server.worker import Cancelled, Kind, Work, Worker
 
-THREADS = 40
-SLOW_SEATS = 3
-CROWD = 12
-BRIEF = 0.008
-"""Seconds of work that a job may do without waiting its turn."""
-SLOW_AFTER = 0.4
-"""Seconds of work after which a job gives way to quicker ones."""
-GIVE_WAY = 6
-"""A slow job waits for quick ones up to this many times as long as it has just worked."""
+LONG_AFTER = 0.4
+"""Seconds of processor time after which a tab's jobs move to the background, if another job needs their worker."""
+KILL_AFTER = 0.6
+"""Seconds that a job has to stop by itself."""
 ABANDONED_AFTER = 20.0
 """Seconds without a poll after which a job's tab counts as closed."""
+CHECK_EVERY = 0.05
+FEWEST_IN_BACKGROUND = 3
+MEMORY_SHARE = 0.75
+"""Of the machine's memory, which the server may use by default."""
+HEADROOM = 0.1
+"""The share of the memory bound that is left for what a job allocates between two checks."""
 
 
-class Cancelled(Exception):
-    """Nobody waits for the job any more."""
-
-
-class _NoSeat(Exception):
-    """The job has turned out slow while every seat for slow jobs is taken."""
+class WorkerLost(Exception):
+    """The job's process was ended from outside."""
 
 
 @dataclass(eq=False)
 class Job:
-    work: Callable[[Progress], Any]
+    work: Work
+    """It is pickled, and called in a worker."""
+    tab: str
+    subject: Hashable = None
+    """Jobs on one subject go back to the same worker, which has their earlier stages."""
+    is_long: bool = False
+    answer: Callable[[Any], Any] = lambda question: None
     future: Future[Any] = field(default_factory=Future)
     fraction: float = 0.0
     watchers: dict[Hashable, float] = field(default_factory=dict)
     """Who waits for it, and when each last asked."""
+    stopped_at: float | None = None
 
     def is_wanted(self) -> bool:
-        return time.monotonic() - max(list(self.watchers.values()), default=-float("inf")) < ABANDONED_AFTER
+        return time.monotonic() - max(self.watchers.values(), default=-float("inf")) < ABANDONED_AFTER
 
 
-class Crowd:
-    """Tells when so many tabs are active that none should ask for what its user has not scrolled to."""
+@dataclass
+class _Duty:
+    """What a worker is doing."""
 
-    def __init__(self) -> None:
-        self._tabs: TTLCache[str, bool] = TTLCache(CROWD, ttl=5)
-        self._lock = threading.Lock()
-
-    def is_large_with(self, tab: str) -> bool:
-        with self._lock:
-            self._tabs[tab] = True
-            return len(self._tabs) == CROWD
-
-
-class _Pace:
-    """One running job's share of the processor.
-
-    A brief job just runs. Quick ones take turns, because at once they would only fight over the interpreter. Only a
-    few slow ones run at once, and they pause while a quick one runs.
-    """
-
-    def __init__(self, turn: threading.Lock, seats: threading.Semaphore, *, is_seated: bool) -> None:
-        self._turn, self._seats, self._is_seated, self._has_turn = turn, seats, is_seated, False
-        self._began = self._worked = time.thread_time()
-        self._resumed = time.monotonic()
-
-    def keep(self) -> None:
-        worked, now = time.thread_time(), time.monotonic()
-        if self._is_seated:
-            until = now + min(GIVE_WAY * (now - self._resumed), 1.0)
-            while self._turn.locked() and time.monotonic() < until:
-                time.sleep(0.005)
-        elif worked - self._began > SLOW_AFTER:
-            self.leave()
-            self._is_seated = self._seats.acquire(blocking=False)
-            if not self._is_seated:
-                raise _NoSeat
-        elif now - self._resumed > 0.04 and worked - self._worked < 0.002:
-            self.leave()  # it waits for another job's result, and that job may need the turn
-        elif worked - self._began > BRIEF and not self._has_turn:
-            self._has_turn = self._turn.acquire()
-        self._worked, self._resumed = worked, time.monotonic()
-
-    def leave(self) -> None:
-        if self._has_turn:
-            self._turn.release()
-        if self._is_seated:
-            self._seats.release()
-        self._has_turn = self._is_seated = False
+    jobs: dict[int, Job] = field(default_factory=dict)
+    tab: str | None = None
+    cpu_before: float = 0.0
+    """The worker's processor time when it took on the tab."""
 
 
 class Jobs:
-    """Slow jobs without a seat queue apart and hold no thread, so a quick job always finds one."""
+    """`preload` names the module that workers import. `memory` bounds the bytes of this process and all its workers."""
 
-    def __init__(self) -> None:
-        self._jobs: dict[Hashable, Job] = {}
-        self._lock = threading.Lock()
-        self._turn = threading.Lock()
-        self._seats = threading.Semaphore(SLOW_SEATS)
-        self._pool = ThreadPoolExecutor(THREADS, "job")
-        self._seat_queue = ThreadPoolExecutor(1, "seat")
+    def __init__(self, preload: str, workers: int | None = None, memory: float | None = None) -> None:
+        self.memory = int(memory or MEMORY_SHARE * psutil.virtual_memory().total)
+        self._preload, self._n_quick = preload, workers or cpu_count()
+        self._by_key: dict[Hashable, Job] = {}
+        self._waiting: list[Job] = []
+        self._duties: dict[Worker, _Duty] = {}
+        self._homes: LRUCache[Hashable, Worker] = LRUCache(1000)
+        self._numbers = itertools.count(1)
+        self._lock = threading.RLock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._supervise, daemon=True).start()
+        atexit.register(self.close)
 
-    def watch(self, watcher: Hashable, key: Hashable, work: Callable[[Progress], Any], *, is_slow: bool = False) -> Job:
+    @property
+    def workers(self) -> dict[Worker, list[Job]]:
+        """Each worker, with its running jobs."""
+        with self._lock:
+            return {worker: list(duty.jobs.values()) for worker, duty in self._duties.items()}
+
+    def start_ahead(self, *, for_a_class: bool) -> None:
+        """Start workers before they are needed: one, or all the quick ones."""
+        with self._lock:
+            for _ in range(self._n_quick if for_a_class else 1):
+                self._start_worker(is_background=False)
+
+    def watch(self, watcher: Hashable, key: Hashable, make: Callable[[], Job]) -> Job:
         """Start or join the job for `key`, in place of whatever the watcher waited for before."""
         with self._lock:
-            self._release(watcher, keep=key)
-            job = self._jobs.get(key)
-            is_new = job is None
+            job = self._by_key.get(key)
             if job is None:
-                job = self._jobs[key] = Job(work)
+                job = self._by_key[key] = make()
+                self._waiting.append(job)
             job.watchers[watcher] = time.monotonic()
-        if is_new and is_slow:
-            self._seat_queue.submit(self._run_when_seated, job)
-        elif is_new:
-            self._pool.submit(self._run, job)
-        return job
+            self._release(watcher, keep=job)
+            self._assign()
+            return job
 
     def drop(self, watcher: Hashable, job: Job | None = None) -> None:
         """Stop waiting: for `job` alone, or for anything."""
@@ -127,38 +113,128 @@ class Jobs:
                 self._release(watcher)
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         with self._lock:
-            for job in self._jobs.values():
-                job.watchers.clear()
-        self._seat_queue.shutdown()
-        self._pool.shutdown()
+            self._closed.set()
+            workers = list(self._duties)
+            for worker in workers:
+                worker.kill()
+        for worker in workers:
+            worker.join()
 
-    def _release(self, watcher: Hashable, keep: Hashable = None) -> None:
-        for key, job in list(self._jobs.items()):
-            if key != keep:
+    def _release(self, watcher: Hashable, keep: Job | None = None) -> None:
+        for key, job in list(self._by_key.items()):
+            if job is not keep:
                 job.watchers.pop(watcher, None)
             if not job.is_wanted():
-                del self._jobs[key]
+                del self._by_key[key]
+                self._stop(job)
 
-    def _run(self, job: Job, is_seated: bool = False) -> None:
-        pace = _Pace(self._turn, self._seats, is_seated=is_seated)
+    def _stop(self, job: Job) -> None:
+        if job in self._waiting:
+            self._dismiss(job, Cancelled())
+        for worker, duty in self._duties.items():
+            for number in [number for number, each in duty.jobs.items() if each is job and job.stopped_at is None]:
+                job.stopped_at = time.monotonic()
+                worker.send("stop", number)
 
-        def progress(fraction: float) -> None:
-            if not job.is_wanted():
-                raise Cancelled
-            job.fraction = max(job.fraction, fraction)
-            pace.keep()
+    def _dismiss(self, job: Job, error: Exception) -> None:
+        self._waiting.remove(job)
+        job.future.set_exception(error)
 
-        try:
-            progress(0.0)
-            job.future.set_result(job.work(progress))
-        except _NoSeat:
-            self._seat_queue.submit(self._run_when_seated, job)
-        except Exception as error:
+    def _start_worker(self, *, is_background: bool) -> None:
+        self._duties[Worker(self._preload, self._hear, is_background=is_background)] = _Duty()
+
+    def _assign(self) -> None:
+        """Give each waiting job, oldest first, to its tab's worker or to an idle one."""
+        for job in list(self._waiting):
+            lane = {worker: duty for worker, duty in self._duties.items() if worker.is_background == job.is_long}
+            own = [worker for worker, duty in lane.items() if duty.jobs and duty.tab == job.tab]
+            idle = [worker for worker, duty in lane.items() if worker.is_ready and not duty.jobs]
+            most = max(self._n_quick, FEWEST_IN_BACKGROUND) if job.is_long else self._n_quick
+            if self._closed.is_set():
+                self._dismiss(job, WorkerLost())
+            elif own or idle:
+                home = self._homes.get((job.is_long, job.subject))
+                self._begin(job, own[0] if own else home if home in idle else idle[0])
+            elif len(lane) < most and all(worker.is_ready for worker in lane):
+                self._start_worker(is_background=job.is_long)
+
+    def _begin(self, job: Job, worker: Worker) -> None:
+        self._waiting.remove(job)
+        self._homes[job.is_long, job.subject] = worker
+        # The worker goes to the back, so that a new subject takes the one that has rested longest.
+        duty = self._duties.pop(worker)
+        duty = self._duties[worker] = duty if duty.jobs else _Duty({}, job.tab, worker.cpu_seconds())
+        duty.jobs[number := next(self._numbers)] = job
+        worker.send("start", number, job.work)
+
+    def _hear(self, worker: Worker, kind: Kind, number: int, value: Any) -> None:
+        with self._lock:
+            if worker not in self._duties:
+                return
+            jobs = self._duties[worker].jobs
+            if kind == "progress":
+                jobs[number].fraction = max(jobs[number].fraction, value)
+            elif kind == "question":
+                worker.send("answer", number, jobs[number].answer(value))
+            elif kind == "done":
+                jobs.pop(number).future.set_result(value)
+            elif kind == "failed":
+                self._fail(jobs.pop(number), value)
+            elif kind == "ready":
+                worker.is_ready = True
+            else:
+                self._retire(worker, WorkerLost())
+            self._assign()
+
+    def _fail(self, job: Job, error: Exception) -> None:
+        """A job that was stopped and is still wanted is on its way to the background, and waits there."""
+        if isinstance(error, Cancelled) and job in self._by_key.values():
+            job.stopped_at = None
+            self._waiting.append(job)
+        else:
             job.future.set_exception(error)
-        finally:
-            pace.leave()
 
-    def _run_when_seated(self, job: Job) -> None:
-        self._seats.acquire()
-        self._pool.submit(self._run, job, is_seated=True)
+    def _retire(self, worker: Worker, error: Exception) -> None:
+        worker.kill()
+        for job in self._duties.pop(worker).jobs.values():
+            self._fail(job, error)
+        if not worker.is_ready:  # or a worker that cannot start would be tried for ever
+            for job in [job for job in self._waiting if job.is_long == worker.is_background]:
+                self._dismiss(job, error)
+
+    def _supervise(self) -> None:
+        web = psutil.Process()
+        while not self._closed.wait(CHECK_EVERY):
+            if not (busy := [worker for worker, jobs in self.workers.items() if jobs]):
+                continue
+            used = {worker: worker.memory() for worker in self.workers}
+            is_over = sum(used.values()) + web.memory_info().rss > (1 - HEADROOM) * self.memory
+            with self._lock:
+                if self._closed.is_set():
+                    return
+                self._release(None)
+                for worker in self._duties.keys() & busy:
+                    self._enforce(worker, self._duties[worker])
+                if is_over:
+                    self._free_memory(used)
+                self._assign()
+
+    def _enforce(self, worker: Worker, duty: _Duty) -> None:
+        """Move long jobs out of others' way, and end a worker whose jobs do not stop."""
+        is_in_the_way = not worker.is_background and any(not job.is_long for job in self._waiting)
+        if is_in_the_way and worker.cpu_seconds() - duty.cpu_before > LONG_AFTER:
+            for job in duty.jobs.values():
+                job.is_long = True
+                self._stop(job)
+        now = time.monotonic()
+        if duty.jobs and all(job.stopped_at and now - job.stopped_at > KILL_AFTER for job in duty.jobs.values()):
+            self._retire(worker, Cancelled())
+            self._start_worker(is_background=worker.is_background)
+
+    def _free_memory(self, used: dict[Worker, int]) -> None:
+        """Idle workers go first, since they hold only what can be computed again."""
+        ready = [worker for worker in self._duties if worker.is_ready and worker in used]
+        if ready:
+            self._retire(max(ready, key=lambda worker: (not self._duties[worker].jobs, used[worker])), MemoryError())

@@ -35,6 +35,12 @@ def network_names(host: str) -> list[str]:
     return [*(_own_addresses() if host in EVERY_INTERFACE else [in_url(host)]), name, f"{name.split('.')[0]}.local"]
 
 
+@cached(TTLCache(64, ttl=60), lock=threading.Lock())
+def _dns_name(name: str) -> str:
+    """What the network's DNS calls one of this machine's own names or addresses."""
+    return socket.getfqdn(name).lower()
+
+
 def _own_addresses() -> list[str]:
     """The busiest interface comes first, since bridges of virtual machines and containers are mostly idle."""
     traffic = psutil.net_io_counters(pernic=True)
@@ -58,7 +64,9 @@ def guard(server: flask.Flask, names: Callable[[], Iterable[str]], address: str 
 
     @server.before_request
     def refuse_other_sites() -> None:
-        if urlsplit(f"//{flask.request.host}").hostname not in trusted():
+        host = urlsplit(f"//{flask.request.host}").hostname or ""
+        # DNS can be slow, so it is asked only about a request that would otherwise be refused.
+        if host not in trusted() and host not in (_dns_name(name.strip("[]")) for name in names()):
             raise BadRequest("This is not one of the server's own names. Use the address that it printed.")
         origin = flask.request.origin
         if origin is not None and urlsplit(origin).netloc not in {flask.request.host, public.netloc} - {""}:

@@ -14,7 +14,7 @@ from selenium.webdriver import ActionChains, ChromeOptions, FirefoxOptions, Keys
 from selenium.webdriver.support.select import Select
 from waitress import wasyncore
 
-from meanshift_lab.app import create_app, listen
+from meanshift_lab.components.application import Application
 
 FLAGS = """--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync
 --disable-renderer-backgrounding"""
@@ -48,19 +48,18 @@ class Server:
     """The real server, in a thread, on a free port of the loopback interface."""
 
     def __init__(self, port=0, **options):
-        self.app = create_app(**options)
-        self.lab = self.app.server.extensions["lab"]
-        self._server = listen(self.app, "127.0.0.1", port)
+        self.app = Application(**options)
+        self._server = self.app.listen("127.0.0.1", port)
         self.port = int(self._server.effective_port)
-        self.url = f"http://localhost:{self.port}{self.app.config.url_base_pathname}"
+        self.url = f"http://localhost:{self.port}{self.app.prefix}"
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()
 
     def stop(self):
-        self.lab.jobs.close()
         self._server.task_dispatcher.shutdown()
         self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._server._map))
         self._thread.join(5)
+        self.app.jobs.close()
 
 
 def start_browser(downloads, *flags):

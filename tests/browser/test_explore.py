@@ -1,16 +1,15 @@
 """The main job: change the method, scrub, play, and read the scores."""
 
-import threading
-import time
-
 import numpy as np
 import pytest
 from selenium.webdriver import Keys
 from sklearn import metrics
 
 from meanshift_lab import core, data
+from meanshift_lab.components import answers
 from meanshift_lab.components.ui.charts import PALETTE
 from meanshift_lab.components.views.explore import summary
+from tests import works
 from tests.datasets import sample_points
 
 
@@ -212,26 +211,16 @@ def test_steps_after_the_collapse_are_shaded_as_over_merged(page):
 
 
 @pytest.fixture
-def slow_job(page, monkeypatch):
-    """A page on which CLUES is running, and will until it is stopped. Gives the event of its stopping."""
-    stopped = threading.Event()
-
-    def endless(points, *, progress, **options):
-        try:
-            while True:
-                progress(0.4)
-                time.sleep(0.01)
-        finally:
-            stopped.set()
-
-    monkeypatch.setattr(core, "clues", endless)
+def slow_job(page, server, monkeypatch):
+    """A page on which CLUES is running, and will until it is stopped. Gives a test of whether it has stopped."""
+    monkeypatch.setattr(answers, "_render", works.endless_clues)
     page.open(sample="blobs", seed=4321).button("CLUES").click()
     page.wait(lambda: page.one("#explore-feed progress").get_property("value") > 0)
-    return stopped
+    return lambda: not any(server.app.jobs.workers.values())
 
 
 def test_slow_work_shows_progress_and_can_be_cancelled(page, slow_job):
-    page.press("Cancel").wait(slow_job.is_set)
+    page.press("Cancel").wait(slow_job)
     assert page.text("#headline").startswith("4 clusters")
     assert page.one('button[name="method"][aria-pressed="true"]').text == "Kernel"
 
@@ -239,4 +228,4 @@ def test_slow_work_shows_progress_and_can_be_cancelled(page, slow_job):
 def test_an_upload_replaces_a_running_job(page, slow_job, tmp_path):
     (tmp_path / "six.csv").write_text("size\n1\n1.2\n1.4\n8\n8.2\n8.4\n")
     assert page.upload(tmp_path / "six.csv").text("#headline").startswith("2 clusters")
-    page.wait(slow_job.is_set)
+    page.wait(slow_job)

@@ -87,7 +87,7 @@ def facts(request: Request) -> dict[str, str]:
 
 def render(request: Request) -> dict[str, Any]:
     loaded, prepared = table(request), dataset(request).prepared
-    sample, upload = data.SAMPLES.get(request.settings.sample), request.upload
+    sample, file_name = data.SAMPLES.get(request.settings.sample), request.lab.upload_name(request.upload_id)
     numeric, every = column_choices(request, numbers_only=True), column_choices(request)
     principal = {"pc1": "Principal axis 1", "pc2": "Principal axis 2"} if len(prepared.axes) > 1 else {}
     axes = options({"auto": "Automatic"} | principal | numeric)
@@ -102,7 +102,7 @@ def render(request: Request) -> dict[str, Any]:
     size = f"{count(len(prepared.points), 'row')} in {used}."
     remarks = None if sample else html.A("See how the file was read.", href="#panels", **sets(panel="table"))
     return {
-        "sample-select.children": options(({UPLOAD: upload.name} if upload else {}) | SAMPLE_TITLES),
+        "sample-select.children": options(({UPLOAD: file_name} if file_name else {}) | SAMPLE_TITLES),
         "data-note.children": [sentences(*about, size, *prepared.notes, ""), " ", remarks],
         "column-list.children": [
             checkbox("columns", name, str(position)) for position, name in numeric.items() if position not in set_aside

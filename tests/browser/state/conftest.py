@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from meanshift_lab.components.ui import Feed
+from meanshift_lab.components.answers import Answers
 
 
 @pytest.fixture
@@ -15,20 +15,20 @@ def gate(monkeypatch):
 
     @contextmanager
     def holding(name):
-        answer, has_begun, is_held, is_over = Feed.answer, *(threading.Event() for _ in range(3))
+        answer, has_begun, is_held, is_over = Answers.answer, *(threading.Event() for _ in range(3))
 
-        def held(feed, lab, message):
+        def held(answers, feed, message):
             if feed.name == name and "query" in message and not has_begun.is_set():
                 has_begun.set()
                 return {"state": "working", "fraction": 0.5, "crowded": False}
-            reply = answer(feed, lab, message)
+            reply = answer(answers, feed, message)
             if feed.name == name and reply["state"] == "done":
                 is_held.set()
                 is_over.wait()
             return reply
 
         with monkeypatch.context() as patch:
-            patch.setattr(Feed, "answer", held)
+            patch.setattr(Answers, "answer", held)
             try:
                 yield is_held
             finally:

@@ -17,10 +17,9 @@ import flask
 import numpy as np
 import pandas as pd
 
-from meanshift_lab.components import routes
+from meanshift_lab.components import answers, routes
 from meanshift_lab.components.exports import EXPORTS
 from meanshift_lab.components.model import Upload
-from meanshift_lab.components.ui import feed
 from tests.browser.driver import Page, Server, start_browser, start_firefox
 from tests.browser.state import rules
 from tests.browser.state.rules import SCHEMA, query_of
@@ -97,7 +96,7 @@ class Walk:
     def start_server(self, port):
         opened = self.opened and Upload(self.opened.name, self.opened.read_bytes())
         self.server = Server(port, opened=opened, address="http://example.org/")
-        flask_app = self.server.app.server
+        flask_app = self.server.app.dash.server
         flask_app.add_url_rule("/hands.mjs", view_func=lambda: flask.send_file(HANDS))
         flask_app.wsgi_app = delayed(flask_app.wsgi_app, random.Random(self.chance.random()))
 
@@ -213,7 +212,7 @@ class Walk:
         assert text in boxes or self.seen["message"]
 
     def cancel(self):
-        with mock.patch.object(feed, "PATIENCE", 0):
+        with mock.patch.object(answers, "PATIENCE", 0):
             fresh = self.gesture(
                 'input[type="text"]:is([name="bandwidth"], [name="h"])', [f"{self.chance.uniform(0.3, 2):.3f}"]
             )
@@ -304,7 +303,7 @@ class Walk:
         if self.chance.random() < 0.3:
             self.page.js("sessionStorage.clear()")
             self.held.clear()
-        with mock.patch.object(feed, "PATIENCE", 0.02):
+        with mock.patch.object(answers, "PATIENCE", 0.02):
             self.page.driver.get(link)
             if self.chance.random() < 0.4:
                 self.act(self.gesture(CANCEL, patience=800))

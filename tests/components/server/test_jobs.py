@@ -1,132 +1,126 @@
+"""Jobs, in real worker processes."""
+
 import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
+import psutil
 import pytest
+from dash.testing.wait import until
 
-from meanshift_lab import core, data
-from meanshift_lab.components.model import Request, ServerState, Settings
+from meanshift_lab.components.server import Cancelled, Job, Jobs, WorkerLost
 from meanshift_lab.components.server import jobs as jobs_module
-from meanshift_lab.components.server.cache import Cache
-from meanshift_lab.components.server.jobs import Cancelled, Jobs
-from meanshift_lab.components.views import explore
+from tests import works
+
+PATIENCE = 60
 
 
 @pytest.fixture
-def jobs():
-    running = Jobs()
-    yield running
-    running.close()
+def start():
+    started = []
+    yield lambda **options: started.append(Jobs("json", **options)) or started[-1]
+    for each in started:
+        each.close()
 
 
-def until(released):
-    def work(progress):
-        while not released.is_set():
-            np.sort(np.random.default_rng(0).random(20_000))
-            progress(0.5)
-        return "finished"
-
-    return work
+@pytest.fixture
+def jobs(start):
+    return start(workers=1)
 
 
-def test_a_newer_job_replaces_the_older_one(jobs):
-    older = jobs.watch("tab", "h=1", until(threading.Event()))
-    assert jobs.watch("tab", "h=2", lambda progress: 2).future.result(10) == 2
-    assert isinstance(older.future.exception(10), Cancelled)
+def submit(jobs, tab, work, key=None, **options):
+    return jobs.watch((tab, work), key or (tab, work), lambda: Job(work, tab, **options))
+
+
+def running(jobs, tab, work=works.until_told, **options):
+    """A job that has begun, and the event that lets it end."""
+    has_begun, may_end = threading.Event(), threading.Event()
+    job = submit(jobs, tab, work, answer=lambda question: has_begun.set() or may_end.is_set(), **options)
+    assert has_begun.wait(PATIENCE)
+    return job, may_end
+
+
+def process_of(jobs, job):
+    return next(worker.process for worker, own in jobs.workers.items() if job in own)
+
+
+@pytest.fixture(autouse=True)
+def nobody_polls(monkeypatch):
+    monkeypatch.setattr(jobs_module, "ABANDONED_AFTER", 600)
+
+
+def test_a_newer_job_replaces_the_older_one_in_the_same_worker(jobs):
+    older, _ = running(jobs, "tab")
+    process = process_of(jobs, older)
+    newer = jobs.watch(("tab", works.until_told), "newer", lambda: Job(works.whereabouts, "tab"))
+    assert newer.future.result(PATIENCE)[0] == process.pid != psutil.Process().pid
+    assert isinstance(older.future.exception(PATIENCE), Cancelled)
 
 
 def test_a_shared_job_runs_once_and_outlives_one_of_its_watchers(jobs):
-    released = threading.Event()
-    job = jobs.watch("first", "same", until(released))
-    assert jobs.watch("second", "same", lambda progress: "again") is job
-    jobs.drop("first")
-    time.sleep(0.02)
-    released.set()
-    assert job.future.result(10) == "finished"
+    job, may_end = running(jobs, "first", key="same")
+    assert submit(jobs, "second", works.until_told, key="same") is job
+    jobs.drop(("first", works.until_told))
+    may_end.set()
+    assert job.future.result(PATIENCE)
 
 
-def test_slow_jobs_neither_starve_a_quick_one_nor_get_lost(jobs, monkeypatch):
-    monkeypatch.setattr(jobs_module, "SLOW_AFTER", 0.02)
-    released = threading.Event()
-    slow = [jobs.watch(tab, tab, until(released)) for tab in range(50)]
-    assert jobs.watch("student", "quick", lambda progress: "quick").future.result(10) == "quick"
-    released.set()
-    assert [job.future.result(10) for job in slow] == ["finished"] * 50
+def test_a_long_job_moves_to_the_background_for_a_quick_one_and_is_not_lost(jobs):
+    long, may_end = running(jobs, "analyst")
+    quick_pid, quick_priority = submit(jobs, "student", works.whereabouts).future.result(PATIENCE)
+    may_end.set()
+    pid, priority = long.future.result(PATIENCE)
+    assert quick_priority == psutil.Process().nice() != priority
+    assert pid != quick_pid
 
 
-def test_a_job_that_waits_for_anothers_result_gives_up_the_turn(jobs):
-    store, has_turn, is_computing = Cache(1000), threading.Event(), threading.Event()
+def test_one_tabs_long_jobs_share_a_worker_and_leave_room_for_anothers(jobs):
+    own = [running(jobs, "analyst", is_long=True)[0]]
+    own += [jobs.watch(n, n, lambda: Job(works.until_stopped, "analyst", is_long=True)) for n in range(2, 6)]
+    assert len({process_of(jobs, job) for job in own}) == 1
+    assert submit(jobs, "other", works.whereabouts, is_long=True).future.result(PATIENCE)
 
-    def work_a_while(progress):
-        began = time.thread_time()
-        while time.thread_time() - began < 3 * jobs_module.BRIEF:
-            progress(0)
 
-    def first(progress):
-        work_a_while(progress)
-        has_turn.set()
-        is_computing.wait(10)
-        return store.get_or_compute("shared", lambda: "again", lambda: progress(0))
-
-    def second(progress):
-        def compute():
-            is_computing.set()
-            work_a_while(progress)
-            return "once"
-
-        has_turn.wait(10)
-        return store.get_or_compute("shared", compute, lambda: progress(0))
-
-    started = [jobs.watch(work, work, work) for work in (first, second)]
-    assert [job.future.result(10) for job in started] == ["once", "once"]
+def test_a_job_that_does_not_listen_is_stopped_all_the_same(jobs):
+    job, _ = running(jobs, "tab", works.deaf)
+    process = process_of(jobs, job)
+    jobs.drop(("tab", works.deaf))
+    assert isinstance(job.future.exception(PATIENCE), Cancelled)
+    until(lambda: not process.is_running(), PATIENCE)
+    assert submit(jobs, "tab", works.whereabouts).future.result(PATIENCE)
 
 
 def test_a_job_that_nobody_asks_about_stops(jobs, monkeypatch):
+    job, _ = running(jobs, "closed tab")
     monkeypatch.setattr(jobs_module, "ABANDONED_AFTER", 0.05)
-    assert isinstance(jobs.watch("closed tab", "key", until(threading.Event())).future.exception(10), Cancelled)
+    assert isinstance(job.future.exception(PATIENCE), Cancelled)
 
 
-def test_the_store_drops_what_was_used_longest_ago():
-    store = Cache(2500)
-    store.set("a", np.zeros(100))
-    store.set("b", {"nested": (np.zeros(100),)})
-    store.get("a")
-    store.set("c", np.zeros(150))
-    assert [store.get(key) is not None for key in "abc"] == [True, False, True]
+def test_a_killed_worker_costs_only_its_own_job(start):
+    jobs = start(workers=2)
+    (lost, _), (other, may_end) = running(jobs, "first", is_long=True), running(jobs, "second", is_long=True)
+    process_of(jobs, lost).kill()
+    assert isinstance(lost.future.exception(PATIENCE), WorkerLost)
+    may_end.set()
+    assert other.future.result(PATIENCE)
+    assert submit(jobs, "first", works.whereabouts, is_long=True).future.result(PATIENCE)
 
 
-def test_the_store_computes_once_for_many_threads_and_again_after_a_failure():
-    store, calls = Cache(1000), []
-
-    def compute():
-        calls.append(1)
-        time.sleep(0.02)
-        if len(calls) == 1:
-            raise Cancelled
-        return 7
-
-    with ThreadPoolExecutor(8) as pool:
-        futures = [pool.submit(store.get_or_compute, "key", compute, lambda: None) for _ in range(8)]
-    assert [future.result() for future in futures if not future.exception()] == [7] * 7
-    assert len(calls) == 2
+def test_the_job_that_passes_the_memory_bound_is_the_one_that_fails(start):
+    jobs = start(memory=psutil.Process().memory_info().rss / (1 - jobs_module.HEADROOM) + 1.2e9)
+    other, may_end = running(jobs, "student", is_long=True)
+    assert isinstance(submit(jobs, "analyst", works.greedy).future.exception(PATIENCE), MemoryError)
+    may_end.set()
+    assert other.future.result(PATIENCE)
 
 
-def test_the_store_counts_a_shared_array_once_and_until_its_last_holder_goes():
-    store, shared = Cache(1_000_000), np.zeros(100_000)
-    for key in "abc":
-        store.set(key, {"table": shared, "own": np.zeros(1000)})
-    assert all(store.get(key) for key in "abc")
-    store.set("d", np.zeros(50_000))
-    assert [store.get(key) is not None for key in "abcd"] == [False, False, False, True]
-    store.set("e", np.zeros(50_000))
-    assert store.get("d") is not None
+def test_a_worker_that_cannot_start_fails_its_job():
+    jobs = Jobs("no_such_module")
+    assert isinstance(submit(jobs, "tab", works.whereabouts).future.exception(PATIENCE), WorkerLost)
+    jobs.close()
 
 
-def test_a_request_reads_and_clusters_once_though_its_stages_overflow_the_store(monkeypatch):
-    calls = []
-    for module, name in ((data, "load_sample"), (core, "mean_shift")):
-        real = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *a, real=real, **k: calls.append(real.__name__) or real(*a, **k))
-    explore.render(Request(ServerState(results=Cache(1)), Settings.parse({"size": "200"})))
-    assert calls == ["load_sample", "mean_shift"]
+def test_closing_ends_the_workers_and_takes_no_more_jobs(jobs):
+    job, _ = running(jobs, "tab", works.deaf)
+    process = process_of(jobs, job)
+    jobs.close()
+    assert not process.is_running()
+    assert isinstance(submit(jobs, "other", works.whereabouts).future.exception(PATIENCE), WorkerLost)
