@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..checks import as_points
+from ..progress import Progress, ignore_progress, part_of
 from ..types import Bools, Floats, Ints
+from .prediction import LabelledRows, Membership
 from .state import Window
 
 Stop = Literal["converged", "collapsed", "limit", "cycle", "requested"]
+_FARTHEST = 1e150
+"""Squared distances overflow not far above this."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,8 @@ class Run:
         None if the run is exact, and otherwise a sentence on how it is not.
     frames, windows : tuple
         The stored steps. Read them through `positions`, `groups` and `window`.
+    rule : callable or None
+        From points to their labels, for a method that has its own way to `predict`, as k-means has.
 
     Examples
     --------
@@ -101,6 +109,7 @@ class Run:
     approximation: str | None
     frames: tuple[Frame, ...]
     windows: tuple[Window, ...]
+    rule: Callable[[Floats], Ints] | None = None
 
     def __repr__(self) -> str:
         return f"Run({len(self.points)} rows, {len(self.modes)} clusters, {self.n_steps} steps, {self.stop})"
@@ -112,6 +121,71 @@ class Run:
     @property
     def nbytes(self) -> int:
         return distinct_bytes(self._arrays())
+
+    def predict(self, points: ArrayLike, *, progress: Progress = ignore_progress) -> Ints:
+        """The cluster of each new row. The clusters stay as they are, and the run's own rows keep their labels.
+
+        After a kernel has converged on up to 2,000 fixed rows, a new row climbs their density. Otherwise its 10
+        nearest rows vote, each by the inverse square of its distance.
+
+        Parameters
+        ----------
+        points : array_like of shape (m, d)
+            In the units of the run's input.
+        progress : callable, optional
+            Called with the fraction done. Raise from it to stop.
+
+        Returns
+        -------
+        ndarray of shape (m,)
+            Always one of the run's clusters, however far a row lies. `membership` tells which are far.
+
+        Examples
+        --------
+        >>> core.mean_shift([0, 1, 2, 10, 11, 12], bandwidth=1.5).predict([3, 9.5]).tolist()
+        [0, 1]
+        """
+        new = self._as_new_rows(points)
+        return self.rule(new) if self.rule else self._labelled_rows.predict(new, progress)
+
+    def membership(self, points: ArrayLike | None = None, *, progress: Progress = ignore_progress) -> Membership:
+        """Each row's cluster, how sure that is, and whether the row is far from the others.
+
+        Parameters
+        ----------
+        points : array_like of shape (m, d), optional
+            New rows, which `predict` labels. By default, the run's own.
+        progress : callable, optional
+            Called with the fraction done. Raise from it to stop.
+
+        Returns
+        -------
+        Membership
+            With a value for each row.
+
+        Examples
+        --------
+        >>> core.mean_shift([0, 1, 2, 10, 11, 12], bandwidth=1.5).membership().confidence.tolist()
+        [1.0, 1.0, 1.0, 1.0, 1.0, 1.0]
+        """
+        if points is None:
+            return self._labelled_rows.own_membership(progress)
+        new = self._as_new_rows(points)
+        labels = self.predict(new, progress=part_of(progress, 0, 0.4))
+        return self._labelled_rows.membership(new, labels, part_of(progress, 0.4, 1))
+
+    def _as_new_rows(self, points: ArrayLike) -> Floats:
+        new, n_columns = as_points(points), self.points.shape[1]
+        if new.shape[1] != n_columns:
+            raise ValueError(f"The run's rows have {n_columns} columns, but the new rows have {new.shape[1]}.")
+        return new.clip(-_FARTHEST, _FARTHEST)
+
+    @cached_property
+    def _labelled_rows(self) -> LabelledRows:
+        window = self.windows[-1]
+        has_basins = window.kernel and self.converged and not window.blurring and self.frames[-1].absorbed is None
+        kernel = window.scaled_kernel if has_basins else None
+        return LabelledRows(self.points, self.weights, self.labels, self.modes, kernel)
 
     def positions(self, step: int, rows: ArrayLike | None = None) -> Floats:
         """Where the rows are after some steps.

@@ -71,6 +71,10 @@ class Clues:
     def modes(self) -> Floats:
         return self.run.modes
 
+    def predict(self, points: ArrayLike, *, progress: Progress = ignore_progress) -> Ints:
+        """The cluster of each new row, as `Run.predict` gives it."""
+        return self.run.predict(points, progress=progress)
+
 
 @dataclass(frozen=True, eq=False)
 class _Shrunk:

@@ -1,0 +1,52 @@
+"""The basin of a point under a kernel on fixed data: the point climbs until it is among the rows of one cluster."""
+
+import numpy as np
+
+from ..kde import ScaledKernel
+from ..numerics import Distances, anchor, nearest_of, slices, squared_distance_blocks, squared_lengths
+from ..progress import Progress
+from ..types import Floats, Ints
+
+_MARGIN = 0.3
+"""A point is in a row's basin once it is within this share of that row's distance from any other cluster."""
+_SETTLED = 1e-4
+"""A move below this many bandwidths ends a climb."""
+_MOST_STEPS = 500
+
+
+class Basins:
+    def __init__(self, places: Floats, masses: Floats, labels: Ints, modes: Floats, kernel: ScaledKernel) -> None:
+        # Every path ends at a mode, which in many columns is far from all the rows.
+        self._marks, self._labels = np.vstack([places, modes]), np.r_[labels, np.arange(len(modes))]
+        self._kernel, self._centre = kernel, anchor(places)
+        self._distances = Distances(self._marks, self._centre, kernel.bandwidth)
+        self._moments = (self._distances.offsets_and_ones * np.r_[masses / masses.max(), np.zeros(len(modes))]).T
+        self._squared_radii = np.empty(len(self._marks))
+        for block, squared in squared_distance_blocks(self._marks, self._marks):
+            np.putmask(squared, self._labels[block, None] == self._labels, np.inf)
+            self._squared_radii[block] = squared.min(axis=1) * _MARGIN**2
+
+    def __call__(self, points: Floats, progress: Progress) -> Ints:
+        closest, squared = nearest_of(points, self._marks, lambda _: progress(0.0))
+        climbing = np.flatnonzero(squared > self._squared_radii[closest])
+        here = points[climbing]
+        for _ in range(_MOST_STEPS):
+            if not len(climbing):
+                break
+            goes_on = np.empty(len(climbing), dtype=bool)
+            for tile in slices(len(climbing), len(self._marks) // 2):
+                progress(1 - len(climbing) / len(points))
+                closest[climbing[tile]], here[tile], goes_on[tile] = self._step(here[tile])
+            climbing, here = climbing[goes_on], here[goes_on]
+        return self._labels[closest]
+
+    def _step(self, here: Floats) -> tuple[Ints, Floats, np.ndarray]:
+        """Each point's nearest mark, where it goes next, and whether it has to."""
+        squared, bandwidth = self._distances.to(here), self._kernel.bandwidth
+        closest = squared.argmin(axis=1)
+        is_inside = squared[np.arange(len(here)), closest] * bandwidth**2 <= self._squared_radii[closest]
+        # exp is many times slower where it underflows.
+        sums = self._kernel.weight(squared.clip(0, 200, out=squared)) @ self._moments
+        is_filled = sums[:, -1] > 1e-30
+        moved = self._centre + bandwidth * sums[:, :-1] / np.where(is_filled, sums[:, -1], 1)[:, None]
+        return closest, moved, is_filled & ~is_inside & (squared_lengths(moved - here) > (_SETTLED * bandwidth) ** 2)
