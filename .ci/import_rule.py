@@ -9,9 +9,9 @@ ROOT = Path(__file__).resolve().parents[1]
 LAYERS = {
     "": "core data < components estimators < app",
     "core": "types < progress checks < numerics < kde < run < engine < scores"
-    " < selection seeding variance demos < automatic",
+    " < selection seeding variance demos < automatic rivals segmentation",
     "data": "limits messages column_patterns < report column_roles transforms < table globe"
-    " < read preparing samples < xlsx < drawing export",
+    " < pictures < read preparing samples < xlsx < drawing export",
     "components": "words server < model < ui < views < lessons exports"
     " < page answers < routes < application < notebook",
 }

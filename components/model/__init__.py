@@ -28,6 +28,7 @@ from .settings import (
     AXES,
     DENSITIES,
     EXPERIMENTS,
+    LANDSCAPES,
     OWN_COLUMN,
     PANELS,
     POINTS,

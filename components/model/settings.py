@@ -42,6 +42,7 @@ PANELS = {
     "stability": "Stability",
     "table": "Table",
 }
+LANDSCAPES = {"off": "None", "field": "Field", "surface": "Surface"}
 OWN_COLUMN = "column"
 DENSITIES = {name: density.label for name, density in TRUE_DENSITIES.items()} | {OWN_COLUMN: "Your data"}
 EXPERIMENTS = {
@@ -143,17 +144,31 @@ class Settings:
         Stage.METHOD, (), "sinks", list_of(record(finite, finite, positive), 20), Stage.UNITS
     )
     crystallise: bool = setting(Stage.METHOD, False, "crystallisation", flag, "sample")
+    centres: int | None = setting(
+        Stage.METHOD, None, "number of centres", optional(whole(1, 50), "auto"), Stage.READING
+    )
+    start: int | None = setting(Stage.METHOD, None, "random start", optional(whole(0, 2**32 - 1)), "sample")
+    colour_bandwidth: float = setting(Stage.METHOD, 12.0, "colour bandwidth", positive, "sample")
+    spatial_bandwidth: float | None = setting(Stage.METHOD, None, "spatial bandwidth", optional(positive), "sample")
 
     x: int | str = setting(Stage.DISPLAY, "auto", "horizontal axis", _axis, Stage.UNITS)
     y: int | str = setting(Stage.DISPLAY, "auto", "vertical axis", _axis, Stage.UNITS)
     colour: int | str = setting(Stage.DISPLAY, "cluster", "colour", word_or(["cluster"], _column), Stage.READING)
     trails: bool = setting(Stage.DISPLAY, True, "choice of trails", flag)
     contours: bool = setting(Stage.DISPLAY, False, "choice of contours", flag)
+    landscape: str | None = setting(Stage.DISPLAY, None, "landscape", one_of(LANDSCAPES))
+    basins: bool = setting(Stage.DISPLAY, False, "choice of basins", flag)
+    arrows: bool = setting(Stage.DISPLAY, False, "choice of arrows", flag)
+    turn: float = setting(Stage.DISPLAY, -20.0, "surface's turn", finite)
+    tilt: float = setting(Stage.DISPLAY, 40.0, "surface's tilt", finite)
     ellipses: bool = setting(Stage.DISPLAY, False, "choice of ellipses", flag)
     tool: str = setting(Stage.DISPLAY, "move", "tool", one_of(["move", "sink", *TOOLS]), Stage.UNITS, "view")
     pinned: "Settings | None" = setting(Stage.DISPLAY, None, "pinned run", optional(_pinned))
     step: int | None = setting(Stage.DISPLAY, None, "step", whole(0, 100_000), Stage.RUN, "view", "experiment")
-    point: int | None = setting(Stage.DISPLAY, None, "followed point", optional(whole()), Stage.POINTS)
+    point: int | None = setting(Stage.DISPLAY, None, "followed point", optional(whole()), Stage.POINTS, "probe")
+    probe: tuple[float, ...] | None = setting(
+        Stage.DISPLAY, None, "probe", optional(record(finite, finite)), Stage.UNITS, "point"
+    )
 
     panel: str = setting(Stage.DISPLAY, "trail", "panel", one_of(PANELS))
     cluster: int | None = setting(Stage.DISPLAY, None, "cluster", optional(whole()), Stage.RUN, "point")
