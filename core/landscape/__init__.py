@@ -1,4 +1,0 @@
-"""What mean shift climbs, on a grid in the plane: the height of the `hill`, and the `basins` that drain to its peaks."""
-
-from .basins import map_basins
-from .hill import hill_on_grid
