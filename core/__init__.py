@@ -8,7 +8,7 @@ cure, and a figure that is not defined is NaN.
 from .automatic import Auto, ClusterTree, auto
 from .engine import follow_point, mean_shift
 from .kde import KERNELS, Kernel, choose_bandwidth
-from .run import Run, Window, assemble
+from .run import Membership, Run, Window, assemble
 from .scores import (
     StepScores,
     adjusted_rand,
@@ -28,6 +28,7 @@ __all__ = [
     "Clues",
     "ClusterTree",
     "Kernel",
+    "Membership",
     "Run",
     "StepScores",
     "Trail",
