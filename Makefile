@@ -12,6 +12,7 @@ test: .venv/tests
 	sh tests/need.sh browser
 	sh tests/need.sh firefox
 	sh tests/need.sh spreadsheet
+	sh tests/need.sh proxy
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 $(ARGS)
 
 lint: .venv/linters node_modules/.package-lock.json

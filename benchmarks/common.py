@@ -1,5 +1,6 @@
 """Clocks, data, tables of results, and a server in a process of its own."""
 
+import os
 import re
 import subprocess
 import sys
@@ -9,10 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from meanshift_lab.core.types import Floats
 
 ROOT = Path(__file__).resolve().parents[1]
+EARLIER = os.environ.get("EARLIER_VERSION")
+"""A folder that holds another version of `meanshift_lab`, to compare with."""
 
 
 def seconds(work: Callable[[], object], repeats: int = 5, patience: float = 4) -> float:
@@ -50,10 +54,16 @@ def row(*cells: object) -> None:
     print("|", " | ".join(texts), "|", flush=True)
 
 
+def memory_of(pid: int) -> int:
+    """The bytes of a server and its workers."""
+    server = psutil.Process(pid)
+    return sum(process.memory_info().rss for process in (server, *server.children()))
+
+
 @contextmanager
-def served() -> Iterator[tuple[str, int]]:
+def served(*options: str) -> Iterator[tuple[str, int]]:
     """The address and process id of a fresh `python app.py`, on loopback."""
-    command = [sys.executable, str(ROOT / "app.py"), "--port", "0"]
+    command = [sys.executable, str(ROOT / "app.py"), "--port", "0", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield re.search(r"http://localhost:\d+", server.stdout.readline())[0] + "/", server.pid

@@ -1,20 +1,27 @@
-"""A lecture hall: simulated students on one server process, over loopback, on the same cores as the server"""
+"""A lecture hall: simulated students over loopback, on the same cores as the server"""
 
 import hashlib
 import os
 import random
 import re
+import subprocess
+import sys
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from http.client import HTTPConnection
+from itertools import takewhile
 from typing import Any
 from urllib.parse import urlsplit
 
 import numpy as np
 import orjson
+import pandas as pd
+import psutil
 
-from benchmarks.common import header, row, served
+from benchmarks.common import EARLIER, blobs, header, memory_of, row, served
 from meanshift_lab.components import lessons
 from meanshift_lab.components.model.settings import Settings, schema
 from meanshift_lab.components.ui.feed import Feed
@@ -26,6 +33,10 @@ SECONDS = float(os.environ.get("HALL_SECONDS", "60"))
 ARRIVAL_SECONDS = 10
 PAUSE = (2, 6)
 GIVE_UP_AFTER = 30
+UPLOADERS = 4
+HEAD_START = 10
+"""Seconds between starting the server and the first student."""
+SIZES = (100, 150, 200, 300, 450, 600, 900)
 STOPS, SCHEMA = lessons.stop_queries(), schema()
 
 
@@ -40,6 +51,7 @@ class Tally:
     errors: list[str] = field(default_factory=list)
     results: dict[str, str] = field(default_factory=dict)
     mix_ups: int = 0
+    large_jobs: int = 0
 
 
 class Student:
@@ -49,28 +61,29 @@ class Student:
         self.connection = HTTPConnection("127.0.0.1", urlsplit(url).port, timeout=GIVE_UP_AFTER)
         self.chance, self.tab, self.tally = random.Random(seed), f"tab {seed}", tally
         self.asked: dict[str, list[str | None]] = {}
+        self.upload: str | None = None
 
     def fetch(self, path: str, body: object = None) -> bytes:
-        content = None if body is None else orjson.dumps(body)
+        content = body if isinstance(body, bytes | None) else orjson.dumps(body)
         self.connection.request("POST" if content else "GET", path, content, {"Content-Type": "application/json"})
         response = self.connection.getresponse()
         if response.status != 200:
             raise RuntimeError(f"{path[:40]} answered {response.status}")
         return response.read()
 
-    def ask(self, feed: Feed, query: dict[str, str]) -> tuple[dict[str, Any], bytes]:
+    def ask(self, feed: Feed, query: dict[str, str], deadline: float = 0) -> tuple[dict[str, Any], bytes]:
         """The feed's reply and the points that it names, if its settings have changed."""
         if self.asked.get(feed.name) == (key := [query.get(name) for name in feed.fields]):
             return {}, b""
         self.asked[feed.name] = key
-        deadline = time.monotonic() + GIVE_UP_AFTER
+        deadline = deadline or time.monotonic() + GIVE_UP_AFTER
         while time.monotonic() < deadline:
-            raw = self.fetch(f"/feed/{feed.name}", {"query": query, "tab": self.tab})
+            raw = self.fetch(f"/feed/{feed.name}", {"query": query, "tab": self.tab, "upload": self.upload})
             reply = orjson.loads(raw)
             if reply["state"] == "failed":
                 raise RuntimeError(reply["message"])
             if reply["state"] == "done":
-                keys = re.findall(r"download(?:/|\\u002f)(\w+)", raw.decode())
+                keys = re.findall(r"download/(\w+)", raw.decode())
                 return reply, b"".join(self.fetch(f"/download/{key}") for key in keys)
         raise TimeoutError(feed.name)
 
@@ -130,11 +143,23 @@ class Student:
 
     def cluster_a_million(self, until: float) -> None:
         while time.monotonic() < until:
-            self.ask(explore.FEED, {"sample": "blobs", "size": "1000000", "seed": str(self.chance.randrange(10**6))})
+            self.ask_large({"sample": "blobs", "size": "1000000", "seed": str(self.chance.randrange(10**6))}, until)
+
+    def upload_again_and_again(self, until: float, file: bytes) -> None:
+        time.sleep(self.chance.uniform(0, ARRIVAL_SECONDS))
+        while time.monotonic() < until:
+            self.upload = orjson.loads(self.fetch(f"/upload?name=large.csv&replaces={self.upload}", file))["id"]
+            self.ask_large({"sample": "upload"}, until)
+
+    def ask_large(self, query: dict[str, str], until: float) -> None:
+        self.asked.clear()
+        with suppress(TimeoutError):
+            self.ask(explore.FEED, query, until)
+            self.tally.large_jobs += 1
 
 
-def measure(n_students: int, with_heavy_job: bool) -> float:
-    tally = Tally()
+def measure(n_students: int, with_large_jobs: bool) -> float:
+    tally, peak = Tally(), 0
 
     def record_errors(act: Any, until: float) -> None:
         try:
@@ -142,25 +167,39 @@ def measure(n_students: int, with_heavy_job: bool) -> float:
         except Exception as error:
             tally.errors.append(repr(error))
 
-    with served() as (url, _):
-        students = [Student(url, seed, tally) for seed in range(n_students)]
-        acts = [student.attend for student in students]
-        if with_heavy_job:
-            acts[0] = students[0].cluster_a_million
+    with served("--url", "http://localhost/") as (url, pid):
+        acts: list[Any] = [Student(url, seed, tally).attend for seed in range(n_students)]
+        if with_large_jobs:
+            file = pd.DataFrame(blobs(210_000, 5)).add_prefix("x").to_csv(index=False).encode()  # 20 MB
+            analysts = [Student(url, -1 - number, tally) for number in range(UPLOADERS + 1)]
+            acts += [partial(each.upload_again_and_again, file=file) for each in analysts[1:]]
+            acts.append(analysts[0].cluster_a_million)
+        time.sleep(HEAD_START)
         threads = [threading.Thread(target=record_errors, args=(act, time.monotonic() + SECONDS)) for act in acts]
         for thread in threads:
             thread.start()
-        for thread in threads:
-            thread.join()
+        while any(thread.is_alive() for thread in threads):
+            with suppress(psutil.Error):
+                peak = max(peak, memory_of(pid))
+            time.sleep(0.5)
     middle, high = np.percentile(tally.waits, [50, 95]).tolist()
     errors = f"{len(tally.errors)} {tally.errors[0]}" if tally.errors else 0
-    row(n_students, "yes" if with_heavy_job else "no", len(tally.waits), middle, high, errors, tally.mix_ups)
+    large = f"yes, {tally.large_jobs} finished" if with_large_jobs else "no"
+    row(n_students, large, len(tally.waits), middle, high, errors, tally.mix_ups, peak / 1e9)
     return high
 
 
+def measure_earlier(n_students: int) -> float:
+    """By that version's own benchmark, since the requests differ between versions."""
+    script = f"from benchmarks import hall; hall.measure({n_students}, False)"
+    line = subprocess.check_output([sys.executable, "-c", script], cwd=f"{EARLIER}/meanshift_lab", text=True)
+    print(line.replace("|", "| earlier:", 1).strip(), "|", flush=True)
+    return float(line.split("|")[5])
+
+
 def main() -> None:
-    header("students", "one clusters 1,000,000 rows", "changes", "median, s", "95%, s", "errors", "wrong results")
-    measure(100, with_heavy_job=True)
-    for n_students in (100, 125, 150, 200, 300):
-        if measure(n_students, with_heavy_job=False) > 1:
-            break
+    header("students", "large jobs", "changes", "median, s", "95%, s", "errors", "wrong results", "GB")
+    if EARLIER:
+        next((size for size in SIZES if measure_earlier(size) > 1), None)
+    held = list(takewhile(lambda size: measure(size, with_large_jobs=False) <= 1, SIZES[2:]))
+    measure(max(held, default=SIZES[0]), with_large_jobs=True)

@@ -8,11 +8,10 @@ from statistics import median
 
 import pandas as pd
 import plotly.graph_objects as go
-import psutil
 import waitress
 from dash import Dash, Input, Output, dcc, html
 
-from benchmarks.common import blobs, header, row, served
+from benchmarks.common import blobs, header, memory_of, row, served
 from meanshift_lab import core, data
 from tests.browser.driver import Page, start_browser
 
@@ -84,7 +83,7 @@ def upload_to_playing(browser: object, path: Path) -> tuple[float, float]:
 
         def watch() -> None:
             while not is_done.wait(0.01):
-                peak[0] = max(peak[0], psutil.Process(process_id).memory_info().rss)
+                peak[0] = max(peak[0], memory_of(process_id))
 
         threading.Thread(target=watch).start()
         page.js(f"""{UNTIL_DRAWN}

@@ -10,13 +10,11 @@ import mlpack
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.common import header, row, seconds, two_digits
+from benchmarks.common import EARLIER, header, row, seconds, two_digits
 from benchmarks.real_tables import CACHE, DEVELOPMENT, HELD_OUT, plain_labels, standardised
 from meanshift_lab import core
 from meanshift_lab.core.types import Floats
 
-EARLIER = os.environ.get("EARLIER_VERSION")
-"""A folder that holds another version of `meanshift_lab`, to time the Gaussian runs against."""
 TIME_EARLIER = """import sys, time, numpy; from meanshift_lab import core
 points = numpy.load(sys.argv[1]); core.mean_shift(points[:50]); start = time.perf_counter()
 core.mean_shift(points, bandwidth=float(sys.argv[2])); print(time.perf_counter() - start)"""

@@ -10,7 +10,6 @@ from operator import methodcaller
 
 import orjson
 from cachetools import TTLCache
-from plotly.io.json import to_json_plotly
 
 from meanshift_lab.components.model import (
     TABLE,
@@ -23,7 +22,7 @@ from meanshift_lab.components.model import (
     as_text,
 )
 from meanshift_lab.components.server import Cache, Cancelled, Job, Jobs, Link, WorkerLost
-from meanshift_lab.components.ui import FACTS, Feed, Message, Reply
+from meanshift_lab.components.ui import FACTS, Feed, Message, Reply, to_json
 from meanshift_lab.data import AmbiguousTable
 
 PATIENCE = 0.45
@@ -126,8 +125,8 @@ def _render(feed: Feed, settings: Settings, upload_id: str | None, budget: int, 
     request = Request(_WorkerState(link, budget), settings, upload_id, link.progress)
     try:
         values = feed.render(request)
-        outputs = to_json_plotly({output: values[output] for output in feed.outputs if output in values})
-        return Rendered(outputs.encode(), values.get(FACTS, {}), request.published)
+        outputs = to_json({output: values[output] for output in feed.outputs if output in values})
+        return Rendered(outputs, values.get(FACTS, {}), request.published)
     except Cancelled:
         raise
     except Exception as error:

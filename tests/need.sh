@@ -1,5 +1,5 @@
 #!/bin/sh
-# Gets a program that the checks need, if it is missing: `need.sh browser`, `firefox`, `spreadsheet` or `node`.
+# Gets a program that the checks need, if it is missing: `need.sh browser`, `firefox`, `spreadsheet`, `proxy` or `node`.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -34,6 +34,10 @@ firefox)
 spreadsheet)
     # Its test skips without it, so a failure here stops nothing.
     if ! has soffice && has apt-get; then install_packages libreoffice-calc-nogui || true; fi
+    ;;
+proxy)
+    # Its test skips without it, so a failure here stops nothing.
+    if ! has nginx && [ ! -x /usr/sbin/nginx ] && has apt-get; then install_packages nginx-light || true; fi
     ;;
 node)
     if has npm; then exit 0; fi

@@ -32,6 +32,6 @@ from .controls import (
     typed,
     when,
 )
-from .feed import FACTS, Feed, Message, Reply
+from .feed import FACTS, Feed, Message, Reply, to_json
 from .player import timeline
 from .projection import SCENE, Scene, scene, stage_scene, still_points

@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NotRequired, TypedDict
 
+import orjson
 from dash import html
-from orjson import Fragment
 
 from meanshift_lab.components.model import Request
 from meanshift_lab.components.ui.controls import attributes
@@ -33,7 +33,7 @@ class Reply(TypedDict, total=False):
     state: Literal["working", "done", "failed", "cancelled"]
     crowded: bool
     fraction: float
-    outputs: Fragment
+    outputs: orjson.Fragment
     """Values by output, as JSON."""
     facts: Mapping[str, str]
     numbers: Mapping[str, str]
@@ -75,3 +75,12 @@ class Feed:
             className=f"feed {class_name}",
             **attributes(data_feed=self.name),
         )
+
+
+def to_json(outputs: object) -> bytes:
+    """Plotly's own encoder would first copy every figure in Python, which takes a tenth of a change's time."""
+
+    def plain(value: Any) -> Any:
+        return value.to_plotly_json() if hasattr(value, "to_plotly_json") else value.tolist()
+
+    return orjson.dumps(outputs, plain, orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
