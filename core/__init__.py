@@ -19,7 +19,7 @@ from .scores import (
     silhouette,
     silhouette_samples,
 )
-from .selection import Clues, clues
+from .selection import Clues, Sweep, clues, sweep
 from .variance import Trail, Variances, cluster_variances, grow_window
 
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "Membership",
     "Run",
     "StepScores",
+    "Sweep",
     "Trail",
     "Variances",
     "Window",
@@ -49,4 +50,5 @@ __all__ = [
     "separation",
     "silhouette",
     "silhouette_samples",
+    "sweep",
 ]

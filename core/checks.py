@@ -1,6 +1,7 @@
 """Checks of what callers hand to the library, and the limits on its size."""
 
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +31,12 @@ def as_points(points: ArrayLike) -> Floats:
         row, column = np.argwhere(~np.isfinite(array))[0]
         raise ValueError(f"Row {row}, column {column} is {array[row, column]}. Drop or fill gaps and infinities first.")
     return np.ascontiguousarray(array)
+
+
+def column_names(points: ArrayLike) -> tuple[str, ...] | None:
+    """The names of a DataFrame's columns, or that of a Series. None unless they are all text."""
+    names: tuple[Any, ...] = tuple(getattr(points, "columns", [getattr(points, "name", None)]))
+    return names if all(isinstance(name, str) for name in names) else None
 
 
 def as_weights(weights: ArrayLike | None, n_rows: int) -> Floats:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import MOST_ROWS, as_points, as_weights, as_whole
+from ..checks import MOST_ROWS, as_points, as_weights, as_whole, column_names
 from ..numerics import compact, members, nearest, squared_lengths, totals
 from ..progress import Progress, ignore_progress, part_of
 from ..run import Run, StepState, assemble, gather
@@ -158,12 +158,12 @@ def auto(
     >>> len(core.auto(points).modes), len(core.auto(points, n_clusters=3).modes)
     (4, 3)
     """
-    points = as_points(points)
+    columns, points = column_names(points), as_points(points)
     masses = as_weights(weights, len(points))
     at_least = 1 if n_clusters is None else as_whole("n_clusters", n_clusters, 1, MOST_ROWS)
     progress(0)
     grown = _grow(points, None if weights is None else masses, gather(points, masses), at_least, progress)
-    result = grown.cut(n_clusters, splits, joins)
+    result = replace(grown, columns=columns).cut(n_clusters, splits, joins)
     progress(1)
     return result
 
@@ -181,6 +181,7 @@ class _Grown:
     outliers: Bools
     agreement: float = 1.0
     approximation: str | None = None
+    columns: tuple[str, ...] | None = None
 
     def cut(self, n_clusters: int | None, splits: Iterable[int], joins: Iterable[Iterable[int]]) -> Auto:
         tree = self.tree
@@ -190,7 +191,7 @@ class _Grown:
         nodes = cluster[self.leaf[self.slopes.guide[self.slopes.start.parent[members(run.labels)]]]]
         parts = tuple(tuple(np.unique(part[cluster == node]).tolist()) for node in nodes)
         verdict, reason = explain(tree, cluster, self.agreement)
-        return Auto(run, verdict, reason, nodes, parts, self)
+        return Auto(replace(run, columns=self.columns), verdict, reason, nodes, parts, self)
 
 
 def _grow(points: Floats, weights: Floats | None, start: StepState, at_least: int, progress: Progress) -> _Grown:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import LARGEST, as_length, as_points, as_weights, as_whole, check_size
+from ..checks import LARGEST, as_length, as_points, as_weights, as_whole, check_size, column_names
 from ..kde import choose_bandwidth, kernel_named
 from ..progress import Progress, ignore_progress
 from ..run import Run, Window
@@ -89,7 +89,7 @@ def mean_shift(
     data = data.copy() if data is points or data.base is not None else data
     run = run_as_size_allows(data, masses.copy(), task, progress)
     progress(1.0)
-    return replace(run, weights=None) if weights is None else run
+    return replace(run, weights=None if weights is None else run.weights, columns=column_names(points))
 
 
 def as_window(

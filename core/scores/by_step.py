@@ -23,7 +23,7 @@ _PAIRS_A_STEP = 1_000_000
 _COINCIDENT = 1e-3  # As a share of the entropy's bandwidth, or of the least gap between modes if that is smaller.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class StepScores:
     """The scores along a run's timeline.
 
@@ -51,6 +51,10 @@ class StepScores:
     values: dict[str, Floats]
     estimated_from: int | None
     entropy_bandwidth: float
+
+    def __repr__(self) -> str:
+        last = ", ".join(f"{name} {value:.4g}" for name, values in self.values.items() for value in values[-1:])
+        return f"StepScores({len(self.steps)} steps; at the last: {last})"
 
 
 class _MovedPoints:

@@ -5,5 +5,5 @@ Each method here runs the engine many times: `sweep` over a range of values, `cl
 """
 
 from .clues_ladder import Clues, clues
-from .parameter_sweep import MAIN_SHARE, StableRange, Trial, sweep
+from .parameter_sweep import MAIN_SHARE, StableRange, Sweep, Trial, sweep
 from .resampling import KEPT_SHARE, SURVIVING_OVERLAP, Stability, mean_shift_stability, stability

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import EXACT_ROWS, as_points, as_weights
+from ..checks import EXACT_ROWS, as_points, as_weights, column_names
 from ..engine import shrink
 from ..numerics import adjusted_rand_of_codes, count_observations, nearest
 from ..progress import Progress, ignore_progress, part_of
@@ -34,7 +34,7 @@ class Rung:
     won: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Clues:
     """What `clues` found.
 
@@ -66,6 +66,9 @@ class Clues:
     score: float
     run: Run
     rungs: tuple[Rung, ...]
+
+    def __repr__(self) -> str:
+        return f"Clues({len(self.labels)} rows, {len(self.modes)} clusters, K = {self.k}, score {self.score:.3g})"
 
     @property
     def modes(self) -> Floats:
@@ -161,7 +164,9 @@ def clues(
         ours, theirs = chosen.labels[pool.cell_of], check.labels[coarser.data.pool.cell_of]
         agreement = adjusted_rand_of_codes(ours, theirs, ladder.data.row_weights)
         run = replace(run, approximation=describe_pooling(len(data), agreement))
-    return Clues(run.labels, chosen.k, ladder.score(chosen), run, ladder.report())
+    return Clues(
+        run.labels, chosen.k, ladder.score(chosen), replace(run, columns=column_names(points)), ladder.report()
+    )
 
 
 class _Ladder:

@@ -1,5 +1,7 @@
 """Mean shift across a range of bandwidths or K, to show which answers last and which scores best."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -43,15 +45,38 @@ class StableRange:
     main_clusters: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Sweep:
+    """What `sweep` found.
+
+    Attributes
+    ----------
+    over : str
+        "bandwidth" or "k".
+    candidates : tuple of Trial
+        By rising `value`. Each has its `clusters`, `main_clusters`, `silhouette`, `ch` and `converged`.
+    stable : tuple of StableRange
+        The stretches, from `low` to `high`, over which the main clusters stay much the same.
+    best : Trial or None
+        The highest Silhouette among those with two main clusters or more: splitting off outliers does not count.
+    approximation : str or None
+        None if every candidate is exact, and otherwise a sentence on how it is not.
+
+    Examples
+    --------
+    >>> core.sweep([0, 1, 2, 10, 11, 12]).best.clusters
+    2
+    """
+
     over: str
     candidates: tuple[Trial, ...]
-    """By rising value."""
     stable: tuple[StableRange, ...]
     best: Trial | None
-    """The highest Silhouette among those with two main clusters or more: splitting off outliers does not count."""
     approximation: str | None
+
+    def __repr__(self) -> str:
+        best = f"best at {self.best.value:g} with {self.best.clusters} clusters" if self.best else "no split"
+        return f"Sweep({len(self.candidates)} values of {self.over}, {best})"
 
 
 def sweep(
@@ -65,7 +90,28 @@ def sweep(
     weights: ArrayLike | None = None,
     progress: Progress = ignore_progress,
 ) -> Sweep:
-    """Try values of "bandwidth" or "k", from one that shatters the data to one that makes them a single cluster."""
+    """Try values of "bandwidth" or "k", from one that shatters the data to one that makes them a single cluster.
+
+    Parameters
+    ----------
+    points : array_like of shape (n, d)
+        One row a point. A flat sequence is one column.
+    over : {"bandwidth", "k"}
+        What to vary.
+    kernel, statistic, blurring, radius, weights, progress : optional
+        As for `mean_shift`.
+
+    Returns
+    -------
+    Sweep
+        The scores at each value, and the ranges over which an answer lasts.
+
+    Examples
+    --------
+    >>> points = data.load_sample("blobs", size=200).frame[["x", "y"]]
+    >>> len(core.mean_shift(points, bandwidth=core.sweep(points).best.value).modes)
+    4
+    """
     if over not in ("bandwidth", "k"):
         raise ValueError(f'A sweep is over "bandwidth" or "k", not {over!r}.')
     data = as_points(points)

@@ -23,7 +23,7 @@ SURVIVING_OVERLAP = 0.75
 _FEWEST_SAMPLED = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Stability:
     survival: Floats
     """For each cluster, in the order of the sorted labels: the share of reruns that had a cluster overlapping it by
@@ -36,6 +36,9 @@ class Stability:
     """For each of `rows`: the share of its reruns in which it was not in its cluster's match. NaN if not judged."""
     repeats: int
     approximation: str | None
+
+    def __repr__(self) -> str:
+        return f"Stability({self.repeats} reruns, survival {np.array2string(self.survival, precision=2, threshold=20)})"
 
 
 def stability(

@@ -32,8 +32,12 @@ def _call(settings: Settings) -> Call:
 
 
 def _rungs(over: Sweep, prepared: data.Prepared, settings: Settings, progress: Progress) -> Candidates:
-    """Every rung, in the order that the `rung` setting counts."""
     result = core.clues(prepared.points, index=settings.index, weights=prepared.weights, progress=progress)
+    return rung_candidates(over, result, settings.index)
+
+
+def rung_candidates(over: Sweep, result: Clues, index: str = "silhouette") -> Candidates:
+    """Every rung, in the order that the `rung` setting counts."""
     rungs = tuple(
         Candidate(
             rung.k,
@@ -53,7 +57,7 @@ def _rungs(over: Sweep, prepared: data.Prepared, settings: Settings, progress: P
     stretches = [list(same) for _, same in groupby(first_pass, lambda rung: rung.clusters)]
     stable = tuple(StableRange(same[0].value, same[-1].value, same[0].clusters) for same in stretches if len(same) > 1)
     description = "Each rung starts where the one before left the points, so a plain run at its K may differ."
-    return Candidates(over, rungs, stable, description, result.run.approximation, settings.index)
+    return Candidates(over, rungs, stable, description, result.run.approximation, index)
 
 
 def _stability(call: Call, result: Clues, prepared: data.Prepared, progress: Progress) -> Stability:

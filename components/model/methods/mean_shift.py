@@ -48,6 +48,10 @@ def _candidates(over: Sweep, prepared: data.Prepared, settings: Settings, progre
         method, window, options = "kernel", f"{core.KERNELS[settings.kernel].label} kernel", _kernel_options(settings)
     chosen: dict[str, Any] = {"over": over.varies, "blurring": settings.blurring, **options}
     result = sweep(prepared.points, weights=prepared.weights, progress=progress, **chosen)
+    return trial_candidates(over, result, method, f"{window}, {_sources(settings)}.")
+
+
+def trial_candidates(over: Sweep, result: core.Sweep, method: str, description: str = "") -> Candidates:
     tried = tuple(
         Candidate(
             **vars(each),
@@ -56,7 +60,7 @@ def _candidates(over: Sweep, prepared: data.Prepared, settings: Settings, progre
         )
         for each in result.candidates
     )
-    return Candidates(over, tried, result.stable, f"{window}, {_sources(settings)}.", result.approximation)
+    return Candidates(over, tried, result.stable, description, result.approximation)
 
 
 def _stability(call: Call, run: core.Run, prepared: data.Prepared, progress: Progress) -> Stability:
