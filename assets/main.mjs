@@ -12,7 +12,7 @@ import { showSettings } from "./state/controls.mjs";
 import { onRender, rendered } from "./state/dom.mjs";
 import { reportVisibleFeeds, resetZoom, showReplies, showStatuses } from "./state/feeds.mjs";
 import { showMessage } from "./state/messages.mjs";
-import { sendQuestions } from "./state/requests.mjs";
+import { reportShown, sendQuestions } from "./state/requests.mjs";
 import { state } from "./state/store.mjs";
 
 let visits = 0;
@@ -29,6 +29,7 @@ onRender(() => {
   if (visits !== state.visits && isAnyZoomed()) resetZoom();
   visits = state.visits;
   showReplies();
+  reportShown();
   showSettings();
   showStatuses();
   showMessage();

@@ -14,6 +14,7 @@ from meanshift_lab.components import page, routes
 from meanshift_lab.components.answers import Answers
 from meanshift_lab.components.model import ServerState, Upload
 from meanshift_lab.components.server import Cache, Jobs, bundles, listening, security
+from meanshift_lab.components.ui import Message
 
 ASSETS = Path(__file__).resolve().parents[1] / "assets"
 UPLOADS_SHARE, REPLIES_SHARE, ARRIVING_SHARE = 1 / 8, 1 / 8, 1 / 32
@@ -21,7 +22,10 @@ UPLOADS_SHARE, REPLIES_SHARE, ARRIVING_SHARE = 1 / 8, 1 / 8, 1 / 32
 
 
 class Application:
-    """`address` is where people reach the page, path included, and `names` gives further hosts that it answers to."""
+    """`address` is where people reach the page, path included, and `names` gives further hosts that it answers to.
+
+    Without an address, `path` is where the page is. With `on_shown`, each tab reports the settings that it shows.
+    """
 
     def __init__(
         self,
@@ -30,9 +34,11 @@ class Application:
         address: str | None = None,
         names: Callable[[], Iterable[str]] = tuple,
         opened: Upload | None = None,
+        path: str = "",
+        on_shown: Callable[[Message], None] | None = None,
     ) -> None:
         self.jobs = jobs or Jobs(__name__)
-        self.prefix = urlsplit(address or "").path.rstrip("/") + "/"
+        self.prefix = urlsplit(address or path).path.rstrip("/") + "/"
         # Every visitor is given the opened file, so its id is no secret. It stays the same over a restart.
         files = {f"opened-{routes.mark_of(opened)}": opened} if opened else {}
         uploads, replies = (Cache(int(share * self.jobs.memory)) for share in (UPLOADS_SHARE, REPLIES_SHARE))
@@ -49,10 +55,12 @@ class Application:
             url_base_pathname=self.prefix,
         )
         self.dash.index_string = self.dash.index_string.replace("<html>", '<html lang="en">')
-        self.dash.layout = page.layout(self.lab, routes.config(self.lab))
+        self.dash.layout = page.layout(self.lab, routes.config(self.lab) | {"reportsShown": bool(on_shown)})
         security.guard(self.dash.server, names, address)
         routes.register(self.dash.server, self.answers, page.FEEDS, self.prefix)
         bundles.register(self.dash.server, self.prefix)
+        if on_shown:
+            routes.register_shown(self.dash.server, on_shown, self.prefix)
 
     def listen(self, host: str, port: int) -> Any:
         """A server that is bound to the port, and serves once it is `run`."""

@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import flask
@@ -87,6 +87,13 @@ def register(server: flask.Flask, answers: Answers, feeds: Iterable[Feed], prefi
         picture = io.BytesIO()
         segno.make_qr(lab.address + query, error="l").save(picture, kind="svg", light="white", border=2, omitsize=True)
         return flask.Response(picture.getvalue(), mimetype="image/svg+xml")
+
+
+def register_shown(server: flask.Flask, on_shown: Callable[[Message], None], prefix: str) -> None:
+    @server.post(f"{prefix}shown")
+    def shown() -> str:
+        on_shown(flask.request.get_json())
+        return ""
 
 
 def _render_row(request: Request) -> dict[str, Any]:

@@ -14,9 +14,9 @@ export async function fetchOk(address, options) {
   return response;
 }
 
-function post(feed, message) {
+function post(route, message) {
   const body = JSON.stringify({ ...message, tab: TAB });
-  return fetchOk(`feed/${feed}`, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+  return fetchOk(route, { method: "POST", headers: { "Content-Type": "application/json" }, body });
 }
 
 /** The bytes of a points mark, if a drawn reply holds them. */
@@ -37,7 +37,7 @@ async function completed(reply) {
 async function pursue(feed, { ticket, place }) {
   const isOpen = () => state.feeds[feed].ask?.ticket === ticket;
   const fetchReply = async () => {
-    const reply = await (await post(feed, { query: place.query, upload: place.file?.id })).json();
+    const reply = await (await post(`feed/${feed}`, { query: place.query, upload: place.file?.id })).json();
     return reply.state === "done" && isOpen() ? completed(reply) : reply;
   };
   pursued.set(feed, ticket);
@@ -54,6 +54,18 @@ export function sendQuestions() {
   for (const [feed, { ask }] of Object.entries(state.feeds)) {
     if (ask && ask.ticket !== pursued.get(feed)) pursue(feed, ask);
     // If this fails, the server stops the job once nobody has asked after it for a while.
-    else if (!ask && pursued.delete(feed)) post(feed, { cancel: true }).catch(() => null);
+    else if (!ask && pursued.delete(feed)) post(`feed/${feed}`, { cancel: true }).catch(() => null);
   }
+}
+
+let [reported, reporting] = [null, Promise.resolve()];
+
+/** Tells a notebook what is on screen. Each report waits for the one before, so that the last to arrive is the latest. */
+export function reportShown() {
+  const { config, shown } = state;
+  if (!config.reportsShown || !shown) return;
+  const message = { query: { ...shown.query, step: undefined }, upload: shown.file?.id };
+  if (reported === JSON.stringify(message)) return;
+  reported = JSON.stringify(message);
+  reporting = reporting.then(() => post("shown", message)).catch(() => null);
 }
