@@ -68,7 +68,7 @@ def _serve(parser: argparse.ArgumentParser, arguments: argparse.Namespace, names
     except (OSError, ValueError, OverflowError) as error:
         parser.error(f"Cannot listen on {host}, port {port} ({error}). Try another --port.")
     if not names or host in security.EVERY_INTERFACE:
-        print(f"Mean-Shift Lab is at http://localhost:{server.effective_port}{application.prefix[:-1]}", flush=True)
+        print(f"Mean-Shift Lab is at http://localhost:{server.port}{application.prefix[:-1]}", flush=True)
     if address:
         print(f"Students can open {address}", flush=True)
         if opened:

@@ -4,7 +4,6 @@ import mimetypes
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 from dash import Dash
@@ -13,7 +12,7 @@ from meanshift_lab import data
 from meanshift_lab.components import page, routes
 from meanshift_lab.components.answers import Answers
 from meanshift_lab.components.model import ServerState, Upload
-from meanshift_lab.components.server import Cache, Jobs, bundles, listening, security
+from meanshift_lab.components.server import Cache, Jobs, Listener, bundles, security
 from meanshift_lab.components.ui import Message
 
 ASSETS = Path(__file__).resolve().parents[1] / "assets"
@@ -62,9 +61,8 @@ class Application:
         if on_shown:
             routes.register_shown(self.dash.server, on_shown, self.prefix)
 
-    def listen(self, host: str, port: int) -> Any:
-        """A server that is bound to the port, and serves once it is `run`."""
-        return listening.listen(self.dash.server, host, port, int(ARRIVING_SHARE * self.jobs.memory))
+    def listen(self, host: str, port: int) -> Listener:
+        return Listener(self.dash.server, host, port, int(ARRIVING_SHARE * self.jobs.memory))
 
     def prepare_lessons(self) -> None:
         """Begin to compute what the lessons' stops show, before anyone asks."""

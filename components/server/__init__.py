@@ -3,7 +3,8 @@
 It knows nothing of Dash or of clustering.
 """
 
-from . import bundles, listening, security
+from . import bundles, security
 from .cache import Cache
 from .jobs import Job, Jobs, WorkerLost
+from .listening import Listener
 from .worker import Cancelled, Link

@@ -1,11 +1,11 @@
-"""Dash's scripts and the layout, compressed once: a lecture hall fetches them over one wireless network."""
+"""Dash's page, layout and scripts, made and compressed once: a whole hall fetches them at the same moment."""
 
 import flask
 from flask_compress import Compress
 
 from meanshift_lab.components.server.cache import Cache
 
-BUDGET = 20_000_000
+BUDGET = 40_000_000
 
 
 def register(server: flask.Flask, prefix: str) -> None:
@@ -18,8 +18,22 @@ def register(server: flask.Flask, prefix: str) -> None:
     )
     compressor = Compress(server)
 
+    held = Cache(BUDGET)
+
+    def is_unchanging() -> bool:
+        path = flask.request.path
+        return flask.request.method == "GET" and (path == prefix or path.startswith(unchanging))
+
+    @server.before_request
+    def reuse() -> flask.Response | None:
+        found = held.get(flask.request.path) if is_unchanging() else None
+        return found and flask.Response(*found).make_conditional(flask.request)
+
     @server.after_request
-    def compress(response: flask.Response) -> flask.Response:
+    def keep_and_compress(response: flask.Response) -> flask.Response:
+        if not is_unchanging():
+            return response
+        if response.status_code == 200 and held.get(flask.request.path) is None:
+            held.set(flask.request.path, (response.get_data(), 200, list(response.headers)))
         is_remote = flask.request.remote_addr not in ("127.0.0.1", "::1")
-        is_bundle = flask.request.method == "GET" and flask.request.path.startswith(unchanging)
-        return compressor.after_request(response) if is_remote and is_bundle else response
+        return compressor.after_request(response) if is_remote else response

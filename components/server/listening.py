@@ -3,10 +3,13 @@
 import logging
 import socket
 import sys
+import threading
+import time
 from typing import Any
 
 import flask
 import waitress
+from waitress import wasyncore
 from waitress.channel import HTTPChannel
 
 MOST_CONNECTIONS = 2000
@@ -14,6 +17,7 @@ SPARE_FILES = 256
 """For Python's own files and the workers' pipes, or a quarter of the limit if that is less."""
 REQUEST_THREADS = 48
 """Most of them only wait for a job."""
+PAUSE_A_CONNECTION = 2e-5
 SMALL_BODY = 100_000
 """Bytes that any request may send without waiting for room."""
 
@@ -53,23 +57,43 @@ def _channel_within(budget: int) -> type:
     return Channel
 
 
-def listen(application: flask.Flask, host: str, port: int, arriving_budget: int) -> Any:
-    """A server that is bound to the port, and serves once it is `run`."""
-    # Waitress's own socket would share a busy port on Windows, and would leave out IPv4 on "::".
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    bound = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
-    most_bytes = application.config["MAX_CONTENT_LENGTH"]
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no fault
-    server = waitress.create_server(
-        application,
-        sockets=[bound],
-        threads=REQUEST_THREADS,
-        connection_limit=_make_room_for_connections(),
-        asyncore_use_poll=True,
-        recv_bytes=2**18,
-        max_request_body_size=most_bytes + 1,
-        inbuf_overflow=most_bytes + 1,  # uploads never touch the disk
-        outbuf_overflow=most_bytes,
-    )
-    server.channel_class = _channel_within(arriving_budget)
-    return server
+class Listener:
+    """A server that is bound to its port. Either `run` it, or `start` it in a thread and later `stop` it."""
+
+    def __init__(self, application: flask.Flask, host: str, port: int, arriving_budget: int) -> None:
+        # Waitress's own socket would share a busy port on Windows, and would leave out IPv4 on "::".
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        bound = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
+        self.port: int = bound.getsockname()[1]
+        self.thread = threading.Thread(target=self.run, daemon=True)
+        self.channels: dict[int, Any] = {}
+        most_bytes = application.config["MAX_CONTENT_LENGTH"]
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no fault
+        self._server = waitress.create_server(
+            application,
+            map=self.channels,
+            sockets=[bound],
+            threads=REQUEST_THREADS,
+            connection_limit=_make_room_for_connections(),
+            recv_bytes=2**18,
+            max_request_body_size=most_bytes + 1,
+            inbuf_overflow=most_bytes + 1,  # uploads never touch the disk
+            outbuf_overflow=most_bytes,
+        )
+        self._server.channel_class = _channel_within(arriving_budget)
+
+    def run(self) -> None:
+        while self.channels:
+            wasyncore.loop(timeout=1, use_poll=True, map=self.channels, count=1)
+            # Each pass looks at every connection. Without a pause, hundreds of them would leave no time for requests.
+            time.sleep(PAUSE_A_CONNECTION * len(self.channels))
+
+    def start(self) -> "Listener":
+        self.thread.start()
+        return self
+
+    def stop(self) -> None:
+        if self.thread.is_alive():
+            self._server.task_dispatcher.shutdown()
+            self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self.channels))
+            self.thread.join()

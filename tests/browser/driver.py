@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import threading
 import time
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -12,7 +11,6 @@ from dash.testing.browser import Browser
 from dash.testing.wait import until
 from selenium.webdriver import ActionChains, ChromeOptions, FirefoxOptions, Keys
 from selenium.webdriver.support.select import Select
-from waitress import wasyncore
 
 from meanshift_lab.components.application import Application
 
@@ -49,16 +47,12 @@ class Server:
 
     def __init__(self, port=0, **options):
         self.app = Application(**options)
-        self._server = self.app.listen("127.0.0.1", port)
-        self.port = int(self._server.effective_port)
+        self._listener = self.app.listen("127.0.0.1", port).start()
+        self.port = self._listener.port
         self.url = f"http://localhost:{self.port}{self.app.prefix}"
-        self._thread = threading.Thread(target=self._server.run, daemon=True)
-        self._thread.start()
 
     def stop(self):
-        self._server.task_dispatcher.shutdown()
-        self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._server._map))
-        self._thread.join(5)
+        self._listener.stop()
         self.app.jobs.close()
 
 

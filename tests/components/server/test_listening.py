@@ -8,9 +8,8 @@ from http.client import HTTPConnection
 import flask
 import pytest
 from dash.testing.wait import until
-from waitress import wasyncore
 
-from meanshift_lab.components.server.listening import listen
+from meanshift_lab.components.server import Listener
 
 MB = 1_000_000
 
@@ -20,15 +19,13 @@ def serving(host):
     application = flask.Flask(__name__)
     application.config["MAX_CONTENT_LENGTH"] = 50 * MB
     application.add_url_rule("/", "size", lambda: str(len(flask.request.get_data())), methods=["POST"])
-    server = listen(application, host, 0, arriving_budget=5 * MB)
-    threading.Thread(target=server.run, daemon=True).start()
+    server = Listener(application, host, 0, arriving_budget=5 * MB).start()
     yield server
-    server.task_dispatcher.shutdown()
-    server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
+    server.stop()
 
 
 def post(host, server, body):
-    connection = HTTPConnection(host, int(server.effective_port), timeout=30)
+    connection = HTTPConnection(host, server.port, timeout=30)
     connection.request("POST", "/", body)
     return int(connection.getresponse().read())
 
@@ -37,10 +34,10 @@ def test_arriving_uploads_wait_their_turn_while_small_requests_pass():
     with serving("127.0.0.1") as server, ExitStack() as stack:
 
         def held():
-            requests = [channel.request for channel in list(server.active_channels.values())]
+            requests = [getattr(channel, "request", None) for channel in list(server.channels.values())]
             return sum(request.body_bytes_received for request in requests if request)
 
-        stalled = stack.enter_context(socket.create_connection(("127.0.0.1", int(server.effective_port))))
+        stalled = stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
         stalled.sendall(b"POST / HTTP/1.1\r\nContent-Length: 7000000\r\n\r\n" + bytes(6 * MB))
         until(lambda: held() == 6 * MB, 30)
         sizes = []
@@ -61,7 +58,7 @@ def test_arriving_uploads_wait_their_turn_while_small_requests_pass():
 
 def test_a_port_that_is_in_use_is_refused():
     with serving("127.0.0.1") as server, pytest.raises(OSError, match="in use"):
-        listen(flask.Flask(__name__), "127.0.0.1", int(server.effective_port), MB)
+        Listener(flask.Flask(__name__), "127.0.0.1", server.port, MB)
 
 
 def test_every_interface_of_ipv6_includes_ipv4():
