@@ -87,13 +87,10 @@ class Run:
         None if the run is exact, and otherwise a sentence on how it is not.
     frames, windows : tuple
         The stored steps. Read them through `positions`, `groups` and `window`.
-<<<<<<< ours
     rule : callable or None
         From points to their labels, for a method that has its own way to `predict`, as k-means has.
-=======
     columns : tuple of str or None
         The names of the input's columns, if it was a DataFrame.
->>>>>>> theirs
 
     Examples
     --------
@@ -114,11 +111,8 @@ class Run:
     approximation: str | None
     frames: tuple[Frame, ...]
     windows: tuple[Window, ...]
-<<<<<<< ours
     rule: Callable[[Floats], Ints] | None = None
-=======
     columns: tuple[str, ...] | None = None
->>>>>>> theirs
 
     def __repr__(self) -> str:
         return f"Run({len(self.points)} rows, {len(self.modes)} clusters, {self.n_steps} steps, {self.stop})"
