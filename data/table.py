@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .column_roles import Column, describe_columns, unique_names
 from .limits import check_shape
@@ -29,7 +29,7 @@ class Origin:
     decimals: dict[int, str]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """A loaded table.
 
@@ -62,18 +62,35 @@ class Table:
     report: Report
     origin: Origin | None = None
 
+    def __repr__(self) -> str:
+        return f"Table({self.name!r}, {len(self.frame)} rows, {self.frame.shape[1]} columns)"
+
     @property
     def nbytes(self) -> int:
         row_map = self.origin.rows.nbytes if self.origin else 0
         return len(self.raw) + row_map + int(self.frame.memory_usage(deep=True).sum())
 
 
-def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
+def as_frame(table: pd.DataFrame | ArrayLike) -> pd.DataFrame:
+    """An array's columns are named by their position, as those of a file without a header are."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    try:
+        values = np.asarray(table)
+        frame = pd.DataFrame(values if values.dtype.names else values.astype(np.float64, copy=False))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"Give a DataFrame, or numbers in rows of equal length ({error}).") from None
+    # A Series, and the frames of other libraries, have names that NumPy does not keep.
+    names = values.dtype.names or getattr(table, "columns", [getattr(table, "name", None) or ""] * frame.shape[1])
+    return frame.set_axis(unique_names(names), axis="columns")
+
+
+def table_from_frame(frame: pd.DataFrame | ArrayLike, name: str) -> Table:
     """Wrap a frame as a `Table`, for the functions that need one.
 
     Parameters
     ----------
-    frame : pandas.DataFrame
+    frame : pandas.DataFrame or array_like of shape (n, d)
         Its index is dropped, and its names are made unique.
     name : str
         What to call it.
@@ -88,6 +105,7 @@ def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
     >>> data.table_from_frame(pd.DataFrame({"x": [1.5, 2.5]}), "mine").report.summary
     '2 rows and 1 column.'
     """
+    frame = as_frame(frame)
     check_shape(*frame.shape)
     frame = frame.set_axis(unique_names(frame.columns), axis="columns").reset_index(drop=True)
     summary = f"{counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}."

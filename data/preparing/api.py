@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..globe import find_coordinates
 from ..messages import quoted
+from ..table import as_frame
 from ..transforms import ColumnScaling
 from .result import Prepared
 from .scaling import Fitted, automatic_scaling, check_size, globe_note, unnamed_coordinates
@@ -18,7 +20,7 @@ SCALINGS = ("auto", "none", "standard", "robust", "rows", "sphere", "globe")
 
 
 def prepare(
-    frame: pd.DataFrame,
+    frame: pd.DataFrame | ArrayLike,
     columns: Sequence[str] | None = None,
     *,
     scaling: str = "auto",
@@ -31,10 +33,10 @@ def prepare(
 
     Parameters
     ----------
-    frame : pandas.DataFrame
-        The table.
+    frame : pandas.DataFrame or array_like of shape (n, d)
+        The table. An array's columns are called "column 1", "column 2" and so on.
     columns : sequence of str, optional
-        By default, the measurements.
+        By default, the measurements of a frame, and every column of an array.
     scaling : str
         One of `SCALINGS`.
     log : bool
@@ -57,6 +59,8 @@ def prepare(
     """
     if scaling not in SCALINGS:
         raise ValueError(f"There is no scaling {quoted(str(scaling))}. Choose one of {', '.join(SCALINGS)}.")
+    is_array, frame = not hasattr(frame, "columns"), as_frame(frame)
+    columns = list(frame.columns) if is_array and columns is None else columns
     notes: list[str] = []
     names = chosen_columns(frame, columns, [name for name in (weights, labels) if name is not None])
     # Column-major while statistics are taken down the columns.

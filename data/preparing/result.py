@@ -13,7 +13,7 @@ from ..table import Table
 from ..transforms import ColumnScaling, Logarithm, Step
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Prepared:
     """Points to cluster, and the way back to the table.
 
@@ -64,6 +64,9 @@ class Prepared:
     center: Floats
     scale: Floats
     _steps: tuple[Step, ...]
+
+    def __repr__(self) -> str:
+        return f"Prepared({len(self.points)} rows of {listed(list(self.axes))}; {self.left_out} left out)"
 
     @property
     def nbytes(self) -> int:

@@ -122,3 +122,21 @@ def test_the_transform_inverts_and_a_weight_is_copies(scaling, log):
 def test_refusals(options, cause):
     with pytest.raises(ValueError, match=cause):
         prepare(measured(text="t", gaps=np.nan, zero=0, huge=1e300), **options)
+
+
+def test_every_column_of_an_array_is_prepared():
+    values = np.column_stack([np.arange(N), draws().normal(size=N)])
+    values[3, 1] = np.nan
+    prepared = prepare(values, scaling="standard")
+    assert (prepared.columns, prepared.left_out) == (("column 1", "column 2"), 1)
+    np.testing.assert_allclose(prepared.points, StandardScaler().fit_transform(np.delete(values, 3, axis=0)))
+    assert prepare(values.tolist(), weights="column 1").columns == ("column 2",)
+    assert prepare([1, 2, 4]).points.shape == (3, 1)
+    assert prepare(measured()["b"]).columns == ("b",)
+    assert prepare(measured().to_records(index=False)).columns == ("a", "b")
+
+
+@pytest.mark.parametrize("values", [[[1, 2], [3]], [["a", "b"], ["c", "d"]], np.ones((3, 3, 3)), 5, None, "table.csv"])
+def test_what_is_no_table_is_refused(values):
+    with pytest.raises(ValueError, match="Give a DataFrame"):
+        prepare(values)
