@@ -1,14 +1,19 @@
-"""A mixture of normal clusters, and the two steps of EM that fit it.
+"""A mixture of normal clusters, the two steps of EM that fit it, and the loop that repeats them.
 
 Arrays that have a value for each cluster and point are k x n.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from ..numerics import mean_and_scatter, squared_lengths
+from ..progress import Progress
 from ..types import Floats
+
+Model = TypeVar("Model")
 
 
 @dataclass(frozen=True)
@@ -43,3 +48,24 @@ def maximise(points: Floats, weights: Floats) -> Mixture:
         centers.append(center)
         scatters.append(scatter)
     return Mixture(counts, np.array(centers), np.array(scatters) / counts[:, None, None])
+
+
+def em(
+    shares: Floats,
+    weights: Floats,
+    fit: Callable[[Floats], Model],
+    share: Callable[[Model], Floats],
+    tolerance: Callable[[Model], Floats],
+    steps: int,
+    progress: Progress,
+) -> Iterator[Model]:
+    """Each model of EM: `fit` one to the shares, `share` the points by it, and repeat up to `steps` times.
+
+    It stops once no cluster's shares have changed by more weight than its `tolerance`.
+    """
+    for step in range(steps):
+        progress(step / steps)
+        yield (model := fit(shares))
+        before, shares = shares, share(model)
+        if (np.abs(shares - before) @ weights <= tolerance(model)).all():
+            return

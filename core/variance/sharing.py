@@ -4,6 +4,7 @@ The shares let a cluster keep the tails that it has under a neighbour. The windo
 """
 
 import math
+from collections import deque
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..numerics import lower_quantiles, squared_distances
 from ..progress import Progress, ignore_progress
 from ..types import Bools, Floats
 from .local_sample import LocalSample, unbiased
-from .mixture import Mixture, expect, maximise
+from .mixture import Mixture, em, expect, maximise
 
 _DEPTH = 3  # A window this far into the tails holds 99.99% of a normal cluster, so its variance needs no correction.
 _MOST_STEPS = 300
@@ -105,19 +106,23 @@ def share_out(
     n, d = data.points.shape
     work = len(shares) * (n + 10 * d) * (1 + d / 8 + d**2 / 300)
     steps = min(steps, max(20, int(_MOST_WORK / work)))
-    for step in range(steps):
-        progress(step / steps)
-        seen, effective = maximise(data.points, shares * data.weights), data.effective(shares)
-        clusters = replace(seen, covariances=seen.covariances * unbiased(effective)[:, None, None])
-        found = Sharing(data, shares, clusters, smooth(clusters, data.evidence(shares), data.rounding))
-        squares = np.array([squared_distances(data.points, center) for center in clusters.centers])
-        inside = (squares <= reach(clusters.covariances)[:, None] ** 2) & is_free
+
+    def fit(shares: Floats) -> Sharing:
+        seen = maximise(data.points, shares * data.weights)
+        clusters = replace(seen, covariances=seen.covariances * unbiased(data.effective(shares))[:, None, None])
+        return Sharing(data, shares, clusters, smooth(clusters, data.evidence(shares), data.rounding))
+
+    def share(found: Sharing) -> Floats:
+        squares = np.array([squared_distances(data.points, center) for center in found.clusters.centers])
+        inside = (squares <= reach(found.clusters.covariances)[:, None] ** 2) & is_free
         shares = expect(data.points, found.smoothed)[0] * inside
         # A cluster that would vanish, or shrink onto tied values, keeps its last few points.
-        shares = np.where(shares.sum(axis=1, keepdims=True) < 3, found.shares, shares)
-        if (np.abs(shares - found.shares) @ data.weights / seen.counts < 0.005 / np.sqrt(effective)).all():
-            break
-    return found
+        return np.where(shares.sum(axis=1, keepdims=True) < 3, found.shares, shares)
+
+    def tolerance(found: Sharing) -> Floats:
+        return 0.005 * found.clusters.counts / np.sqrt(data.effective(found.shares))
+
+    return deque(em(shares, data.weights, fit, share, tolerance, steps, progress), maxlen=1).pop()
 
 
 def smooth(clusters: Mixture, evidence: Floats, rounding: Floats) -> Mixture:
