@@ -1,5 +1,7 @@
 """Dash's page, layout and scripts, made and compressed once: a whole hall fetches them at the same moment."""
 
+from typing import Any
+
 import flask
 from flask_compress import Compress
 
@@ -25,7 +27,7 @@ def register(server: flask.Flask, prefix: str) -> None:
         return flask.request.method == "GET" and (path == prefix or path.startswith(unchanging))
 
     @server.before_request
-    def reuse() -> flask.Response | None:
+    def reuse() -> Any:
         found = held.get(flask.request.path) if is_unchanging() else None
         return found and flask.Response(*found).make_conditional(flask.request)
 
