@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[1]
 LAYERS = {
     "": "core data < components estimators < app",
     "core": "types < progress checks < numerics < kde < run < engine < scores"
-    " < selection seeding variance demos < automatic rivals segmentation",
+    " < selection seeding variance demos < automatic landscape rivals segmentation",
     "data": "limits messages column_patterns < report column_roles transforms < table globe"
     " < pictures < read preparing samples < xlsx < drawing export",
     "components": "words server < model < ui < views < lessons exports"

@@ -7,5 +7,5 @@ them. `iterate` takes steps from either until the points stop, and `merge_modes`
 """
 
 from .api import mean_shift
-from .explain_step import Pull, follow_point
+from .explain_step import Pull, follow_point, follow_start, shifted
 from .iterate import shrink

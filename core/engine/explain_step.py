@@ -10,14 +10,17 @@ from numpy.typing import ArrayLike
 
 from ..checks import as_weights
 from ..numerics import float_slack, sample_rows, seeded, totals
-from ..progress import Progress, ignore_progress
+from ..progress import Progress, Work, ignore_progress
 from ..run import Run, Window, gather
 from ..types import Floats, Ints
-from .knn_step import take_neighbours, weighted_medians
+from .kernel_direct import DirectSums
+from .knn_step import neighbour_centres, take_neighbours, weighted_medians
+from .rules import SETTLED, STEP_LIMIT
 
 MOST_NEIGHBOURS = 300
 _PAIRS = 10_000_000
 """Past this many rows times steps, fixed data are represented by a sample."""
+_MOST_SOURCES = 20_000
 _GAUSSIAN_REACH = 2.0
 
 
@@ -92,7 +95,7 @@ def follow_point(
     if len(listed) and not 0 <= listed.min() <= listed.max() < n_rows:
         raise ValueError(f"The rows to list must be numbered from 0 to {n_rows - 1}.")
     chosen = list(range(run.n_steps + 1) if steps is None else steps)
-    size = max(20_000, _PAIRS // max(len(chosen), 1))
+    size = max(_MOST_SOURCES, _PAIRS // max(len(chosen), 1))
     listed = listed[sample_rows(len(listed), size)]
     weights = as_weights(run.weights, n_rows)
     pulls: list[Pull] = []
@@ -112,6 +115,46 @@ def follow_point(
         told = onward if is_held or window.statistic in ("hop", "join") else None
         pulls.append(_pull(position, sources, window, weights, row, told))
     return tuple(pulls)
+
+
+def follow_start(
+    run: Run, start: Floats, *, among: Ints | None = None, progress: Progress = ignore_progress
+) -> tuple[Pull, ...]:
+    """What acts at each step on a point that begins anywhere and attracts nothing.
+
+    On fixed data it climbs until it rests. The run must move its rows to a mean or a median.
+    """
+    listed = np.arange(len(run.points)) if among is None else among
+    listed, weights = listed[sample_rows(len(listed), _MOST_SOURCES)], as_weights(run.weights, len(run.points))
+    is_fixed = not run.window(0).blurring
+    fixed = _fixed_sources(run, listed, _MOST_SOURCES) if is_fixed else None
+    pulls: list[Pull] = []
+    for count in range(STEP_LIMIT if is_fixed else run.n_steps + 1):
+        progress(count / (count + run.n_steps + 1))
+        step = min(count, run.n_steps)
+        sources = _still_attracting(run, step, *fixed) if fixed else _moved_sources(run, step, listed)
+        # The point is none of the rows, so no neighbour is left out as being the point itself.
+        window = replace(run.window(step), blurring=False)
+        pulls.append(pull := _pull(pulls[-1].target if pulls else start, sources, window, weights, -1, None))
+        if is_fixed and np.linalg.norm(pull.target - pull.position) <= SETTLED * pull.reach / _GAUSSIAN_REACH:
+            break
+    return tuple(pulls)
+
+
+def shifted(run: Run, step: int, places: Floats) -> Floats:
+    """Where one step would send points at these places. The run must move its rows to a mean or a median."""
+    window, nobody = run.window(step), np.arange(0)
+    if window.blurring:
+        sources = _moved_sources(run, step, nobody)
+    else:
+        sources = _still_attracting(run, step, *_fixed_sources(run, nobody, _MOST_SOURCES))
+    if not sources.masses.any():
+        return places
+    state = gather(sources.places[sources.masses > 0], sources.masses[sources.masses > 0])
+    if window.k is not None:
+        return neighbour_centres(places, state.places, state.masses, window.k, window.statistic, False, Work())[0]
+    kernel = window.scaled_kernel
+    return DirectSums(state.places, state.masses, kernel, kernel.reach(True), False, Work()).means(places)[0]
 
 
 def _moved_sources(run: Run, step: int, listed: Ints) -> _Sources:

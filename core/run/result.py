@@ -222,7 +222,7 @@ class Run:
         return here + (self.positions(later, rows) - here) * ((step - frame.step) / (later - frame.step))
 
     def groups(self, step: int, rows: ArrayLike | None = None) -> Ints:
-        """Which rows' paths have met by a step. Groups only ever merge.
+        """Which rows' paths have met by a step. Groups only ever merge, except those of k-means or a mixture.
 
         Parameters
         ----------

@@ -24,7 +24,7 @@ class Window:
     k : int or None
         Set for K neighbours.
     statistic : str
-        The centre: "mean" or "median", or for Auto "hop" or "join".
+        The centre: "mean" or "median", for Auto "hop" or "join", or "assign" where centres move and rows stay.
     blurring : bool
         Whether the moved points attract.
 

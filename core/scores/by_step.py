@@ -127,6 +127,7 @@ SCORES: dict[str, Callable[[StepGroups, _MovedPoints], float]] = {
     "groups": lambda groups, moved: groups.count(),
     "ari": lambda groups, moved: groups.adjusted_rand(),
 }
+_OF_MOVED = ("entropy", "ch_moved", "silhouette_moved")
 
 
 def score_steps(
@@ -161,14 +162,19 @@ def score_steps(
     codes = None if known is None else np.asarray(known)
     if codes is not None and (codes.shape != weights.shape or codes.dtype.kind not in "iu"):
         raise ValueError(f"Give a whole number as the known label of each of the {len(weights)} rows, or -1 for none.")
-    groups = StepGroups(run, weights, None if codes is None else codes.astype(np.intp))
-    moved = _MovedPoints(run, weights)
+    codes = None if codes is None else codes.astype(np.intp)
+    groups, moved = StepGroups(run, weights, codes), _MovedPoints(run, weights)
     values = {name: np.empty(len(chosen)) for name in SCORES if name != "ari" or known is not None}
     for index, step in enumerate(chosen.tolist()):
+        # Where centres take the rows anew at each step, the groups do not only merge, and the rows never move.
+        is_reassigned = index > 0 and run.window(step).statistic == "assign"
+        if is_reassigned:
+            groups = StepGroups(run, weights, codes)
+        else:
+            moved.advance(step)
         groups.advance(step)
-        moved.advance(step)
         for name, series in values.items():
             progress(index / len(chosen))
-            series[index] = SCORES[name](groups, moved)
+            series[index] = series[0] if is_reassigned and name in _OF_MOVED else SCORES[name](groups, moved)
     n_sampled = len(moved.sample.rows)
     return StepScores(chosen, values, n_sampled if n_sampled < np.count_nonzero(weights) else None, moved.bandwidth)

@@ -17,6 +17,7 @@ from ..numerics import adjusted_rand_of_codes, count_observations, sample_rows
 from ..progress import Progress, ignore_progress, part_of
 from ..run import Run
 from ..types import Floats, Ints
+from .mode_tree import Level, mode_tree
 from .reduced_data import MOST_CELLS, WHOLE_ROWS, gridded, reduced
 
 _DECADE = (1, 1.25, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8)  # Round numbers, evenly spaced on a log scale.
@@ -73,6 +74,8 @@ class Sweep:
     stable: tuple[StableRange, ...]
     best: Trial | None
     approximation: str | None
+    tree: tuple[Level, ...]
+    """A level for each candidate."""
 
     def __repr__(self) -> str:
         best = f"best at {self.best.value:g} with {self.best.clusters} clusters" if self.best else "no split"
@@ -161,7 +164,8 @@ def sweep(
             f"{checked.value:g}, that agrees with the run on the table at an adjusted Rand index of {agreement:z.2f}. "
             f"{note}"
         )
-    return Sweep(over, candidates, _stable(outcomes, pool.masses), best, note)
+    tree = mode_tree([each.labels for each in outcomes], [each.modes for each in outcomes], pool.masses)
+    return Sweep(over, candidates, _stable(outcomes, pool.masses), best, note, tree)
 
 
 def _round_numbers(low: float, high: float) -> list[float]:
@@ -182,6 +186,7 @@ def _k_values(total: float) -> tuple[list[float], float]:
 class _Outcome:
     value: float
     labels: Ints
+    modes: Floats
     main_clusters: int
     converged: bool
 
@@ -197,7 +202,7 @@ def _walk(
             run = run_at(value, part_of(progress, len(outcomes) / len(values), (len(outcomes) + 1) / len(values)))
             shares = run.sizes / run.sizes.sum()
             main = np.count_nonzero(shares >= max(MAIN_SHARE, 1.5 / n))
-            outcomes.append(_Outcome(value, run.labels, int(main), run.converged))
+            outcomes.append(_Outcome(value, run.labels, run.modes, int(main), run.converged))
             is_shattered = shares[:20].sum() < 0.5 or len(shares) >= len(run.points)
             # A narrower kernel needs more steps, so stop at the first bandwidth that reaches the step limit.
             is_shattered |= not run.converged and run.window(0).k is None and len(shares) > 20
