@@ -5,10 +5,6 @@ Each method here runs the engine many times: `sweep` over a range of values, `cl
 """
 
 from .clues_ladder import Clues, clues
-<<<<<<< Updated upstream
-from .parameter_sweep import MAIN_SHARE, StableRange, Sweep, Trial, sweep
-=======
 from .mode_tree import Level
-from .parameter_sweep import MAIN_SHARE, StableRange, Trial, sweep
->>>>>>> Stashed changes
+from .parameter_sweep import MAIN_SHARE, StableRange, Sweep, Trial, sweep
 from .resampling import KEPT_SHARE, SURVIVING_OVERLAP, Stability, mean_shift_stability, stability
