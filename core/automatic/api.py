@@ -95,6 +95,10 @@ class Auto:
         slopes = self._grown.slopes
         return self.run.nbytes + sum(a.nbytes for a in (self.outliers, slopes.guide, slopes.neighbours, slopes.misses))
 
+    def predict(self, points: ArrayLike, *, progress: Progress = ignore_progress) -> Ints:
+        """The cluster of each new row, as `Run.predict` gives it."""
+        return self.run.predict(points, progress=progress)
+
     def cut(
         self, n_clusters: int | None = None, *, splits: Iterable[int] = (), joins: Iterable[Iterable[int]] = ()
     ) -> Auto:
