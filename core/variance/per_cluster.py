@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_labels, as_points, as_weights
+from ..checks import as_labels, as_points, as_weights, column_names
 from ..numerics import lower_quantiles, sample_each, sample_rows, squared_distances
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Floats, Ints
@@ -36,7 +36,7 @@ class ClusterVariance:
     plain: Spread
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Variances:
     """What `cluster_variances` measured.
 
@@ -48,6 +48,8 @@ class Variances:
         How many there are in all.
     grouped_from : int or None
         The number of rows that were sampled for `grouped`.
+    columns : tuple of str or None
+        The names of the input's columns, if it was a DataFrame.
 
     Examples
     --------
@@ -59,6 +61,14 @@ class Variances:
     clusters: tuple[ClusterVariance, ...]
     n_clusters: int
     grouped_from: int | None
+
+    def __repr__(self) -> str:
+        sigmas = ", ".join(f"{cluster.trail.sigma:.3g}" for cluster in self.clusters)
+        return f"Variances({len(self.clusters)} of {self.n_clusters} clusters, trail sigma {sigmas})"
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        return self.clusters[0].trail.columns
 
 
 def cluster_variances(
@@ -110,7 +120,7 @@ def cluster_variances(
         watch(0.0)
         plain.append(spread_of(data[rows], masses[rows]))
         starts.append(_middle_row(data, masses, rows))
-        trails.append(trail_of(found, label, data[starts[-1]], watch))
+        trails.append(replace(trail_of(found, label, data[starts[-1]], watch), columns=column_names(points)))
 
     rest = np.flatnonzero(~np.isin(codes, measured) & (masses > 0))
     rows, stands_for = sample_each([*members, rest], masses, 12_000 if data.shape[1] <= 2 else 4000)

@@ -20,13 +20,16 @@ _LEAST_AGREEMENT = 0.9
 _SURROUNDINGS = 8  # in bandwidths; centres further off cannot join the cluster's group or sway it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Spread:
     """The centre and covariance of `count` points. The covariance is NaN for a count of 1 or less."""
 
     center: Floats
     covariance: Floats
     count: float
+
+    def __repr__(self) -> str:
+        return f"Spread({self.count:.6g} points, sigma {self.sigma:.3g})"
 
     @property
     def variance(self) -> float:

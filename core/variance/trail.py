@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_labels, as_points, as_weights
+from ..checks import as_labels, as_points, as_weights, column_names
 from ..numerics import Z, squared_distances
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Floats, Ints
@@ -22,7 +22,7 @@ from .sharing import reach
 from .survey import MOST_FITTED, Survey, largest, sample_labelled, survey
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Trail(Spread, Growth):
     """A growing window, and the cluster that it measured.
 
@@ -36,6 +36,8 @@ class Trail(Spread, Growth):
         Why the estimate is NaN. It prints as a sentence.
     cautions : tuple of Caution
         Why an estimate may be wrong. Each prints as a sentence.
+    remarks : tuple of str
+        The reason, or else the cautions.
     radii : ndarray
         Rising. It is empty if there are too few distinct points to grow a window.
     plain, shared : Windows
@@ -50,6 +52,8 @@ class Trail(Spread, Growth):
         The distinct rows that the estimate rests on, and the weight that the cluster has of each.
     estimated_from : int or None
         The number of distinct points in the sample that stood for large data.
+    columns : tuple of str or None
+        The names of the input's columns, if it was a DataFrame.
 
     Examples
     --------
@@ -65,6 +69,16 @@ class Trail(Spread, Growth):
     rows: Ints
     row_weights: Floats
     estimated_from: int | None
+    columns: tuple[str, ...] | None = None
+
+    def __repr__(self) -> str:
+        low, high = self.interval
+        estimate = "no estimate" if self.reason else f"sigma {self.sigma:.3g}, 95% interval {low:.3g} to {high:.3g}"
+        return f"Trail({'; '.join([f'{len(self.radii)} radii, {estimate}', *self.remarks])})"
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return (self.reason,) if self.reason else self.cautions
 
     @property
     def raw_sigma(self) -> float:
@@ -121,7 +135,7 @@ def grow_window(
         data = sample_labelled(array, masses, codes, wanted, fitting)
         trail = trail_of(survey(data, codes[data.rows], wanted, fitting), label, position, growing)
     progress(1.0)
-    return trail
+    return replace(trail, columns=column_names(points))
 
 
 def trail_of(found: Survey, label: int, start: Floats, progress: Progress, *, is_given: bool = True) -> Trail:

@@ -82,19 +82,21 @@ class _Line(NamedTuple):
     """The id of the element that shows its value."""
     steps: Ints
     values: Floats
+    name: str
     colour: str
     dash: str = "solid"
 
 
 def _lines(name: str, own: StepScores, pinned: StepScores | None) -> list[_Line]:
     """The score on the original data comes first."""
-    style = (charts.PINK, "dash") if SCORES[name].of_moved else (charts.BLUE, "solid")
+    moved = ("moved", charts.PINK, "dash")
+    style = moved if SCORES[name].of_moved else ("original", charts.BLUE, "solid")
     lines = [_Line(f"value-{name}", own.steps, own.values[name], *style)]
     if f"{name}_moved" in own.values:
-        lines.append(_Line(f"value-{name}_moved", own.steps, own.values[f"{name}_moved"], charts.PINK, "dash"))
+        lines.append(_Line(f"value-{name}_moved", own.steps, own.values[f"{name}_moved"], *moved))
     if pinned:
         values = pinned.values.get(name, np.full(len(pinned.steps), np.nan))
-        lines.append(_Line(f"value-{name}-pinned", pinned.steps, values, charts.ORANGE))
+        lines.append(_Line(f"value-{name}-pinned", pinned.steps, values, "pinned", charts.ORANGE))
     return lines
 
 
@@ -113,7 +115,9 @@ def scores_figure(request: Request) -> charts.Figure:
             captions[line.cell] = [text(value) for value in line.values]
             # An infinite score is drawn running off the top of its plot.
             heights = np.minimum(line.values, 10 ** (span["range"][1] + 1)) if span else line.values
-            trace = charts.line(line.steps, heights, line.colour, dash=line.dash, yaxis=y_name(index), hoverinfo="skip")
+            trace = charts.line(
+                line.steps, heights, line.colour, line.name, dash=line.dash, yaxis=y_name(index), hoverinfo="skip"
+            )
             is_sparse = np.isfinite(heights).sum() < MOST_MARKERS
             traces.append(trace | ({"mode": "lines+markers", "marker": {"size": 4}} if is_sparse else {}))
     run, last = clustering(request).run, max(1, steps[-1])

@@ -27,14 +27,14 @@ from meanshift_lab.components.views.explore.panels.trail.compute import (
     START,
     Chosen,
     chosen_trail,
+    interval_text,
     point_name,
-    remarks,
     variance_frame,
     variances,
 )
 from meanshift_lab.components.views.explore.panels.trail.curves import displacement_chart, legend, variance_chart
 from meanshift_lab.components.views.explore.panels.trail.window_picture import TIMELINE, ellipses, picture
-from meanshift_lab.components.words import UNDEFINED, amount, clipped, number, sentences
+from meanshift_lab.components.words import amount, clipped, number, sentences
 
 MOST_COLUMNS = 12
 SIGMAS = {
@@ -56,7 +56,7 @@ def render_trail(request: Request) -> dict[str, Any]:
     has_point = settings.point is not None and settings.point < len(run.points)
     if has_point:
         starts[""] = point_name(request, settings.point or 0)
-    doubts = " ".join(remarks(chosen.trail))
+    doubts = " ".join(chosen.trail.remarks)
     displacement, variance = displacement_chart(chosen), variance_chart(chosen)
     return {
         "trail-picture.figure": picture(request, chosen),
@@ -78,12 +78,8 @@ def _result(chosen: Chosen) -> list[Any]:
         plain = f" plain σ = {number(chosen.plain_sigma)}" if np.isfinite(chosen.plain_sigma) else None
         return [html.B(f"{chosen.name}: no estimate"), html.Span(plain)]
     truth = f" · true σ = {number(chosen.true_sigma)}" if np.isfinite(chosen.true_sigma) else ""
-    details = f" 95% interval {_interval(*trail.interval)} · uncorrected {number(trail.raw_sigma)}{truth}"
+    details = f" 95% interval {interval_text(*trail.interval)} · uncorrected {number(trail.raw_sigma)}{truth}"
     return [html.B(f"{chosen.name}: σ = {number(trail.sigma)}"), html.Span(details)]
-
-
-def _interval(low: float, high: float) -> str:
-    return UNDEFINED if np.isnan(low) else f"{number(low)} to {number(high)}"
 
 
 def _note(request: Request, chosen: Chosen) -> str:
@@ -105,7 +101,7 @@ def _units(request: Request) -> str:
 def render_tables(request: Request) -> dict[str, Any]:
     measured, palette = variances(request), palette_of(request)
     frame = variance_frame(request).loc[[cluster.label for cluster in measured.clusters]]
-    footnotes = list(dict.fromkeys(text for cluster in measured.clusters for text in remarks(cluster.trail)))
+    footnotes = list(dict.fromkeys(text for cluster in measured.clusters for text in cluster.trail.remarks))
     columns = {name: title for name, title in SIGMAS.items() if name != "true_sigma" or frame[name].notna().any()}
     rows = []
     for cluster, row in zip(measured.clusters, frame.to_dict("records"), strict=True):
@@ -116,8 +112,8 @@ def render_tables(request: Request) -> dict[str, Any]:
             **attributes(aria_label=f"Grow the window from cluster {cluster.label}"),
         )
         interval = row["trail_sigma_low"], row["trail_sigma_high"]
-        cells = [_interval(*interval) if name == "interval" else number(row[name]) for name in columns]
-        notes = ", ".join(str(note) for note, text in enumerate(footnotes, 1) if text in remarks(cluster.trail))
+        cells = [interval_text(*interval) if name == "interval" else number(row[name]) for name in columns]
+        notes = ", ".join(str(note) for note, text in enumerate(footnotes, 1) if text in cluster.trail.remarks)
         rows.append([start, amount(row["points"]), *cells, *([notes] if footnotes else [])])
     header = ["Cluster", "Points", *columns.values(), *(["Notes"] if footnotes else [])]
     sampled = f"Grouped σ is estimated from {measured.grouped_from:,} rows." if measured.grouped_from else ""

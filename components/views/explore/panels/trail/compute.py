@@ -8,6 +8,7 @@ import pandas as pd
 from meanshift_lab import core, data
 from meanshift_lab.components.model import RUN, Request, cached_on, clustering, dataset
 from meanshift_lab.components.ui import MOST_CLUSTERS, palette_of
+from meanshift_lab.components.words import UNDEFINED, number
 from meanshift_lab.core import cluster_variances
 from meanshift_lab.core.checks import as_weights
 from meanshift_lab.core.numerics import column_moments, seeded, squared_distances
@@ -88,11 +89,11 @@ def true_sigma(request: Request, trail: Trail) -> float:
 
 def best_spread(cluster: ClusterVariance) -> Trail | Spread:
     """The trail's estimate if nothing casts doubt on it, and else that of the cluster's own rows."""
-    return cluster.plain if remarks(cluster.trail) else cluster.trail
+    return cluster.plain if cluster.trail.remarks else cluster.trail
 
 
-def remarks(trail: Trail) -> tuple[str, ...]:
-    return (trail.reason,) if trail.reason else trail.cautions
+def interval_text(low: float, high: float) -> str:
+    return UNDEFINED if np.isnan(low) else f"{number(low)} to {number(high)}"
 
 
 @cached_on(*RUN)
@@ -117,7 +118,7 @@ def variance_frame(request: Request) -> pd.DataFrame:
             "grouped_variance": cluster.grouped.variance,
             "true_sigma": true_sigma(request, trail),
             "centre_and_sd_from": "trail" if best is trail else "plain",
-            "notes": " ".join(remarks(trail)),
+            "notes": " ".join(trail.remarks),
         }
     frame = pd.DataFrame.from_dict(measured, orient="index").reindex(range(len(plain)))
     frame = frame.fillna({"centre_and_sd_from": "plain", "notes": NOT_MEASURED})

@@ -18,7 +18,8 @@ TIMELINE = "window"
 DIAMOND = "#e0194f"
 
 
-def picture(request: Request, chosen: Chosen) -> charts.Figure:
+def picture(request: Request, chosen: Chosen, *, with_ellipses: bool = True) -> charts.Figure:
+    """The ellipses need the variance of every cluster."""
     view, trail, colouring = scene(request), chosen.trail, by_cluster(request)
     identity = request.key("trail", START)
     layout = view.layout() | {"uirevision": identity + view.identity}
@@ -35,7 +36,10 @@ def picture(request: Request, chosen: Chosen) -> charts.Figure:
         moving = _window_on_a_line(centers[:, 0], trail.radii, 2 * density.max())
         own = _interval(shared[:, 0], trail.radii, 2 * density.max(), colour, width=2.5)
     else:
-        moving = [*ellipses(request, when="ellipses"), *_window_on_a_plane(centers, trail.radii)]
+        moving = [
+            *(ellipses(request, when="ellipses") if with_ellipses else []),
+            *_window_on_a_plane(centers, trail.radii),
+        ]
         own = marks.circle(shared[:, 0], shared[:, 1], trail.radii, colour, fill=0.07, width=3)
     if trail.read is not None:
         moving.insert(0, own)
