@@ -48,8 +48,8 @@ picture: .venv/tests
 	$(INSTALL) -c .venv/pins.txt -e .
 	touch $@
 
-.venv/tests: .venv/app
-	$(INSTALL) -r requirements.txt
+.venv/tests: .venv/app tests/requirements.txt
+	$(INSTALL) -r requirements.txt -r tests/requirements.txt
 	touch $@
 
 # mypy takes a package's name from its folder, so it reads the clone through a link of that name.

@@ -59,7 +59,10 @@ def breach(own: list[str], name: list[str]) -> str | None:
     return None
 
 
-SOURCES = [ROOT / "app.py", *(path for name in ("core", "data", "components") for path in (ROOT / name).rglob("*.py"))]
+SOURCES = [
+    ROOT / "app.py",
+    *(path for name in ("core", "data", "components", "estimators") for path in (ROOT / name).rglob("*.py")),
+]
 breaches = [
     f"{path.relative_to(ROOT)}:{line}: may not import {'.'.join(name)}: {reason}"
     for path in SOURCES

@@ -9,9 +9,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from meanshift_lab import core, data
+import meanshift_lab
+from meanshift_lab import core, data, estimators
 
-PUBLIC = {name: item for part in (core, data) for name in part.__all__ if callable(item := getattr(part, name))}
+PUBLIC = {
+    f"{part.__name__}.{name}": item
+    for part in (meanshift_lab, core, data, estimators)
+    for name in part.__all__
+    if callable(item := getattr(part, name))
+}
 
 
 @pytest.mark.parametrize("name", PUBLIC)
@@ -31,9 +37,10 @@ def test_the_docstring_names_every_parameter_and_the_signature_is_plain(name):
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_the_examples_run(name):
+def test_the_examples_run(name, monkeypatch):
+    monkeypatch.setattr("webbrowser.open", lambda url: None)
     runner = doctest.DocTestRunner()
-    names = {"core": core, "data": data, "np": np, "pd": pd}
+    names = {"meanshift_lab": meanshift_lab, "core": core, "data": data, "np": np, "pd": pd}
     for example in doctest.DocTestFinder().find(PUBLIC[name], name, globs=names):
         runner.run(example)
     assert runner.tries

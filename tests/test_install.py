@@ -17,6 +17,7 @@ from meanshift_lab.components.model.settings import Settings
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ("__init__.py", "app.py", "pyproject.toml", "README.md", "LICENSE", "assets", "components", "core", "data")
+SOURCES += ("estimators",)
 
 
 def run(*command, cwd):
