@@ -5,6 +5,7 @@ import { isViewMoving, updateTimelines } from "./canvas/player.mjs";
 import "./page/exports.mjs";
 import "./page/keys.mjs";
 import { showLesson } from "./page/lessons.mjs";
+import { showNames } from "./page/names.mjs";
 import { showQrCode } from "./page/share.mjs";
 import "./page/upload.mjs";
 import { showAddress, startAtTheAddress } from "./state/address.mjs";
@@ -31,6 +32,7 @@ onRender(() => {
   showReplies();
   reportShown();
   showSettings();
+  showNames();
   showStatuses();
   showMessage();
   updateTimelines();

@@ -1,6 +1,6 @@
-// The address and the history follow the shown place, and the tab's storage keeps its files over a reload.
+// The address and the history follow the shown place, and the tab's storage keeps its files and private settings over a reload.
 import { assign, rendered } from "./dom.mjs";
-import { linkTo } from "./places.mjs";
+import { linkTo, publicPart } from "./places.mjs";
 import { dispatch, start, state } from "./store.mjs";
 
 // WebKit throws after 100 writes to the history in 10 s, or in 30 s in older versions.
@@ -48,15 +48,16 @@ function mayWrite() {
 
 let stored = null;
 function storeFiles() {
-  const { file, files } = state;
-  if (files !== stored) withStorage((storage, key) => storage.setItem(key, JSON.stringify({ file, files })));
-  stored = files;
+  const { file, files, privates } = state;
+  if (files !== stored?.files || privates !== stored?.privates)
+    withStorage((storage, key) => storage.setItem(key, JSON.stringify({ file, files, privates })));
+  stored = { files, privates };
 }
 
 /** While `isMoving`, the steps that the timeline passes are left out. Gives whether the address is up to date. */
 function writeAddress(isMoving) {
   const { config, shown, awaited, entries } = state;
-  const isPlain = !Object.keys(shown.query).length && !config.opened;
+  const isPlain = !Object.keys(publicPart(config, shown.query)).length && !config.opened;
   const address = new URL(isPlain ? location.pathname : linkTo(config, shown), location.href).href;
   const isNewEntry = entries !== entriesWritten && address !== location.href;
   if (address !== location.href || JSON.stringify(awaited) !== JSON.stringify(history.state?.awaited ?? null)) {

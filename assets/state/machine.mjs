@@ -1,10 +1,14 @@
 // The page's state, and the one pure function that changes it. The rest of assets/ sends events and shows the result.
 import {
   areOutdated,
+  dataOf,
   filtered,
   keyOf,
   leadOf,
+  opening,
   patched,
+  privatePart,
+  publicPart,
   readLink,
   settingsOfData,
   stopOf,
@@ -41,6 +45,8 @@ export function initial(config) {
     file: config.opened,
     /** By mark, each file that the tab has shown and the settings that it last had: { file, settings }. */
     files: {},
+    /** By `dataOf`, the private settings that each file or sample last had. No link or entry of the history has them. */
+    privates: {},
     feeds: Object.fromEntries(Object.keys(config.feeds).map((name) => [name, feed])),
     /** The names of the feeds that are not hidden, and of those among them that can wait to be scrolled to. */
     visible: [],
@@ -62,9 +68,14 @@ export const next = (state, event) => askWhatIsMissing(catchUp(EVENTS[event.type
 const EVENTS = {
   /** The address has changed: a first load, a reload, Back or Forward. `kept` is what the tab has stored. */
   arrived(before, { search, awaited, kept }) {
-    const state = { ...before, file: kept?.file ?? before.file, files: { ...before.files, ...kept?.files } };
+    const state = {
+      ...before,
+      file: kept?.file ?? before.file,
+      files: { ...before.files, ...kept?.files },
+      privates: { ...before.privates, ...kept?.privates },
+    };
     const { config, files } = state;
-    const { query, mark } = readLink(config, config.opened && !search ? `sample=${UPLOAD}` : search);
+    const { query, mark } = readLink(config, config.opened && !search ? opening(config.opened) : search);
     const isOpened = !mark || mark === config.opened?.mark;
     const named = isOpened ? config.opened : Object.hasOwn(files, mark) ? files[mark].file : { mark };
     const arrived = goTo(state, { query, file: usesFile(query) ? named : state.file }, false);
@@ -110,8 +121,16 @@ const EVENTS = {
     // A link from before files were marked takes any file.
     if (awaited && (awaited.place.file?.mark ?? file.mark) === file.mark)
       return goTo(state, { query: awaited.place.query, file });
-    const changes = { sample: UPLOAD, ...(wanted.query.view === "theory" && { view: null }) };
-    const opened = change(state, withFile(wanted, file), changes);
+    const { view, panel } = wanted.query;
+    const changes = {
+      ...opening(file),
+      // Whoever is looking at how files are read is left there.
+      ...(panel === "table" && !file.isProject && { panel }),
+      ...((view === "theory" || file.isProject) && { view: null }),
+    };
+    const place = withFile(wanted, file);
+    if (file.isProject) return change(asSaved(state, file), place, changes);
+    const opened = change(state, place, changes);
     if (!awaited) return opened;
     return say({ ...opened, awaited }, "This is not the file that those settings were made for, so they are left out.");
   },
@@ -152,7 +171,8 @@ const EVENTS = {
     if (!canCancel(before, feed)) return before;
     const state = { ...closeAsk(before, feed), message: null };
     if (config.feeds[feed].onDemand) return state;
-    if (config.feeds[feed].leads) return { ...state, wanted: shown ?? standIn(state), lastEdit: null };
+    if (config.feeds[feed].leads)
+      return { ...state, wanted: shown ?? withPrivate(state, standIn(state)), lastEdit: null };
     return withFeed(state, feed, { failure: { key: feeds[feed].ask.key, message: "Cancelled.", retry: "Compute it" } });
   },
 
@@ -173,15 +193,29 @@ const closeAsk = (state, name) => withFeed(state, name, { ask: null, queue: stat
 
 // What the user asks for
 
-function goTo(state, wanted, isNewEntry = true) {
+function want(state, wanted, isNewEntry = true) {
   return { ...state, wanted, awaited: null, message: null, lastEdit: null, entries: state.entries + isNewEntry };
+}
+
+/** A place with the private settings that its data last had, whatever it came with. */
+function withPrivate({ config, privates }, place) {
+  return { ...place, query: { ...publicPart(config, place.query), ...privates[dataOf(config, place)] } };
+}
+
+const goTo = (state, place, isNewEntry) => want(state, withPrivate(state, place), isNewEntry);
+
+/** A project opens as it was saved, so the tab forgets what it has done with it since. */
+function asSaved(state, file) {
+  const { config, files, privates } = state;
+  const own = dataOf(config, { query: { sample: UPLOAD }, file });
+  return { ...state, files: filtered(files, (mark) => mark !== file.mark), privates: { ...privates, [own]: {} } };
 }
 
 function change(state, from, changes, isNewEntry) {
   const { config, files } = state;
-  const remembered = changes.sample === UPLOAD && files[from.file?.mark]?.settings;
+  const remembered = changes.sample === UPLOAD && (files[from.file?.mark]?.settings ?? from.file?.opensWith);
   const query = { ...remembered, ...patched(config, from.query, changes) };
-  const changed = goTo(state, { ...from, query }, isNewEntry);
+  const changed = ("sample" in changes ? goTo : want)(state, { ...from, query }, isNewEntry);
   if (query.lesson || "lesson" in changes || !stopOf(config, from.query)) return changed;
   const search = filtered(from.query, (name) => name === "lesson" || name === "stop");
   return say(changed, "The lesson is about other data, so it has been closed.", [
@@ -194,7 +228,7 @@ function awaitFile(state, awaited) {
   const offer = (label, query, file) => ({ label, event: { type: "returned", place: { query, file } } });
   return say({ ...state, awaited }, awaited.text, [
     { label: "Choose the file", action: "pick-file" },
-    ...(opened ? [offer(`Open ${opened.name}`, { sample: UPLOAD }, opened)] : []),
+    ...(opened ? [offer(`Open ${opened.name}`, opening(opened), opened)] : []),
     offer("Use a sample", {}, state.file),
   ]);
 }
@@ -242,13 +276,13 @@ const without = (config, place, field) => ({ ...place, query: patched(config, pl
 function waysBack(state, name, field) {
   const { config, feeds, shown, wanted } = state;
   const mended = field in wanted.query && without(config, wanted, field);
-  if (!shown) return [mended, standIn(state)];
+  if (!shown) return [mended, withPrivate(state, standIn(state))];
   if (field === "upload" || keyOf(config, name, shown) !== keyOf(config, name, wanted)) return [shown];
   // The fault came in while another view was open. Going back to that view would close this one for good.
   const last = feeds[name].drawn?.place;
   const isSameData = last && last.query.sample === wanted.query.sample && last.file?.id === wanted.file?.id;
   const afresh = { ...wanted, query: patched(config, wanted.query, { sample: wanted.query.sample ?? null }) };
-  return [mended, isSameData && last, afresh, shown];
+  return [mended, isSameData && last, withPrivate(state, afresh), shown];
 }
 
 /** Takes the first way back that is not the refused place over again. With none, the feed shows its failure. */
@@ -262,10 +296,11 @@ function fallBack(state, name, { field, message }) {
   return withFeed(state, name, { failure: { key: keyOf(config, name, wanted), message, retry: "Try again" } });
 }
 
-/** Keeps the shown file, and its settings for when the user comes back to it. */
-function remember(state) {
-  const { config, files } = state;
-  const { query, file } = state.shown;
+/** Keeps the shown file and the private settings, for when the user comes back to them. */
+function remember(before) {
+  const { config, files, privates, shown } = before;
+  const { query, file } = shown;
+  const state = { ...before, privates: { ...privates, [dataOf(config, shown)]: privatePart(config, query) } };
   if (!file?.id) return state;
   const settings = query.sample === UPLOAD ? settingsOfData(config, query) : files[file.mark]?.settings;
   return { ...state, file, files: { ...files, [file.mark]: { file, settings } } };

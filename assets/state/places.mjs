@@ -1,5 +1,6 @@
 // A place is { query, file }: the settings as text, and the tab's file as { mark, id } or null.
-// The mark is a checksum that links carry. The id is the server's secret name for its copy. Everything here is pure.
+// The mark is a checksum that links carry. The id is the server's secret name for its copy. A file may also have
+// settings that it `opensWith`, and say that it `isProject`. Everything here is pure.
 
 export const UPLOAD = "upload";
 /** A link with no other setting means the settings of its lesson's stop. */
@@ -17,9 +18,23 @@ export function patched({ settings }, query, changes) {
   return filtered({ ...kept, ...changes }, (_, text) => text !== null);
 }
 
-/** The settings that belong to the data: those that another sample or file would clear. */
-export const settingsOfData = ({ settings }, query) =>
-  filtered(query, (name) => settings[name].clearedBy.includes("sample") && !OF_A_LESSON.includes(name));
+/** The settings that a link may hold, and those that only the tab keeps, such as the clusters' names. */
+export const publicPart = ({ settings }, query) => filtered(query, (name) => !settings[name].isPrivate);
+export const privatePart = ({ settings }, query) => filtered(query, (name) => settings[name].isPrivate);
+
+/** Names the file or sample that a place's private settings belong to. */
+export const dataOf = ({ settings }, { query: { sample = settings.sample.default }, file }) =>
+  sample === UPLOAD ? `file ${file?.mark}` : `sample ${sample}`;
+
+/** The public settings that belong to the data: those that another sample or file would clear. */
+export const settingsOfData = (config, query) =>
+  filtered(
+    publicPart(config, query),
+    (name) => config.settings[name].clearedBy.includes("sample") && !OF_A_LESSON.includes(name),
+  );
+
+/** What opens a file: any settings that it brings, as a project does, and the panel that says what its clusters are. */
+export const opening = (file) => ({ sample: UPLOAD, ...file.opensWith, panel: "clusters" });
 
 /** `place` with another file in the tab. A pinned run of the earlier file goes, or it would become a run of this one. */
 export function withFile({ query, file: earlier }, file) {
@@ -59,8 +74,9 @@ export function readLink(config, search) {
   return { query: { ...(isBare(query) && stopOf(config, query)), ...query }, mark: named.file };
 }
 
-/** The inverse of `readLink`. */
-export function linkTo(config, { query, file }) {
+/** The inverse of `readLink`, but for the private settings. */
+export function linkTo(config, { query: whole, file }) {
+  const query = publicPart(config, whole);
   const { v, view } = config.settings;
   return `?${new URLSearchParams({
     v: v.default,

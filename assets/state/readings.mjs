@@ -1,5 +1,5 @@
 // What a state of machine.mjs means for the page. Everything here is pure.
-import { filtered, keyOf, leadOf, stopOf } from "./places.mjs";
+import { filtered, keyOf, leadOf, publicPart, stopOf } from "./places.mjs";
 
 export const nearest = (values, wanted) =>
   values.reduce((best, value, index) => (Math.abs(value - wanted) < Math.abs(values[best] - wanted) ? index : best), 0);
@@ -30,7 +30,8 @@ export const standIn = ({ wanted, file }) => ({
 /** The stand-in cannot be cancelled, since that would leave nothing on screen. */
 export function canCancel(state, name) {
   const { config, feeds, shown, wanted } = state;
-  const isStandIn = !shown && Object.keys(wanted.query).every((each) => each in standIn(state).query);
+  const isStandIn =
+    !shown && Object.keys(publicPart(config, wanted.query)).every((each) => each in standIn(state).query);
   return Boolean(feeds[name].ask) && !(config.feeds[name].leads && isStandIn);
 }
 

@@ -1,4 +1,5 @@
 // Puts the machine's open questions to the server (components/ui/feed.py), and hands it the replies.
+import { unpack } from "./downloads.mjs";
 import { dispatch, state } from "./store.mjs";
 
 export const TAB = crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -19,18 +20,18 @@ function post(route, message) {
   return fetchOk(route, { method: "POST", headers: { "Content-Type": "application/json" }, body });
 }
 
-/** The bytes of a points mark, if a drawn reply holds them. */
+/** What a mark's address gave, if a drawn reply holds it. */
 export const pathsAt = (url) =>
   Object.values(state.feeds)
     .map(({ drawn }) => drawn?.reply.paths[url])
     .find(Boolean);
 
-/** A reply is handed over only with the points that it names, so that it is drawn whole or not at all. */
+/** A reply is handed over only with the downloads that it names, so that it is drawn whole or not at all. */
 async function completed(reply) {
   const scripts = Object.values(reply.outputs).flatMap((value) => value?.layout?.meta ?? []);
-  const urls = scripts.flatMap(({ marks }) => marks.filter(({ kind }) => kind === "points").map(({ url }) => url));
-  const load = async (url) => [url, pathsAt(url) ?? (await (await fetchOk(url)).arrayBuffer())];
-  const paths = Object.fromEntries(await Promise.all(urls.map(load)));
+  const named = scripts.flatMap(({ marks }) => marks.filter(({ url }) => url));
+  const load = async (mark) => [mark.url, pathsAt(mark.url) ?? (await unpack(await fetchOk(mark.url), mark))];
+  const paths = Object.fromEntries(await Promise.all(named.map(load)));
   return { ...reply, paths, frames: scripts.find(({ frames }) => frames)?.frames };
 }
 

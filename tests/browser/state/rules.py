@@ -83,7 +83,8 @@ def _check_chart(name, chart, figure, oracle):
     # Addresses hold the file's id, which differs from server to server.
     plain = lambda each: [[mark.get(key) for key in ("kind", "x", "y", "colours", "texts")] for mark in each]  # noqa: E731
     assert plain(chart["marks"]) == plain(marks), name
-    assert chart["paths"] == next((oracle.paths(mark["url"]) for mark in marks if "url" in mark), None), name
+    paths = (oracle.paths(mark["url"]) for mark in marks if mark["kind"] == "points")
+    assert chart["paths"] == next(paths, None), name
 
 
 def _check_controls(seen, query, facts):
