@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ..column_roles import describe_columns, unique_names
 from ..limits import check_bytes, check_shape
 from ..messages import counted, listed, quoted
+from ..pictures import is_picture, read_picture
 from ..report import Findings, Question, Report
 from ..table import Origin, Table, table_from_frame
 from .cell_types import Style, TypedColumn, decimal_marks, has_dotted_dates, number_style, typed_numbers, typed_text
@@ -31,8 +32,8 @@ Source = str | os.PathLike[str] | bytes
 
 ROW_NAMES = "row names"
 NO_NUMBERS = "The table has no column of numbers: it has {}. Clustering needs at least one."
+OTHER_PICTURES = rb"GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0|....ftyp(he|av)|\s*<svg"
 OTHER_FILES = {
-    "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0|....ftyp(he|av)|\s*<svg",
     "a PDF document": rb"%PDF-",
     "compressed": rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a",
     "a web page or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table[ >])",
@@ -55,7 +56,7 @@ def load_table(
     Parameters
     ----------
     source : path or bytes
-        A text table, an xlsx, xls or ods workbook, or an ARFF or Parquet file.
+        A text table, an xlsx, xls or ods workbook, an ARFF or Parquet file, or a PNG or JPEG picture.
     name : str, optional
         What to call it. By default, the file's name.
     sheet : str or int, optional
@@ -70,7 +71,7 @@ def load_table(
     Returns
     -------
     Table
-        The typed frame, the report and the original bytes.
+        The typed frame, the report and the original bytes. For a picture it is a `Picture`.
 
     Raises
     ------
@@ -95,6 +96,8 @@ def load_table(
         check_encoding(encoding)
     raw = _bytes_of(source)
     name = name or ("table" if isinstance(source, bytes | bytearray) else Path(source).name)
+    if is_picture(raw):
+        return read_picture(raw, name)
     if raw.startswith(PARQUET + b"\x15") or is_arff(raw):
         return _declared_table(raw, name, encoding)
 
@@ -145,7 +148,7 @@ def read_table(
     Parameters
     ----------
     source : path or bytes
-        A text table, an xlsx, xls or ods workbook, or an ARFF or Parquet file.
+        A text table, an xlsx, xls or ods workbook, an ARFF or Parquet file, or a PNG or JPEG picture.
     name : str, optional
         What to call it. By default, the file's name.
     sheet : str or int, optional
@@ -186,6 +189,8 @@ def read_grid(
         raise ValueError("The file is empty. Choose one that holds a table.")
     if raw.startswith(SIGNATURES):
         return read_workbook(raw, sheet, header)
+    if re.match(OTHER_PICTURES, raw[:256], re.DOTALL):
+        raise ValueError("The file is a picture of a kind that cannot be read. Save it as a PNG or a JPEG.")
     for kind, signature in OTHER_FILES.items():
         if re.match(signature, raw[:256], re.DOTALL):
             raise ValueError(f"The file is {kind}, not a table. {NOT_A_TABLE}")

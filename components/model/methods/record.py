@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from meanshift_lab import core, data
 from meanshift_lab.core.progress import Progress
-from meanshift_lab.core.selection import Stability, StableRange, Trial, stability
+from meanshift_lab.core.selection import Level, Stability, StableRange, Trial, stability
 from meanshift_lab.core.types import Bools, Floats, Ints
 
 if TYPE_CHECKING:
@@ -21,9 +21,12 @@ class Call:
 
     function: str
     options: dict[str, Any]
+    pixels: Ints | None = field(default=None, compare=False)
+    """Where each point lies in the picture, for a method that needs one."""
 
     def __call__(self, points: Floats, weights: Floats | None, **more: Any) -> Any:
-        return getattr(core, self.function)(points, weights=weights, **(self.options | more))
+        placed = {} if self.pixels is None else {"pixels": self.pixels}
+        return getattr(core, self.function)(points, weights=weights, **(self.options | placed | more))
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Candidates:
     approximation: str | None
     index: str = "silhouette"
     """The score that chose the best."""
+    tree: tuple[Level, ...] = ()
+    """The modes of each candidate, if they merge as the value grows."""
 
     @property
     def best(self) -> Candidate | None:
@@ -75,6 +80,8 @@ class Sweep:
     """Where a result of the method lies on the axis."""
     is_ladder: bool = False
     """Whether each candidate starts from the one before."""
+    counts_clusters: bool = False
+    """Whether the value is the number of clusters, so that no answer can last."""
 
 
 def rerun(call: Call, result: Any, prepared: data.Prepared, progress: Progress) -> Stability:
@@ -113,3 +120,8 @@ class Method:
     """What the timeline says beside the number of a step from 1."""
     sweep: Sweep | None = None
     stability: Callable[[Call, Any, data.Prepared, Progress], Stability] = rerun
+    is_mean_shift: bool = True
+    """The sidebar sets the others apart."""
+    needs_picture: bool = False
+    log_density: Callable[[Any, Floats, int], Floats] | None = None
+    """Of the method's own model, at some points and a step. The landscape shows it in place of the data's."""
