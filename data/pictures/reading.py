@@ -27,6 +27,23 @@ _PNG, _JPEG = b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff"
 
 
 def is_picture(raw: bytes) -> bool:
+    """Whether `load_table` will read a file as a `Picture`.
+
+    Parameters
+    ----------
+    raw : bytes
+        The file, or its first bytes.
+
+    Returns
+    -------
+    bool
+        True for a PNG or a JPEG.
+
+    Examples
+    --------
+    >>> data.is_picture(data.load_sample("astronaut").raw), data.is_picture(b"x,y")
+    (True, False)
+    """
     return raw.startswith((_PNG, _JPEG))
 
 
