@@ -173,7 +173,7 @@ class MeanShift(Clusterer):
 
     @property
     def _window(self) -> core.Window:
-        return core.Window(self.kernel, self.bandwidth_)
+        return core.Window(self.kernel, self.bandwidth_ and float(self.bandwidth_))
 
     def _check_parameters(self) -> None:
         kernel_named(self.kernel)
@@ -191,8 +191,9 @@ class MeanShift(Clusterer):
 
     def _chosen_bandwidth(self, points: Floats, masses: Floats) -> float | None:
         if self.bandwidth is not None:
-            return as_length("The bandwidth", self.bandwidth)
-        return seeding.default_bandwidth(points, masses, self.kernel) if self.k is None else None
+            as_length("The bandwidth", self.bandwidth)
+        is_open = self.bandwidth is None and self.k is None
+        return seeding.default_bandwidth(points, masses, self.kernel) if is_open else self.bandwidth
 
     def _seeds(self, points: Floats, masses: Floats) -> Floats:
         if self.seeds is None:

@@ -46,7 +46,7 @@ def estimate_bandwidth(
     Examples
     --------
     >>> from meanshift_lab.estimators import estimate_bandwidth
-    >>> estimate_bandwidth([[0], [1], [10], [13]], quantile=0.5)
+    >>> float(estimate_bandwidth([[0], [1], [10], [13]], quantile=0.5))
     2.0
     """
     points = check_array(X, dtype=np.float64)

@@ -168,7 +168,8 @@ def _player(names: list[str], start: int, duration: float, glide: bool) -> dict[
     jump = {"mode": "immediate", "frame": {"duration": 0, "redraw": False}, "transition": {"duration": 0}}
     play = {
         "frame": {"duration": duration, "redraw": False},
-        "transition": {"duration": duration * glide, "easing": "linear"},
+        # The first frame is a jump, or the points would glide back to it from the last.
+        "transition": [{"duration": duration * (glide and at > 0), "easing": "linear"} for at in range(len(names))],
         "fromcurrent": True,
     }
     buttons = [

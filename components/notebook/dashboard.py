@@ -9,7 +9,7 @@ import threading
 import warnings
 import webbrowser
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlencode
@@ -84,7 +84,10 @@ class Dashboard:
 
     @property
     def result(self) -> Clustered:
-        return clustering(self._shown[1]).result
+        request = self._shown[1]
+        found = clustering(request)
+        run = replace(found.run, columns=dataset(request).prepared.axes)
+        return run if found.result is found.run else replace(found.result, run=run)
 
     @property
     def prepared(self) -> data.Prepared:

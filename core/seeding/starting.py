@@ -35,7 +35,7 @@ def quantile_bandwidth(points: Floats, masses: Floats, quantile: float) -> float
         else:
             squared.partition(k - 1, axis=1)
             squared_radii[rows] = squared[:, k - 1]
-    return float(np.average(np.sqrt(squared_radii), weights=counts))
+    return np.average(np.sqrt(squared_radii), weights=counts)
 
 
 def seeds_of(points: Floats, masses: Floats, side: float | None, fewest: int) -> Floats:
@@ -49,7 +49,18 @@ def seeds_of(points: Floats, masses: Floats, side: float | None, fewest: int) ->
     nodes = np.round(points / side)
     codes = cell_codes(nodes, 1.0)
     is_full = totals(codes, counts) >= (fewest * _ALMOST if fewest > 1 else 0)
-    return points if is_full.sum() >= counts.sum() * _ALMOST else nodes[members(codes)[is_full]] * side
+    return points if is_full.sum() >= counts.sum() * _ALMOST else _placed(nodes[members(codes)[is_full]], side)
+
+
+def _placed(nodes: Floats, side: float) -> Floats:
+    """Scikit-learn rounds seeds to single precision, unless `side` is a NumPy double.
+
+    That decides which rounded rows are on a window's edge, so it is followed wherever it hardly moves a seed.
+    """
+    exact = nodes * side
+    with np.errstate(all="ignore"):
+        rounded = (nodes.astype(np.float32) * side).astype(np.float64)
+    return np.where(np.abs(rounded - exact) < 1e-3 * side, rounded, exact)
 
 
 def _as_counts(masses: Floats) -> Floats:

@@ -69,9 +69,15 @@ def test_real_tables(shared, name, bin_seeding):
 
 def test_the_functions():
     points = ridges(80, 2)
-    ours, theirs = (sorted(map(tuple, module.get_bin_seeds(points, 0.5, 2))) for module in (estimators, cluster))
-    assert ours == theirs
+    for side in (0.3, np.float64(0.3)):
+        ours, theirs = (sorted(module.get_bin_seeds(points, side, 2).tolist()) for module in (estimators, cluster))
+        assert ours == theirs
     assert estimators.mean_shift(points, bandwidth=1)[1].tolist() == cluster.mean_shift(points, bandwidth=1)[1].tolist()
+
+
+def test_bin_seeds_far_from_zero_stay_on_their_bins():
+    model = MeanShift(bandwidth=2, bin_seeding=True).fit(np.reshape([0, 1, 10, 11], (-1, 1)) + 1_700_000_000)
+    assert (model.cluster_centers_ - 1_700_000_000).tolist() == [[10.5], [0.5]]
 
 
 def test_single_precision_stays_single():

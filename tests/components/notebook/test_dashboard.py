@@ -67,6 +67,7 @@ def test_the_labels_follow_the_page_and_line_up_with_an_untidy_frame():
         complete = frame[["a", "b"]].dropna()
         assert lab.labels.index.equals(frame.index)
         assert lab.labels.dropna().tolist() == core.mean_shift(complete, bandwidth=0.7).labels.tolist()
+        assert lab.result.columns == ("a", "b")
         assert lab.prepared.points.tolist() == complete.to_numpy().tolist()
 
         report(lab, sample="upload", columns="0,1", clusters="2", strokes="outlier_0.1_5_5")
