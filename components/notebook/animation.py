@@ -1,6 +1,7 @@
 """The page's figures as Plotly's own: what the canvas would draw (components/ui/marks.py) becomes traces and frames."""
 
 import base64
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -60,8 +61,10 @@ def with_marks(figure: charts.Figure, drawing: Drawing, *, seconds: float, glide
     overlay = figure["layout"]["meta"]
     names, start = overlay["frames"]["names"], overlay["frames"]["start"]
     shown = [mark for mark in overlay["marks"] if mark.get("when") in (None, *drawing.flags)]
+    fields = [_contours(mark, drawing, figure["layout"]) for mark in shown if mark["kind"] == "field"]
+    shown = [mark for mark in shown if mark["kind"] != "field"]
     parts = [_in_units(part, figure["layout"]) for mark in shown for part in _parts_of(mark, drawing)]
-    traces = [{"showlegend": False, **trace} for trace in figure["data"]]
+    traces = [{"showlegend": False, **trace} for trace in (*figure["data"], *fields)]
     drawn = still(figure | {"data": [*traces, *(part.style | part.at(start) for part in parts)]}, **layout)
     drawn.update_layout(_fixed_ranges(figure))
     if len(names) > 1:
@@ -97,6 +100,15 @@ def _fixed_ranges(figure: charts.Figure) -> dict[str, Any]:
 def _in_units(part: _Moving, layout: dict[str, Any]) -> _Moving:
     (x_scale, x_shift), (y_scale, y_shift) = (layout[_layout_name(part.style, at)].get("units", (1, 0)) for at in "xy")
     return _Moving(part.style, [x * x_scale + x_shift for x in part.x], [y * y_scale + y_shift for y in part.y])
+
+
+def _contours(mark: marks.Mark, drawing: Drawing, layout: dict[str, Any]) -> Trace:
+    """A field's first frame, which is the density of the data."""
+    width, height = mark["shape"]
+    values = np.frombuffer(zlib.decompress(drawing.downloads[mark["url"]]), np.uint8, width * height)
+    nodes = _in_units(_Moving({}, [np.linspace(*mark["x"], width)], [np.linspace(*mark["y"], height)]), layout)
+    look = {"contours": {"coloring": "none"}, "ncontours": 11, "line": {"color": charts.GREY}, "hoverinfo": "skip"}
+    return nodes.at(0) | look | {"type": "contour", "z": values.reshape(height, width)}
 
 
 def _parts_of(mark: marks.Mark, drawing: Drawing) -> list[_Moving]:
