@@ -8,6 +8,7 @@ cure, and a figure that is not defined is NaN.
 from .automatic import Auto, ClusterTree, auto
 from .engine import follow_point, mean_shift
 from .kde import KERNELS, Kernel, choose_bandwidth
+from .rivals import Fit, k_means, normal_mixture
 from .run import Membership, Run, Window, assemble
 from .scores import (
     StepScores,
@@ -19,6 +20,7 @@ from .scores import (
     silhouette,
     silhouette_samples,
 )
+from .segmentation import segment
 from .selection import Clues, Sweep, clues, sweep
 from .variance import Trail, Variances, cluster_variances, grow_window
 
@@ -27,6 +29,7 @@ __all__ = [
     "Auto",
     "Clues",
     "ClusterTree",
+    "Fit",
     "Kernel",
     "Membership",
     "Run",
@@ -45,8 +48,11 @@ __all__ = [
     "entropy",
     "follow_point",
     "grow_window",
+    "k_means",
     "mean_shift",
+    "normal_mixture",
     "score_steps",
+    "segment",
     "separation",
     "silhouette",
     "silhouette_samples",

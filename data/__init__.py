@@ -8,6 +8,7 @@ from .column_roles import Column, unique_names
 from .drawing import draw
 from .export import frame_csv, labelled_csv, labelled_xlsx, needs_apostrophes, safe_file_name
 from .limits import MAX_BYTES, MAX_CLUSTERED_COLUMNS, MAX_COLUMNS, MAX_ROWS, TOO_LARGE
+from .pictures import Picture, is_picture
 from .preparing import SCALINGS, Prepared, left_out_line, prepare
 from .read import ENCODINGS, load_table, read_table
 from .report import AmbiguousTable, Question, Report
@@ -25,6 +26,7 @@ __all__ = [
     "TOO_LARGE",
     "AmbiguousTable",
     "Column",
+    "Picture",
     "Prepared",
     "Question",
     "Report",
@@ -32,6 +34,7 @@ __all__ = [
     "Table",
     "draw",
     "frame_csv",
+    "is_picture",
     "labelled_csv",
     "labelled_xlsx",
     "left_out_line",

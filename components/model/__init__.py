@@ -7,7 +7,7 @@ on those, so every panel and export shares one result.
 from .methods import METHODS, SWEEPS, methods_with
 from .methods.clues import rung_candidates
 from .methods.mean_shift import EXTRAS, trial_candidates
-from .methods.record import Candidate, Candidates, Sweep
+from .methods.record import Candidate, Candidates, Method, Sweep
 from .parsers import as_text
 from .points import (
     Dataset,

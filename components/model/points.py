@@ -15,6 +15,8 @@ from meanshift_lab.core.numerics import sample_rows
 from meanshift_lab.core.types import Floats, Ints
 
 MOST_SHOWN = 100_000
+MOST_SHOWN_PIXELS = 2_500
+"""The picture itself shows every pixel, so a few are enough in colour space."""
 MOST_LISTED_COLUMNS = 500
 
 
@@ -25,6 +27,8 @@ class Dataset:
     prepared: data.Prepared
     shown: Ints
     """The points that pictures draw."""
+    picture: data.Picture | None = None
+    """The table, if its rows are the pixels of a picture."""
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -83,14 +87,16 @@ def table(request: Request) -> data.Table:
 
 def preparing_options(request: Request) -> dict[str, Any]:
     """The keywords of `data.prepare`."""
-    settings, frame = request.settings, table(request).frame
-    sample = data.SAMPLES.get(settings.sample)
+    settings, loaded = request.settings, table(request)
+    frame, sample, scaling = loaded.frame, data.SAMPLES.get(settings.sample), settings.scaling
     columns = list(sample.columns) if sample else None
+    if isinstance(loaded, data.Picture):
+        columns, scaling = list(loaded.channels), "none" if scaling == "auto" else scaling
     if settings.columns is not None:
         columns = [column_name(frame, position) for position in settings.columns]
     positions = {"weights": settings.weights, "labels": settings.labels}
     named = {name: column_name(frame, at) for name, at in positions.items() if isinstance(at, int)}
-    return {"columns": columns, "scaling": settings.scaling, "log": settings.log, "fill": settings.fill, **named}
+    return {"columns": columns, "scaling": scaling, "log": settings.log, "fill": settings.fill, **named}
 
 
 @cached_on(*POINTS)
@@ -99,6 +105,8 @@ def dataset(request: Request) -> Dataset:
     prepared = data.prepare(loaded.frame, **preparing_options(request))
     if settings.strokes:
         loaded, prepared = data.draw(loaded, prepared, settings.strokes)
+    elif isinstance(loaded, data.Picture):
+        return Dataset(loaded, prepared, sample_rows(len(prepared.points), MOST_SHOWN_PIXELS), loaded)
     return Dataset(loaded, prepared, sample_rows(len(prepared.points), MOST_SHOWN))
 
 

@@ -1,6 +1,6 @@
 """What the settings' method gives on the points: its run, its sweep and its reruns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -64,7 +64,13 @@ def suggested_k(request: Request) -> int:
     return int(best.value) if best else max(1, int(total / 2))
 
 
-SUGGESTIONS = {"bandwidth": suggested_bandwidth, "k": suggested_k}
+def suggested_centres(request: Request) -> int:
+    """The number with the best Silhouette, or 1 where the rows cannot be split."""
+    best = candidates(request, request.settings.method).best
+    return int(best.value) if best else 1
+
+
+SUGGESTIONS = {"bandwidth": suggested_bandwidth, "k": suggested_k, "centres": suggested_centres}
 
 
 def method_settings(request: Request) -> Settings:
@@ -75,10 +81,15 @@ def method_settings(request: Request) -> Settings:
 
 
 def method_call(request: Request) -> Call:
-    call = METHODS[request.settings.method].call(method_settings(request))
-    if "sinks" in call.options and len(dataset(request).prepared.axes) != 2:
+    method, source = METHODS[request.settings.method], dataset(request)
+    call = method.call(method_settings(request))
+    if "sinks" in call.options and len(source.prepared.axes) != 2:
         raise SettingError("sinks", "Sinks need exactly two clustered columns.")
-    return call
+    if not method.needs_picture:
+        return call
+    if source.picture is None:
+        raise SettingError("method", f"{method.label} needs a picture. Choose a PNG or JPEG file, or another method.")
+    return replace(call, pixels=source.picture.pixels[source.prepared.rows])
 
 
 @cached_on(*RUN)

@@ -35,3 +35,4 @@ from .controls import (
 from .feed import FACTS, Feed, Message, Reply, to_json
 from .player import timeline
 from .projection import SCENE, Scene, scene, stage_scene, still_points
+from .units import own_units
