@@ -27,6 +27,21 @@ def score(value: float) -> str:
     return UNDEFINED if math.isnan(value) else f"{value:z.2f}"
 
 
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if math.isnan(share):
+        return UNDEFINED
+    return "<1%" if 1e-9 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:z.0%}"
+
+
+def centre_and_deviation(centre: float, deviation: float) -> str:
+    """The centre is written to the deviation's last digit."""
+    if not 1e-4 <= deviation < 1e12:
+        return f"{number(centre, 6 if deviation else 3)} ± {number(deviation)}"
+    decimals = len(number(deviation).partition(".")[2])
+    return f"{centre:z,.{decimals}f} ± {number(deviation)}"
+
+
 def amount(value: float) -> str:
     """A size, which weights can make fractional."""
     return f"{value:,.0f}" if float(value).is_integer() else number(value)

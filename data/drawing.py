@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -22,7 +22,13 @@ BRIDGE_POINTS_IN_A_RADIUS = 5
 MOST_IN_A_BRIDGE = 500
 
 
-def draw(table: Table, prepared: Prepared, strokes: Sequence[Sequence[Any]]) -> tuple[Table, Prepared]:
+def draw(
+    table: Table,
+    prepared: Prepared,
+    strokes: Sequence[Sequence[Any]],
+    *,
+    progress: Callable[[float], None] | None = None,
+) -> tuple[Table, Prepared]:
     """Spray points onto two prepared columns, or erase some.
 
     Parameters
@@ -33,6 +39,8 @@ def draw(table: Table, prepared: Prepared, strokes: Sequence[Sequence[Any]]) -> 
         The points that were clustered.
     strokes : sequence of (tool, radius, x, y, x, y, ...)
         In the clustered units, which drawing does not change.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
 
     Returns
     -------
@@ -55,6 +63,8 @@ def draw(table: Table, prepared: Prepared, strokes: Sequence[Sequence[Any]]) -> 
     points = prepared.points
     kept = np.ones(len(points), dtype=bool)
     for seed, (tool, radius, *coordinates) in enumerate(strokes):
+        if progress:
+            progress(seed / len(strokes))
         vertices = np.reshape(np.asarray(coordinates, dtype=float), (-1, 2))
         if tool == "erase":
             kept &= ~_is_near(points, vertices, radius)

@@ -20,9 +20,9 @@ from .messages import quoted
 from .preparing import Prepared
 from .read import MISSING, NUMBER, Cells, Dialect, Grid, Layout, Shape, read_grid
 from .table import Table
-from .xlsx import check_fits, write_xlsx
+from .xlsx import Progress, check_fits, write_xlsx
 
-BLOCK_ROWS = 2**16
+BLOCK_ROWS = 2**14
 _GAP_MARKS = "|".join(re.escape(mark) for mark in sorted(MISSING) if mark.startswith("-"))
 HARMLESS = rf"^ *(?:{NUMBER}|{_GAP_MARKS})\s*$"
 FORMULA = r"^\s*[-=+@]|^[\t\r]"
@@ -30,7 +30,12 @@ _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
 def labelled_csv(
-    table: Table, prepared: Prepared, labels: ArrayLike, more: Mapping[str, ArrayLike] | None = None
+    table: Table,
+    prepared: Prepared,
+    labels: ArrayLike,
+    more: Mapping[str, ArrayLike] | None = None,
+    *,
+    progress: Progress | None = None,
 ) -> bytes:
     """The table's own cells with a cluster column, as CSV.
 
@@ -44,11 +49,13 @@ def labelled_csv(
         Each point's cluster.
     more : mapping of str to array_like, optional
         Further columns to add, with a value for each point. A column "filled" is added if gaps were filled.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
 
     Returns
     -------
     bytes
-        In the dialect and encoding that the table came in.
+        In the dialect and encoding that the table came in, or in UTF-8 if that cannot hold the added text.
 
     Examples
     --------
@@ -56,11 +63,16 @@ def labelled_csv(
     >>> data.labelled_csv(table, data.prepare(table.frame), [0, 1]).decode().split()
     ['name;x;cluster', 'a;1,5;0', 'b;2,5;1']
     """
-    return _csv(*_labelled(table, prepared, labels, more or {}))
+    return _csv(*_labelled(table, prepared, labels, more or {}), progress)
 
 
 def labelled_xlsx(
-    table: Table, prepared: Prepared, labels: ArrayLike, more: Mapping[str, ArrayLike] | None = None
+    table: Table,
+    prepared: Prepared,
+    labels: ArrayLike,
+    more: Mapping[str, ArrayLike] | None = None,
+    *,
+    progress: Progress | None = None,
 ) -> bytes:
     """The table's own cells with a cluster column, as a workbook.
 
@@ -74,6 +86,8 @@ def labelled_xlsx(
         Each point's cluster.
     more : mapping of str to array_like, optional
         Further columns to add, with a value for each point. A column "filled" is added if gaps were filled.
+    progress : callable, optional
+        Called with the fraction done. Raise from it to stop.
 
     Returns
     -------
@@ -87,7 +101,7 @@ def labelled_xlsx(
     ['name', 'x', 'cluster']
     """
     check_fits(len(table.frame), table.frame.shape[1] + 1)
-    return write_xlsx(*_labelled(table, prepared, labels, more or {}))
+    return write_xlsx(*_labelled(table, prepared, labels, more or {}), progress)
 
 
 def frame_csv(frame: pd.DataFrame) -> bytes:
@@ -212,7 +226,14 @@ def _labelled(
             cells = pc.replace_substring(cells, ".", mark)
         columns.append(pc.fill_null(cells.take(pa.array(point_of_row, mask=point_of_row < 0)), ""))
         names.append(_unused(name, [*names, *map(str, table.frame.columns)]))
+        if grid.dialect and values.dtype.kind not in "biuf" and not _can_encode(cells, grid.dialect.encoding):
+            grid = replace(grid, dialect=replace(grid.dialect, encoding="utf-8-sig"))
     return replace(grid, header=grid.header and names[grid.skips_row_names :], columns=columns), decimals
+
+
+def _can_encode(cells: Cells, encoding: str) -> bool:
+    text = "".join(cells.unique().drop_null().to_pylist())
+    return text.encode(encoding, "replace").decode(encoding) == text
 
 
 def _unused(name: str, names: list[str]) -> str:
@@ -229,7 +250,7 @@ class _Unquoted(str):
         raise NotImplementedError  # the writer only checks that this method exists
 
 
-def _csv(grid: Grid, decimals: dict[int, str]) -> bytes:
+def _csv(grid: Grid, decimals: dict[int, str], progress: Progress | None = None) -> bytes:
     dialect, output = grid.dialect or Dialect(), io.StringIO()
     writer = csv.writer(
         output,
@@ -241,6 +262,8 @@ def _csv(grid: Grid, decimals: dict[int, str]) -> bytes:
     if grid.header is not None:
         writer.writerow(_fields(pa.array(grid.header, pa.string()), dialect, is_text=True))
     for start in range(0, len(grid.columns[0]) if grid.columns else 0, BLOCK_ROWS):
+        if progress:
+            progress(start / len(grid.columns[0]))
         block = [cells[start : start + BLOCK_ROWS] for cells in grid.columns]
         columns = [_fields(cells, dialect, is_text=index not in decimals) for index, cells in enumerate(block)]
         writer.writerows(zip(*columns, strict=True))

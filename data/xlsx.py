@@ -3,11 +3,14 @@
 import datetime
 import io
 import math
+from collections.abc import Callable
 from typing import Any
 
 import pyarrow.compute as pc
 
 from .read import Grid, parse_numbers
+
+Progress = Callable[[float], None]
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
@@ -38,24 +41,28 @@ class _AllDigits(float):
         return repr(self).removesuffix(".0")
 
 
-def write_xlsx(grid: Grid, decimals: dict[int, str]) -> bytes:
+def write_xlsx(grid: Grid, decimals: dict[int, str], progress: Progress | None = None) -> bytes:
     """`decimals` has the decimal mark of each column of numbers, by position."""
     import xlsxwriter  # slow to import, and only this export needs it
 
     check_fits(len(grid.columns[0]), len(grid.columns))
     output = io.BytesIO()
-    with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
-        sheet = book.add_worksheet("Clusters")
-        sheet.set_column(0, len(grid.columns) - 1, 18)
-        formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in TIME_FORMATS.items()}
-        for column, name in enumerate(grid.names):
-            values = _values(grid, column, decimals.get(column))
-            for row, value in enumerate(values if grid.header is None else [name, *values]):
-                if isinstance(value, str):
-                    _write_text(sheet, row, column, value)
-                else:
-                    exact = _AllDigits(value) if isinstance(value, float) else value
-                    sheet.write(row, column, exact, formats.get(type(value)))
+    # Not in a `with`, which would go on to pack the workbook after a cancellation.
+    book = xlsxwriter.Workbook(output, {"in_memory": True})
+    sheet = book.add_worksheet("Clusters")
+    sheet.set_column(0, len(grid.columns) - 1, 18)
+    formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in TIME_FORMATS.items()}
+    for column, name in enumerate(grid.names):
+        values = _values(grid, column, decimals.get(column))
+        for row, value in enumerate(values if grid.header is None else [name, *values]):
+            if progress and not row % 4096:
+                progress(0.5 * (column + row / len(values)) / len(grid.names))  # packing takes the other half
+            if isinstance(value, str):
+                _write_text(sheet, row, column, value)
+            else:
+                exact = _AllDigits(value) if isinstance(value, float) else value
+                sheet.write(row, column, exact, formats.get(type(value)))
+    book.close()
     return output.getvalue()
 
 

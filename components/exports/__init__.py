@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,18 @@ import pandas as pd
 from dash import html
 
 from meanshift_lab import core, data
+from meanshift_lab.components.analysis import (
+    NEW,
+    labelled_new_rows,
+    labelled_table,
+    name_column,
+    new_rows,
+    project_file,
+)
+from meanshift_lab.components.exports.report import report_html
 from meanshift_lab.components.exports.script import script_text
 from meanshift_lab.components.model import (
+    AXES,
     SCORED,
     Download,
     Request,
@@ -20,11 +31,11 @@ from meanshift_lab.components.model import (
     table,
     timeline_steps,
 )
-from meanshift_lab.components.ui import FACTS, Feed, action, attributes, hint, menu, when
+from meanshift_lab.components.ui import FACTS, Feed, action, attributes, checkbox, hint, menu, when
 from meanshift_lab.components.views.explore.panels.trail.compute import variance_frame
 from meanshift_lab.core.checks import as_weights
 from meanshift_lab.core.numerics import column_moments, sample_rows
-from meanshift_lab.core.types import Floats
+from meanshift_lab.core.types import Floats, Ints
 
 MOST_PATH_CELLS = 10_000_000
 APOSTROPHES = "Some cells could run as formulas. In CSV they get a leading apostrophe; in Excel they stay as they are."
@@ -35,15 +46,7 @@ class Export:
     label: str
     suffix: str
     make: Callable[[Request], bytes]
-
-
-def _labelled(write: Callable[..., bytes]) -> Callable[[Request], bytes]:
-    def make(request: Request) -> bytes:
-        source, result = dataset(request), clustering(request)
-        more = {"outlier": result.outliers} if result.outliers.any() else {}
-        return write(source.table, source.prepared, result.run.labels, more=more)
-
-    return make
+    is_of_new_rows: bool = False
 
 
 def _with_positions(request: Request, leading: dict[str, Any], points: Floats, *more: pd.DataFrame) -> bytes:
@@ -68,7 +71,19 @@ def _modes(request: Request) -> bytes:
     values[prepared.filled] = np.where(np.isfinite(filled), filled, prepared.to_original(run.points[prepared.filled]))
     means, _ = column_moments(values, run.labels, as_weights(run.weights, len(run.points)))
     beside = pd.DataFrame(means, columns=[f"mean: {name}" for name in prepared.columns])
-    return _with_positions(request, {"cluster": np.arange(len(run.modes)), "size": run.sizes}, run.modes, beside)
+    return _with_positions(
+        request, _clusters(request, np.arange(len(run.modes))) | {"size": run.sizes}, run.modes, beside
+    )
+
+
+def _clusters(request: Request, labels: Ints) -> dict[str, Any]:
+    return {"cluster": labels, **name_column(request, labels)}
+
+
+def _variances(request: Request) -> bytes:
+    frame = variance_frame(request)
+    named = pd.DataFrame(_clusters(request, frame["cluster"].to_numpy()))
+    return data.frame_csv(pd.concat([named, frame.drop(columns="cluster")], axis="columns"))
 
 
 def _scores(request: Request) -> bytes:
@@ -85,7 +100,7 @@ def _paths(request: Request) -> bytes:
     leading = {
         "row": np.tile(rows, len(steps)),
         "step": np.repeat(steps, len(rows)),
-        "cluster": np.tile(run.labels[points], len(steps)),
+        **_clusters(request, np.tile(run.labels[points], len(steps))),
     }
     return _with_positions(request, leading, np.concatenate([run.positions(step, points) for step in steps]))
 
@@ -100,15 +115,29 @@ def _path_extent(request: Request) -> tuple[list[int], Any]:
 
 
 EXPORTS = {
-    "csv": Export("Your table with clusters (CSV)", "-clusters.csv", _labelled(data.labelled_csv)),
-    "xlsx": Export("Your table with clusters (Excel)", "-clusters.xlsx", _labelled(data.labelled_xlsx)),
+    "csv": Export("Your table with clusters (CSV)", "-clusters.csv", partial(labelled_table, data.labelled_csv)),
+    "xlsx": Export("Your table with clusters (Excel)", "-clusters.xlsx", partial(labelled_table, data.labelled_xlsx)),
+    "new-csv": Export(
+        "The new rows with clusters (CSV)",
+        "-clusters.csv",
+        partial(labelled_new_rows, data.labelled_csv),
+        is_of_new_rows=True,
+    ),
+    "new-xlsx": Export(
+        "The new rows with clusters (Excel)",
+        "-clusters.xlsx",
+        partial(labelled_new_rows, data.labelled_xlsx),
+        is_of_new_rows=True,
+    ),
+    "project": Export("Save project", data.PROJECT_SUFFIX, project_file),
+    "report": Export("Report (HTML)", "-report.html", report_html),
     "modes": Export("Modes and sizes", "-modes.csv", _modes),
-    "variances": Export("Variances", "-variances.csv", lambda request: data.frame_csv(variance_frame(request))),
+    "variances": Export("Variances", "-variances.csv", _variances),
     "scores": Export("Scores by step", "-scores.csv", _scores),
     "paths": Export("Paths", "-paths.csv", _paths),
     "script": Export("Python script", "-run.py", lambda request: script_text(request).encode()),
 }
-FIELDS = (*SCORED, "export")
+FIELDS = tuple(dict.fromkeys([*SCORED, *NEW, *AXES, "colour", "names", "confidence", "export"]))
 
 
 def render(request: Request) -> dict[str, Any]:
@@ -118,7 +147,8 @@ def render(request: Request) -> dict[str, Any]:
     suffix = export.suffix
     if export.make is _paths and (n_rows := len(_path_extent(request)[1])) < len(dataset(request).prepared.rows):
         suffix = f"-paths-of-{n_rows}-sampled-rows.csv"
-    file_name = data.safe_file_name(table(request).name, suffix)
+    source = new_rows(request).table if export.is_of_new_rows else table(request)
+    file_name = data.safe_file_name(source.name, suffix)
     return {FACTS: {"download": request.publish("export", FIELDS, lambda: Download(export.make(request), file_name))}}
 
 
@@ -127,7 +157,11 @@ FEEDS = (FEED,)
 
 
 def layout() -> html.Div:
-    tables = [html.Button(export.label, **attributes(data_export=name)) for name, export in EXPORTS.items()]
+    tables: list[Any] = [
+        html.Button(export.label, **attributes(data_export=name), **(when(other="*") if export.is_of_new_rows else {}))
+        for name, export in EXPORTS.items()
+    ]
+    tables.insert(2, checkbox("confidence", "Add a column of confidence"))
     guarded = hint(APOSTROPHES, **when(has_apostrophes="1"))
     pictures = [
         action(f"{label} ({kind.upper()})", "save-picture", **attributes(data_subject=subject, data_format=kind))

@@ -1,14 +1,17 @@
 """The colours and names of clusters, the colour of each shown point, and the legend."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from dash import html
 from plotly.colors import sequential
 
+from meanshift_lab.components.analysis import cluster_names
 from meanshift_lab.components.model import Request, clustering, dataset
-from meanshift_lab.components.ui.charts import GREY, MOST_CLUSTERS, PALETTE, swatch
+from meanshift_lab.components.ui.charts import GREY, MOST_CLUSTERS, PALETTE, plain, swatch
 from meanshift_lab.components.words import amount, cell_text, clipped, count, number
 from meanshift_lab.core.types import Ints
 
@@ -19,25 +22,36 @@ CLUSTER_PALETTE = [*PALETTE, GREY]
 
 @dataclass(frozen=True)
 class Palette:
-    """The colours of one run's largest clusters. The rest are grey."""
+    """The colours of one run's largest clusters, and the user's names for them. The rest are grey."""
 
     colours: tuple[str, ...] = PALETTE
+    names: Mapping[int, str] = field(default_factory=dict)
 
     def __call__(self, cluster: int) -> str:
         return self.colours[cluster] if 0 <= cluster < MOST_CLUSTERS else GREY
 
+    def label(self, cluster: int, most: int = 30) -> str:
+        """Its number, and its name if it has one. That is the user's text, so a chart needs `charts.plain`."""
+        return f"{cluster} · {clipped(self.names[cluster], most)}" if cluster in self.names else str(cluster)
+
+    def ticks(self, n_clusters: int) -> dict[str, Any]:
+        """Options for an axis that has the clusters at 0, 1, 2 and so on."""
+        texts = [plain(self.label(cluster, 16)) for cluster in range(n_clusters)]
+        return {"tickvals": list(range(n_clusters)), "ticktext": texts} | ({} if self.names else {"tickangle": 0})
+
     def swatch(self, cluster: int) -> html.Span:
-        return swatch(self(cluster), cluster_name(cluster))
+        return swatch(self(cluster), self.label(cluster) if cluster < MOST_CLUSTERS else cluster_name(cluster))
 
 
 def palette_of(request: Request) -> Palette:
-    result = clustering(request)
+    """It has the names only if the feed's fields include "names"."""
+    result, names = clustering(request), cluster_names(request)
     if result.method.colours is None:
-        return Palette()
+        return Palette(names=names)
     wanted = result.method.colours(result.result)[:MOST_CLUSTERS]
     free = [place for place in range(MOST_CLUSTERS) if place not in wanted]
     places = [place if place < MOST_CLUSTERS else free.pop() for place in wanted]
-    return Palette(tuple(PALETTE[place] for place in [*places, *free]))
+    return Palette(tuple(PALETTE[place] for place in [*places, *free]), names)
 
 
 def cluster_name(cluster: int) -> str:
@@ -67,15 +81,15 @@ def _legend(names: list[str], palette: list[str], total: int) -> list[html.Span]
 
 def by_cluster(request: Request, like: Request | None = None) -> Colouring:
     """With `like`, a request for a run on the same rows, each cluster takes the colour of its counterpart there."""
-    run, shown = clustering(request).run, dataset(request).shown
-    codes, palette = np.minimum(run.labels[shown], MOST_CLUSTERS), [*palette_of(request).colours, GREY]
+    run, shown, own = clustering(request).run, dataset(request).shown, palette_of(request)
+    codes, palette = np.minimum(run.labels[shown], MOST_CLUSTERS), [*own.colours, GREY]
     if like is not None:
         from scipy.optimize import linear_sum_assignment  # slow to import, and only comparing needs it
 
         overlap = np.zeros((MOST_CLUSTERS + 1, MOST_CLUSTERS + 1))
         np.add.at(overlap, (codes, np.minimum(clustering(like).run.labels[shown], MOST_CLUSTERS)), 1)
         palette = [*map(palette_of(like), linear_sum_assignment(overlap[:-1, :-1], maximize=True)[1]), GREY]
-    names = [f"{cluster}: {amount(size)}" for cluster, size in enumerate(run.sizes[:MOST_IN_LEGEND])]
+    names = [f"{own.label(cluster)}: {amount(size)}" for cluster, size in enumerate(run.sizes[:MOST_IN_LEGEND])]
     return Colouring(
         codes,
         palette,

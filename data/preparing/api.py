@@ -14,7 +14,7 @@ from ..table import as_frame
 from ..transforms import ColumnScaling
 from .result import Prepared
 from .scaling import Fitted, automatic_scaling, check_size, globe_note, unnamed_coordinates
-from .selection import chosen_columns, fill_gaps, frequencies_of, numbers_of, usable_rows, varying_rows
+from .selection import chosen_columns, fill_gaps, frequencies_of, medians_of, numbers_of, usable_rows, varying_rows
 
 SCALINGS = ("auto", "none", "standard", "robust", "rows", "sphere", "globe")
 
@@ -77,7 +77,8 @@ def prepare(
     rows = usable_rows(values, names, notes, fill=fill)
     values = values if len(rows) == len(frame) else values.T[:, rows].T
     frequencies = None if weights is None else frequencies_of(frame, weights, rows, notes)
-    filled = fill_gaps(values, frequencies, names, notes)
+    medians = medians_of(values, frequencies, names) if fill else None
+    filled = np.zeros(len(rows), dtype=bool) if medians is None else fill_gaps(values, medians, names, notes)
     if scaling == "rows":
         kept = varying_rows(values, notes)
         values, rows, filled = values[kept], rows[kept], filled[kept]
@@ -109,4 +110,5 @@ def prepare(
         center=by_column.center,
         scale=by_column.scale,
         _steps=tuple(fitted.steps),
+        _medians=medians,
     )

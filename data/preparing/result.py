@@ -64,6 +64,8 @@ class Prepared:
     center: Floats
     scale: Floats
     _steps: tuple[Step, ...]
+    _medians: Floats | None = None
+    """What fills each column's gaps, here and in new rows."""
 
     def __repr__(self) -> str:
         return f"Prepared({len(self.points)} rows of {listed(list(self.axes))}; {self.left_out} left out)"

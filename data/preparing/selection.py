@@ -62,14 +62,14 @@ def frequencies_of(frame: pd.DataFrame, name: str, rows: NDArray[np.intp], notes
     return weights
 
 
-def _named(names: tuple[str, ...], is_chosen: ArrayLike) -> str:
+def named(names: tuple[str, ...], is_chosen: ArrayLike) -> str:
     return listed([str(names[at]) for at in np.flatnonzero(is_chosen)])
 
 
 def usable_rows(values: Floats, names: tuple[str, ...], notes: list[str], *, fill: bool) -> NDArray[np.intp]:
     finite = np.isfinite(values)
     rows = np.flatnonzero(finite.any(axis=1) if fill else finite.all(axis=1))
-    gappy = _named(names, ~finite.all(axis=0))
+    gappy = named(names, ~finite.all(axis=0))
     if len(rows) < 2:
         cure = f"Choose fewer of the columns with gaps: {gappy}." if gappy else "Add more rows."
         raise ValueError(f"Clustering needs at least 2 complete rows, and these columns have {len(rows)}. {cure}")
@@ -79,19 +79,24 @@ def usable_rows(values: Floats, names: tuple[str, ...], notes: list[str], *, fil
     return rows
 
 
-def fill_gaps(values: Floats, weights: Floats | None, names: tuple[str, ...], notes: list[str]) -> NDArray[np.bool_]:
-    """Works in place, and tells which rows were filled."""
-    is_gap = ~np.isfinite(values)
-    for index in np.flatnonzero(is_gap.any(axis=0)):
-        known = ~is_gap[:, index] & (True if weights is None else weights > 0)
+def medians_of(values: Floats, weights: Floats | None, names: tuple[str, ...]) -> Floats:
+    medians = np.empty(len(names))
+    for index, column in enumerate(values.T):
+        known = np.isfinite(column) & (True if weights is None else weights > 0)
         if not known.any():
             raise ValueError(f"{quoted(str(names[index]))} has no value to fill its gaps with. Leave it out.")
-        column, counts = values[known, index], None if weights is None else weights[known]
-        lower, upper = (sign * transforms.quantiles(sign * column, 0.5, counts) for sign in (1, -1))
-        values[is_gap[:, index], index] = (lower + upper) / 2
+        counts = None if weights is None else weights[known]
+        medians[index] = sum(sign * transforms.quantiles(sign * column[known], 0.5, counts) for sign in (1, -1)) / 2
+    return medians
+
+
+def fill_gaps(values: Floats, medians: Floats, names: tuple[str, ...], notes: list[str]) -> NDArray[np.bool_]:
+    """Works in place, and tells which rows were filled."""
+    is_gap = ~np.isfinite(values)
+    np.copyto(values, medians, where=is_gap)
     filled = np.asarray(is_gap.any(axis=1))
     if filled.any():
-        where = _named(names, is_gap.any(axis=0))
+        where = named(names, is_gap.any(axis=0))
         notes.append(f"{counted(int(filled.sum()), 'row')} had gaps in {where}, filled with the column's median.")
     return filled
 

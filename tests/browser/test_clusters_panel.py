@@ -24,7 +24,9 @@ def matrix(page):
 def test_prostate_shows_the_papers_tables(page):
     page.open(sample="prostate", panel="clusters")
     shown = np.array(page.rows("#medians"), dtype=float)
-    np.testing.assert_allclose(shown[:, 1:], SIZES_AND_MEDIANS, atol=0.005)
+    header = [cell.text for cell in page.all("#medians thead th")]
+    in_the_papers_order = [header.index(name) for name in ("Size", *data.SAMPLES["prostate"].columns)]
+    np.testing.assert_allclose(shown[:, in_the_papers_order], SIZES_AND_MEDIANS, atol=0.005)
     assert matrix(page)[np.triu_indices(5, 1)].tolist() == SEPARATIONS
 
     frame = data.load_sample("prostate").frame

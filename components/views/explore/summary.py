@@ -3,7 +3,7 @@
 import numpy as np
 
 from meanshift_lab import core
-from meanshift_lab.components.model import METHODS, POINTS, Clustering, Request, clustering, dataset, is_stray
+from meanshift_lab.components.model import POINTS, Clustering, Request, clustering, dataset, is_stray
 from meanshift_lab.components.ui import MOST_CLUSTERS, stage_scene
 from meanshift_lab.components.words import count, sentences
 from meanshift_lab.core.selection import MAIN_SHARE
@@ -44,10 +44,14 @@ def title(request: Request, beside: Request) -> str:
     return f"{own} ({', '.join(differences[:2])})" if differences else own
 
 
+def why_it_stopped(run: core.Run) -> str:
+    return WHY.get(run.stop) or ("The points had settled." if run.converged else WHY["limit"])
+
+
 def explanation(request: Request) -> str:
     result, source = clustering(request), dataset(request)
     run = result.run
-    why = result.reason or WHY.get(run.stop) or ("The points had settled." if run.converged else WHY["limit"])
+    why = result.reason or why_it_stopped(run)
     if len(run.modes) == len(run.points) and not result.reason:
         why = "No two points ended together: the window is too small to reach their neighbours."
     elif run.collapse_step is not None and run.collapse_step < run.n_steps:
@@ -86,7 +90,7 @@ def _touching(run: core.Run) -> str:
 
 
 def step_names(request: Request, steps: Ints) -> list[str]:
-    run, method = clustering(request).run, METHODS[request.settings.method]
+    run, method = clustering(request).run, clustering(request).method
 
     def name(step: int) -> str:
         note = method.step_note(run, step) if 0 < step <= run.n_steps else ""

@@ -9,7 +9,7 @@ function frozen(value) {
 
 /** `modules` holds the exports of machine.mjs, places.mjs and readings.mjs. Gives counts of what happened. */
 export function walk(modules, config, seed, length) {
-  const { initial, next, leadOf, linkTo, readLink, failureOf, usesFile } = modules;
+  const { initial, next, leadOf, linkTo, readLink, failureOf, usesFile, publicPart } = modules;
   let random = seed * 7919 + 1;
   const chance = () => (random = (random * 48271) % 2147483647) / 2147483647;
   const oneOf = (choices) => choices[Math.floor(chance() * choices.length)];
@@ -74,6 +74,10 @@ export function walk(modules, config, seed, length) {
     ...Array(7).fill(() => letters.length && deliver()),
     () => change({ [oneOf(ordinary)]: oneOf(["1", "2", null]) }),
     () => change({ [oneOf(ordinary)]: oneOf(["unreadable", "impossible"]) }),
+    () => {
+      const place = state.feeds.explore.drawn?.place;
+      if (place) change({ names: tagged(place) }, "explore");
+    },
     () => change({ step: "4", contours: oneOf(["0", "1"]) }),
     () => change({ sample: oneOf(["iris", "upload", "upload"]) }),
     () => change({ view: oneOf([null, ...Object.keys(config.leads)]) }),
@@ -86,7 +90,9 @@ export function walk(modules, config, seed, length) {
       change(chance() < 0.2 ? { pinned } : { [oneOf(ordinary.filter(belongsToData))]: tagged(place) }, feed);
     }),
     () => {
-      const file = { id: `id ${++ids}`, mark: oneOf(["a", "b", "c", "bad"]) };
+      const mark = oneOf(["a", "b", "project", "bad"]);
+      const brought = mark === "project" && { isProject: true, opensWith: { columns: "of project 1" } };
+      const file = { id: `id ${++ids}`, mark, ...brought };
       held.add(file.id);
       send({ type: "uploaded", file });
     },
@@ -106,7 +112,7 @@ export function walk(modules, config, seed, length) {
     () => chance() < 0.15 && held.clear(),
     () => {
       if (chance() > 0.2) return;
-      const kept = JSON.parse(JSON.stringify({ file: state.file, files: state.files }));
+      const kept = JSON.parse(JSON.stringify({ file: state.file, files: state.files, privates: state.privates }));
       [state, letters.length, lastTicket] = [initial(config), 0, 0];
       send({ type: "arrived", search: `${links.at(-1)}${oneOf(["", "&k=impossible", "&x=unreadable"])}`, kept });
     },
@@ -126,7 +132,8 @@ export function walk(modules, config, seed, length) {
       insist(shown.query.step !== "4", "the link names a step that the timeline lacks");
       const { query, mark } = readLink(config, linkTo(config, shown));
       const meaning = (each) => JSON.stringify(Object.entries({ v: "1", view: "explore", ...each }).sort());
-      insist(meaning(query) === meaning(shown.query), "the link means other settings");
+      insist(meaning(query) === meaning(publicPart(config, shown.query)), "the link means other settings");
+      insist(!("names" in query), "the link holds names");
       insist(mark === (usesFile(query) ? shown.file?.mark : undefined), "the link means another file");
       counts.rests = (counts.rests ?? 0) + 1;
       counts.restsOnAFile = (counts.restsOnAFile ?? 0) + (query.sample === "upload");

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from meanshift_lab.components.model import RUN, Request, clustering, column_choices, dataset
+from meanshift_lab.components.analysis import NAMED, distinguishable
+from meanshift_lab.components.model import Request, clustering, column_choices, dataset
 from meanshift_lab.components.ui import (
     FACTS,
     MOST_IN_LEGEND,
@@ -18,24 +19,30 @@ from meanshift_lab.components.ui import (
     palette_of,
     when,
 )
-from meanshift_lab.components.views.explore.panels.clusters import outcome, separation, silhouettes
+from meanshift_lab.components.views.explore.panels.clusters import (
+    categories,
+    described,
+    outcome,
+    row_lists,
+    separation,
+    silhouettes,
+)
 from meanshift_lab.components.views.explore.panels.clusters.compute import Profiles, known_agreement, profiles
 from meanshift_lab.components.words import amount, clipped, count, number, score, sentences
-from meanshift_lab.core.types import Floats
 
 MOST_LABELS = 12
 INDICES = {"adjusted_rand": "Adjusted Rand", "rand": "Rand", "fowlkes_mallows": "Fowlkes-Mallows", "jaccard": "Jaccard"}
 
 
 def render_medians(request: Request) -> dict[str, Any]:
-    sizes, described, n_columns = (
+    sizes, profiled, n_columns = (
         clustering(request).run.sizes,
         profiles(request),
         len(dataset(request).prepared.columns),
     )
     palette = palette_of(request)
-    names, middles = described.names, described.medians
-    cells = zip(*map(_distinguishable, middles.T), strict=True)
+    names, middles = profiled.names, profiled.medians
+    cells = zip(*map(distinguishable, middles.T), strict=True)
     rows = [[palette.swatch(cluster), amount(sizes[cluster]), *texts] for cluster, texts in enumerate(cells)]
     others = sizes[charts.MOST_CLUSTERS :].sum()
     if others:
@@ -48,28 +55,21 @@ def render_medians(request: Request) -> dict[str, Any]:
     ]
     return {
         "medians.children": [charts.table("Sizes and medians", header, rows), hint(sentences(*notes))],
-        "profiles.figure": _profiles(described, palette),
+        "profiles.figure": _profiles(profiled, palette),
         "outcome-select.children": options(column_choices(request, numbers_only=True)),
         FACTS: {"several_clusters": "1" if len(middles) > 1 else ""},
     }
 
 
-def _distinguishable(values: Floats) -> list[str]:
-    """With more digits where values such as 1000.2 and 1000.4 would read alike."""
-    known = values[np.isfinite(values)]
-    extra = np.log10(np.abs(known).max() / np.ptp(known)) if len(known) and np.ptp(known) else 0
-    return [number(value, 3 + int(np.clip(extra, 0, 9))) for value in values]
-
-
-def _profiles(described: Profiles, palette: Palette) -> charts.Figure:
-    middles, heights = described.medians, described.heights
-    places, names = list(range(len(described.names))), [charts.plain(name, 28) for name in described.names]
+def _profiles(profiled: Profiles, palette: Palette) -> charts.Figure:
+    middles, heights = profiled.medians, profiled.heights
+    places, names = list(range(len(profiled.names))), [charts.plain(name, 28) for name in profiled.names]
     traces = [
         charts.line(
             places,
             heights[cluster].tolist(),
             palette(cluster),
-            f"Cluster {cluster}",
+            charts.plain(f"Cluster {palette.label(cluster)}"),
             mode="lines+markers",
             text=[f"{name}: {number(value)}" for name, value in zip(names, middles[cluster], strict=True)],
             hoverinfo="text+name",
@@ -105,14 +105,28 @@ def render_agreement(request: Request) -> dict[str, Any]:
     }
 
 
-MEDIANS = Feed("medians", RUN, ("medians.children", "profiles.figure", "outcome-select.children"), render_medians)
-AGREEMENT = Feed("agreement", RUN, ("confusion.children", "indices.children"), render_agreement)
-FEEDS = (MEDIANS, separation.MATRIX, separation.PAIR, outcome.FEED, silhouettes.FEED, AGREEMENT)
+MEDIANS = Feed("medians", NAMED, ("medians.children", "profiles.figure", "outcome-select.children"), render_medians)
+AGREEMENT = Feed("agreement", NAMED, ("confusion.children", "indices.children"), render_agreement)
+FEEDS = (
+    described.FEED,
+    MEDIANS,
+    categories.FEED,
+    row_lists.FEED,
+    separation.MATRIX,
+    separation.PAIR,
+    outcome.FEED,
+    silhouettes.FEED,
+    AGREEMENT,
+)
 
 
 def layout() -> html.Div:
-    described = [
-        charts.card("Sizes and medians", "Each cluster's middle, in the table's own units.", html.Div(id="medians")),
+    middles = [
+        charts.card(
+            "Sizes and medians",
+            "Each cluster's middle in the table's own units, with the most telling column first.",
+            html.Div(id="medians"),
+        ),
         charts.card(
             "Profiles",
             "A line for each cluster, in standard deviations from the column's mean.",
@@ -131,7 +145,10 @@ def layout() -> html.Div:
     several = when(several_clusters="1")
     return html.Div(
         [
-            MEDIANS.layout(html.Div(described, className="cards")),
+            described.card(),
+            categories.cards(),
+            row_lists.card(),
+            MEDIANS.layout(html.Div(middles, className="cards")),
             html.Div(separation.cards(), id="separation-cards", className="cards", **several),
             html.Div([outcome.card(), silhouettes.card(**several)], id="outcome-cards", className="cards"),
             html.Div(AGREEMENT.layout(html.Div(known, className="cards")), **when(has_labels="1")),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from meanshift_lab import core, data
+from meanshift_lab.components.analysis import ranked_columns
 from meanshift_lab.components.model import (
     RUN,
     Request,
@@ -17,12 +18,11 @@ from meanshift_lab.components.model import (
     row_weights,
 )
 from meanshift_lab.components.ui import MOST_CLUSTERS
-from meanshift_lab.core.numerics import centroids, compact, quantiles, sample_rows, standard_scores
+from meanshift_lab.core.numerics import quantiles, standard_scores
 from meanshift_lab.core.scores import Agreement, Gap, SilhouetteEstimate, agreement, estimate_silhouette, gap_between
 from meanshift_lab.core.types import Floats, Ints
 
 MOST_COLUMNS = 30
-MOST_RANKING_CELLS = 5_000_000
 MOST_RANKED = 5_000_000
 
 
@@ -66,11 +66,9 @@ class Profiles:
 
 @cached_on(*RUN)
 def profiles(request: Request) -> Profiles:
-    """Of the clustered columns or, where they are many, of those in which the clusters differ most."""
+    """Of the clustered columns in which the clusters differ most, in that order."""
     source, weights, clusters = dataset(request), row_weights(request), members(request)
-    names = source.prepared.columns
-    if len(names) > MOST_COLUMNS:
-        names = tuple(names[index] for index in np.argsort(-_explained_shares(request), kind="stable")[:MOST_COLUMNS])
+    names = tuple(ranked_columns(request)[:MOST_COLUMNS])
     medians, heights = [], []
     for done, name in enumerate(names):
         request.progress(done / len(names))
@@ -80,19 +78,6 @@ def profiles(request: Request) -> Profiles:
         medians.append(np.array([quantiles(values[rows], weights[rows], 0.5) for rows in kept]))
         heights.append(standard_scores(medians[-1], values[is_known, None], weights[is_known]))
     return Profiles(names, np.transpose(medians), np.transpose(heights))
-
-
-def _explained_shares(request: Request) -> Floats:
-    """For each clustered column, the share of its variance that lies between the clusters."""
-    source, run = dataset(request), clustering(request).run
-    columns = list(source.prepared.columns)
-    points = sample_rows(len(run.points), MOST_RANKING_CELLS // len(columns))
-    values = source.frame[columns].iloc[source.prepared.rows[points]].to_numpy(dtype=float, na_value=np.nan)
-    values = np.ma.masked_invalid(values).anom(axis=0).filled(0)
-    weights, codes = row_weights(request)[points], compact(run.labels[points])
-    values -= np.average(values, axis=0, weights=weights)
-    between = weights @ centroids(values, weights, codes)[codes] ** 2
-    return between / np.maximum(weights @ values**2, np.finfo(float).tiny)
 
 
 def _compared(request: Request) -> tuple[Ints, ...]:

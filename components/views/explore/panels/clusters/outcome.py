@@ -4,7 +4,8 @@ from typing import Any
 
 from dash import html
 
-from meanshift_lab.components.model import RUN, Request, clustering
+from meanshift_lab.components.analysis import NAMED
+from meanshift_lab.components.model import Request, clustering
 from meanshift_lab.components.ui import FACTS, Feed, charts, hint, only_largest, palette_of, select
 from meanshift_lab.components.views.explore.panels.clusters.compute import RankTest, outcome, outcome_test
 from meanshift_lab.components.words import count, number, sentences
@@ -27,7 +28,9 @@ def render(request: Request) -> dict[str, Any]:
             ]
     figure = charts.figure(
         traces,
-        xaxis=charts.axis("Cluster", dtick=1, range=[-0.6, len(column.values) - 0.4], showgrid=False, tickangle=0),
+        xaxis=charts.axis(
+            "Cluster", range=[-0.6, len(column.values) - 0.4], showgrid=False, **palette.ticks(len(column.values))
+        ),
         yaxis=charts.axis(charts.plain(column.name, 40)),
     )
     notes = [
@@ -76,7 +79,7 @@ def _finding(test: RankTest) -> str:
 
 
 FEED = Feed(
-    "outcome", (*RUN, "outcome"), ("outcome.figure", "outcome-result.children", "outcome-note.children"), render
+    "outcome", (*NAMED, "outcome"), ("outcome.figure", "outcome-result.children", "outcome-note.children"), render
 )
 
 

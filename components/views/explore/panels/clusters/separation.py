@@ -6,7 +6,8 @@ import numpy as np
 from dash import html
 
 from meanshift_lab import core
-from meanshift_lab.components.model import RUN, Request, as_text, dataset, row_weights
+from meanshift_lab.components.analysis import NAMED
+from meanshift_lab.components.model import Request, as_text, dataset, row_weights
 from meanshift_lab.components.ui import FACTS, Feed, charts, hint, marks, options, palette_of, select
 from meanshift_lab.components.views.explore.panels.clusters.compute import (
     chosen_gap,
@@ -35,7 +36,7 @@ def _pair_text(first: int, second: int) -> str:
 
 def render_matrix(request: Request) -> dict[str, Any]:
     matrix, pairs = separations(request), pairs_by_separation(request)
-    clusters = range(len(matrix))
+    clusters, palette = range(len(matrix)), palette_of(request)
     cells = {
         "type": "heatmap",
         "z": np.where(np.eye(len(matrix)), np.nan, matrix).tolist(),
@@ -55,11 +56,11 @@ def render_matrix(request: Request) -> dict[str, Any]:
     }
     figure = charts.figure(
         [cells],
-        xaxis=charts.axis("Cluster", dtick=1, showgrid=False, tickangle=0),
-        yaxis=charts.axis("Cluster", dtick=1, showgrid=False, autorange="reversed"),
+        xaxis=charts.axis("Cluster", showgrid=False, **palette.ticks(len(matrix))),
+        yaxis=charts.axis("Cluster", showgrid=False, autorange="reversed", **palette.ticks(len(matrix))),
         meta=marks.overlay(None, []),
     )
-    choices = {_pair_text(i, j): f"{i} and {j}: {score(matrix[i, j])}" for i, j in pairs}
+    choices = {_pair_text(i, j): f"{palette.label(i)} and {palette.label(j)}: {score(matrix[i, j])}" for i, j in pairs}
     return {
         "separation.figure": figure,
         "pair-select.children": options(choices),
@@ -75,7 +76,9 @@ def render_pair(request: Request) -> dict[str, Any]:
     grid = _grid(np.concatenate(along), gap.limits)
     traces, shapes, palette = [], [], palette_of(request)
     for side, cluster in enumerate((first, second)):
-        traces += _cluster_traces(cluster, palette(cluster), side, along[side], weights[rows[side]], grid)
+        traces += _cluster_traces(
+            palette.label(cluster), palette(cluster), side, along[side], weights[rows[side]], grid
+        )
         shapes += [_limit(place, palette(cluster)) for place in gap.limits[side]]
     start, end = sorted([gap.limits[0, 1], gap.limits[1, 0]])
     shapes.append(charts.band(start, end, colour=charts.translucent(charts.GREY, 0.16)))
@@ -90,11 +93,12 @@ def render_pair(request: Request) -> dict[str, Any]:
         showlegend=True,
     )
     verdict = "just touch" if abs(gap.index) < TOUCHING else "overlap" if gap.index < 0 else "have a gap between them"
+    both = f"{palette.label(first)} and {palette.label(second)}"
     corners = 0.42 * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
     outlines = [marks.curve(corners[0] + x, corners[1] + y, ON_CELLS) for x, y in ((first, second), (second, first))]
     return {
         "pair.figure": figure,
-        "pair-result.children": f"Clusters {first} and {second} {verdict}: their index is {score(gap.index)}.",
+        "pair-result.children": f"Clusters {both} {verdict}: their index is {score(gap.index)}.",
         "pair-direction.children": _direction(gap.direction, prepared.axes),
         "pair-layer.data-layer": marks.layer_data(outlines),
     }
@@ -108,7 +112,7 @@ def _grid(along: Floats, limits: Floats) -> Floats:
 
 
 def _cluster_traces(
-    cluster: int, colour: str, side: int, along: Floats, weights: Floats, grid: Floats
+    label: str, colour: str, side: int, along: Floats, weights: Floats, grid: Floats
 ) -> list[dict[str, Any]]:
     drawn = along[sample_rows(len(along), MOST_TICKS)]
     bandwidth = core.choose_bandwidth(along, weights=weights) if np.ptp(along) else 0.0
@@ -124,7 +128,7 @@ def _cluster_traces(
         "hoverinfo": "skip",
         "showlegend": False,
     }
-    return [charts.line(grid.tolist(), density.tolist(), colour, f"Cluster {cluster}", **fill), ticks]
+    return [charts.line(grid.tolist(), density.tolist(), colour, charts.plain(f"Cluster {label}"), **fill), ticks]
 
 
 def _limit(place: float, colour: str) -> dict[str, Any]:
@@ -138,10 +142,10 @@ def _direction(direction: Floats, columns: tuple[str, ...]) -> str:
     return f"Direction: {terms}{', …' if len(columns) > MOST_TERMS else '.'}"
 
 
-MATRIX = Feed("separation", RUN, ("separation.figure", "pair-select.children"), render_matrix)
+MATRIX = Feed("separation", NAMED, ("separation.figure", "pair-select.children"), render_matrix)
 PAIR = Feed(
     "pair",
-    (*RUN, "pair"),
+    (*NAMED, "pair"),
     ("pair.figure", "pair-result.children", "pair-direction.children", "pair-layer.data-layer"),
     render_pair,
 )

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from meanshift_lab.components.model import RUN, Request, clustering, row_weights
+from meanshift_lab.components.analysis import NAMED
+from meanshift_lab.components.model import Request, clustering, row_weights
 from meanshift_lab.components.ui import Feed, charts, cluster_name, hint, palette_of
 from meanshift_lab.components.views.explore.panels.clusters.compute import silhouettes
 from meanshift_lab.components.words import score
@@ -30,10 +31,11 @@ def render(request: Request) -> dict[str, Any]:
         # A sample favours small clusters, so each is drawn at the width of all its rows.
         edges = left + shares[cluster] * np.append(0, weights[own].cumsum()) / weights[own].sum()
         heights, colour = estimate.values[np.append(own, own[-1])], palette(cluster)
-        bars = charts.line(edges.round(6).tolist(), heights.round(4).tolist(), colour, cluster_name(cluster), width=0)
+        name = charts.plain(palette.label(cluster, 16)) if cluster < charts.MOST_CLUSTERS else cluster_name(cluster)
+        bars = charts.line(edges.round(6).tolist(), heights.round(4).tolist(), colour, name, width=0)
         bars["line"]["shape"] = "hv"
         traces.append(bars | {"fill": "tozeroy", "fillcolor": colour, "hoverinfo": "y+name"})
-        middles[cluster_name(cluster)] = left + shares[cluster] / 2
+        middles[name] = left + shares[cluster] / 2
         left = edges[-1] + SPACING
     style = {"color": charts.GREY, "dash": "dash", "width": 2}
     mean = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": estimate.mean, "y1": estimate.mean, "line": style}
@@ -57,11 +59,11 @@ def _ticks(middles: dict[str, float]) -> dict[str, Any]:
     for name, middle in middles.items():
         if middle - max(kept.values(), default=-1) > 0.06:
             kept[name] = middle
-    return {"tickvals": list(kept.values()), "ticktext": list(kept), "tickangle": 0}
+    return {"tickvals": list(kept.values()), "ticktext": list(kept)}
 
 
 FEED = Feed(
-    "silhouettes", RUN, ("silhouettes.figure", "silhouettes-result.children", "silhouettes-note.children"), render
+    "silhouettes", NAMED, ("silhouettes.figure", "silhouettes-result.children", "silhouettes-note.children"), render
 )
 
 
