@@ -1,12 +1,14 @@
-"""Mean-Shift Lab: `python app.py [FILE]` serves the page."""
+"""Mean-Shift Lab: `python app.py [FILE]` serves the page, and `python app.py cluster ...` needs no browser."""
 
 import argparse
 import os
 import signal
+import sys
 from pathlib import Path
 
 import flask
 
+from meanshift_lab.components import command
 from meanshift_lab.components.server import Jobs, security
 
 WORKERS_IMPORT = "meanshift_lab.components.application"
@@ -25,8 +27,10 @@ def create_server() -> flask.Flask:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description="Serve Mean-Shift Lab.")
-    parser.add_argument("file", nargs="?", type=Path, help="a table to open")
+    parser = argparse.ArgumentParser(
+        description="Serve Mean-Shift Lab.", epilog="To cluster a file without a browser, see: %(prog)s cluster --help"
+    )
+    parser.add_argument("file", nargs="?", type=Path, help="a table or a project to open")
     parser.add_argument("--port", type=int, default=8050)
     parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves everyone on your network")
     parser.add_argument("--url", help="the page's public address, when it is behind a proxy")
@@ -36,6 +40,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["cluster"]:
+        sys.exit(command.main(sys.argv[2:]))
     parser = _parser()
     arguments = parser.parse_args()
     for name in ("workers", "memory"):

@@ -11,14 +11,14 @@ LAYERS = {
     "core": "types < progress checks < numerics < kde < run < engine < scores"
     " < selection seeding variance demos < automatic landscape rivals segmentation",
     "data": "limits messages column_patterns < report column_roles transforms < table globe"
-    " < pictures < read preparing samples < xlsx < drawing export",
-    "components": "words server < model < ui < views < lessons exports"
-    " < page answers < routes < application < notebook",
+    " < pictures < read preparing samples < xlsx < drawing export project",
+    "components": "words server < model < analysis < ui < views < lessons exports"
+    " < page answers batch < routes command < application < notebook",
 }
 """For each package, its parts from the bottom up. Parts of one layer may not import each other."""
-LIBRARIES = ("core.", "data.", "components.server", "components.model", "components.ui")
+LIBRARIES = ("core.", "data.", "components.server", "components.model", "components.analysis", "components.ui")
 """Packages whose modules are private."""
-WITHOUT_DASH = ("data", "components.server", "components.model")
+WITHOUT_DASH = ("data", "components.server", "components.model", "components.analysis")
 
 
 def imports_of(path: Path) -> Iterator[tuple[int, list[str]]]:

@@ -3,6 +3,7 @@
 import mimetypes
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from dash import Dash
 
 from meanshift_lab import data
 from meanshift_lab.components import page, routes
+from meanshift_lab.components.analysis import read_upload
 from meanshift_lab.components.answers import Answers
 from meanshift_lab.components.model import ServerState, Upload
 from meanshift_lab.components.server import Cache, Jobs, Listener, bundles, security
@@ -71,7 +73,7 @@ class Application:
 
 def open_file(path: Path) -> Upload:
     """The file as an upload. One that cannot be read raises here, where the user who named it sees the message."""
-    try:
-        return Upload(path.name, data.load_table(path).raw)
-    except data.AmbiguousTable:
-        return Upload(path.name, path.read_bytes())  # the page will ask
+    upload = read_upload(path)
+    with suppress(data.AmbiguousTable):  # the page will ask
+        (data.read_project if data.is_project(upload.raw) else data.load_table)(upload.raw)
+    return upload

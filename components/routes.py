@@ -3,6 +3,7 @@
 import io
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import flask
@@ -10,9 +11,19 @@ import orjson
 from werkzeug.exceptions import Gone, NotFound
 
 from meanshift_lab import data
+from meanshift_lab.components.analysis import NAMED
 from meanshift_lab.components.answers import Answers
-from meanshift_lab.components.model import RUN, Download, Request, ServerState, Upload, clustering, dataset, new_id
-from meanshift_lab.components.ui import Feed, Message
+from meanshift_lab.components.model import (
+    Download,
+    Request,
+    ServerState,
+    Upload,
+    clustering,
+    dataset,
+    new_id,
+    project_query,
+)
+from meanshift_lab.components.ui import Feed, Message, palette_of
 from meanshift_lab.components.words import cell_text, clipped
 
 MOST_DESCRIBED_COLUMNS = 14
@@ -24,9 +35,19 @@ def mark_of(upload: Upload) -> str:
     return f"{zlib.crc32(upload.raw):08x}"
 
 
+def _described(upload_id: str, upload: Upload) -> dict[str, Any]:
+    """A file as the browser knows it. A project brings its settings; a damaged one is refused by the first feed."""
+    file: dict[str, Any] = {"id": upload_id, "mark": mark_of(upload)}
+    if data.is_picture(upload.raw):
+        file["opensWith"] = {"method": "segment"}
+    with suppress(ValueError):
+        file |= {"opensWith": project_query(data.read_manifest(upload.raw)["settings"]), "isProject": True}
+    return file
+
+
 def config(lab: ServerState) -> dict[str, Any]:
     """What the browser needs to know of these routes."""
-    opened = [{"id": key, "mark": mark_of(file), "name": file.name} for key, file in lab.opened.items()]
+    opened = [_described(key, file) | {"name": file.name} for key, file in lab.opened.items()]
     return {
         "mostBytes": data.MAX_BYTES,
         "tooLarge": data.TOO_LARGE,
@@ -50,14 +71,14 @@ def register(server: flask.Flask, answers: Answers, feeds: Iterable[Feed], prefi
         return respond(by_name[name], flask.request.get_json())
 
     @server.post(f"{prefix}upload")
-    def upload() -> dict[str, str]:
+    def upload() -> dict[str, Any]:
         upload_id = new_id()
         sent = Upload(flask.request.args.get("name", "table")[:200], flask.request.get_data(cache=False))
         # The tab can still go back to its earlier files, but not at the cost of anyone else's.
         for earlier in flask.request.args.getlist("replaces"):
             lab.uploads.demote(earlier)
         lab.uploads.set(upload_id, sent)
-        return {"id": upload_id, "mark": mark_of(sent)}
+        return _described(upload_id, sent)
 
     @server.get(f"{prefix}download/<key>")
     def download(key: str) -> flask.Response:
@@ -103,7 +124,7 @@ def _render_row(request: Request) -> dict[str, Any]:
     return {"cells": _describe(request, point)}
 
 
-ROW = Feed("row", (*RUN, "point"), ("cells",), _render_row)
+ROW = Feed("row", (*NAMED, "point"), ("cells",), _render_row)
 """What a hover shows. It is a feed because the run may have to be computed again, as after a restart."""
 
 
@@ -117,4 +138,4 @@ def _describe(request: Request, point: int) -> list[tuple[str, str]]:
     cells = [
         (clipped(name), clipped(cell_text(source.frame[name].iat[row]), 60)) for name in names[:MOST_DESCRIBED_COLUMNS]
     ]
-    return [("Row", f"{row + 1:,}"), ("Cluster", str(cluster)), *cells]
+    return [("Row", f"{row + 1:,}"), ("Cluster", palette_of(request).label(int(cluster))), *cells]

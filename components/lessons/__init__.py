@@ -13,7 +13,19 @@ from meanshift_lab.components.model import Request, Settings, schema
 from meanshift_lab.components.ui import FACTS, Feed, action, attributes, controls, sets, when
 
 LESSONS: dict[str, Any] = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text(encoding="utf-8"))
-LOOKS = ("v", "present", "export", "tool", "trails", "contours")
+LOOKS = (
+    "v",
+    "present",
+    "export",
+    "tool",
+    "trails",
+    "contours",
+    "names",
+    "other",
+    "other_sheet",
+    "confidence",
+    "listed",
+)
 """Settings that no stop's words depend on."""
 ASIDES = ("panel", "sweep", "ellipses")
 """Settings that a stop's words depend on only if the stop sets them."""

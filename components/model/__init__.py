@@ -24,6 +24,7 @@ from .points import (
 )
 from .request import Download, Request, ServerState, Upload, cached_on, new_id
 from .run import Clustering, candidates, clustering, is_stray, method_call, method_settings, reruns, suggested_bandwidth
+from .saved import KEPT, SAVED, project_of, project_query
 from .scoring import SCORED, pinned_scores, scores, timeline_steps
 from .settings import (
     AXES,

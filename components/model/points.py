@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from meanshift_lab import data
-from meanshift_lab.components.model.request import Request, cached_on
+from meanshift_lab.components.model.request import Request, Upload, cached_on
 from meanshift_lab.components.model.settings import POINTS, READING, TABLE, UPLOAD, SettingError, Settings
 from meanshift_lab.components.words import cell_text
 from meanshift_lab.core.checks import as_weights
@@ -64,11 +64,9 @@ def reading_options(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in READING if name != "sample"}
 
 
-@cached_on(*TABLE)
-def table(request: Request) -> data.Table:
-    settings = request.settings
-    if settings.sample != UPLOAD:
-        return data.load_sample(settings.sample, settings.size, settings.seed)
+@cached_on("sample")
+def opened(request: Request) -> Upload | data.Project:
+    """The tab's file. Both kinds have the `name` and the `raw` bytes of a table."""
     if request.upload_id is None:
         raise SettingError("upload", "This link holds settings for a file of your own. Choose the file to apply them.")
     if (upload := request.upload) is None:
@@ -77,6 +75,15 @@ def table(request: Request) -> data.Table:
             "The server no longer holds your file: it has restarted, or needed the memory. "
             "Choose the file again, and your settings carry on.",
         )
+    return data.read_project(upload.raw) if data.is_project(upload.raw) else upload
+
+
+@cached_on(*TABLE)
+def table(request: Request) -> data.Table:
+    settings = request.settings
+    if settings.sample != UPLOAD:
+        return data.load_sample(settings.sample, settings.size, settings.seed)
+    upload = opened(request)
     try:
         return data.load_table(upload.raw, name=upload.name, **reading_options(settings))
     except data.AmbiguousTable:
@@ -104,7 +111,7 @@ def dataset(request: Request) -> Dataset:
     settings, loaded = request.settings, table(request)
     prepared = data.prepare(loaded.frame, **preparing_options(request))
     if settings.strokes:
-        loaded, prepared = data.draw(loaded, prepared, settings.strokes)
+        loaded, prepared = data.draw(loaded, prepared, settings.strokes, progress=lambda _: request.progress(0.0))
     elif isinstance(loaded, data.Picture):
         return Dataset(loaded, prepared, sample_rows(len(prepared.points), MOST_SHOWN_PIXELS), loaded)
     return Dataset(loaded, prepared, sample_rows(len(prepared.points), MOST_SHOWN))

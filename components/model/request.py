@@ -72,6 +72,8 @@ class Request:
     def is_large(self) -> bool:
         if (pinned := vars(self.settings).get("pinned")) and self.under(pinned).is_large:
             return True
+        if (other := self.lab.upload(vars(self.settings).get("other"))) and len(other.raw) > LARGE_BYTES:
+            return True
         if vars(self.settings).get("sample") != UPLOAD:
             return (vars(self.settings).get("size") or 0) > LARGE_ROWS
         return (upload := self.upload) is not None and len(upload.raw) > LARGE_BYTES

@@ -1,5 +1,6 @@
 """What the settings' method gives on the points: its run, its sweep and its reruns."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from meanshift_lab.components.model.methods import METHODS, SWEEPS
 from meanshift_lab.components.model.methods.record import Call, Candidates, Method
 from meanshift_lab.components.model.points import dataset, total_weight
 from meanshift_lab.components.model.request import Request, cached_on
+from meanshift_lab.components.model.saved import SAVED, run_of_labels, saved_labels
 from meanshift_lab.components.model.settings import POINTS, RUN, SettingError, Settings
 from meanshift_lab.core.selection import MAIN_SHARE, Stability
 from meanshift_lab.core.types import Bools
@@ -94,13 +96,24 @@ def method_call(request: Request) -> Call:
 
 @cached_on(*RUN)
 def clustering(request: Request) -> Clustering:
+    """What the method gives, unless a project has saved other labels for these very settings."""
+    if (saved := saved_labels(request)) is None:
+        return _computed(request)
+    with suppress(ValueError):
+        if np.array_equal((found := _computed(request)).run.labels, saved):
+            return found
+    return Clustering(SAVED, run_of_labels(dataset(request).prepared, saved), SAVED.label, SAVED.description)
+
+
+@cached_on(*(name for name in RUN if name != "afresh"))
+def _computed(request: Request) -> Clustering:
     settings, prepared = request.settings, dataset(request).prepared
     method, own = METHODS[settings.method], method_settings(request)
     unsteered = settings.changed(**vars(Settings().only(method.steering)))
     if unsteered == settings:
         result = method_call(request)(prepared.points, prepared.weights, progress=request.progress)
     else:
-        result = method.steer(clustering(request.under(unsteered)).result, own)
+        result = method.steer(_computed(request.under(unsteered)).result, own)
     return Clustering(method, result, method.title(own) if method.title else method.label, method.reason(result, own))
 
 

@@ -39,6 +39,7 @@ PANELS = {
     "trail": "Variance trail",
     "choose": "Choose h or K",
     "clusters": "Clusters",
+    "new_rows": "New rows",
     "stability": "Stability",
     "table": "Table",
 }
@@ -150,6 +151,7 @@ class Settings:
     start: int | None = setting(Stage.METHOD, None, "random start", optional(whole(0, 2**32 - 1)), "sample")
     colour_bandwidth: float = setting(Stage.METHOD, 12.0, "colour bandwidth", positive, "sample")
     spatial_bandwidth: float | None = setting(Stage.METHOD, None, "spatial bandwidth", optional(positive), "sample")
+    afresh: bool = setting(Stage.METHOD, False, "choice of setting a project's labels aside", flag, "sample")
 
     x: int | str = setting(Stage.DISPLAY, "auto", "horizontal axis", _axis, Stage.UNITS)
     y: int | str = setting(Stage.DISPLAY, "auto", "vertical axis", _axis, Stage.UNITS)
@@ -175,6 +177,11 @@ class Settings:
     branch: int = setting(Stage.DISPLAY, 0, "cluster to split or join", whole(), Stage.RUN)
     pair: tuple[int, ...] | None = setting(Stage.DISPLAY, None, "pair of clusters", record(whole(), whole()), Stage.RUN)
     outcome: int | None = setting(Stage.DISPLAY, None, "outcome", _column, Stage.READING)
+    listed: int = setting(Stage.DISPLAY, 0, "cluster to list", whole(), Stage.RUN)
+    confidence: bool = setting(Stage.DISPLAY, False, "choice of exporting confidence", flag)
+    names: str = setting(Stage.DISPLAY, "", "clusters' names", str, "sample")
+    other: str = setting(Stage.DISPLAY, "", "file of new rows", str, "sample")
+    other_sheet: int | None = setting(Stage.DISPLAY, None, "sheet of new rows", whole(0, 10_000), "sample", "other")
     sweep: str = setting(Stage.DISPLAY, "auto", "range to try", one_of(["auto", *SWEEPS]), "sample")
 
     density: str | None = setting(Stage.DISPLAY, None, "density to estimate", one_of(DENSITIES), "sample")
@@ -258,6 +265,8 @@ def names_in(stages: Stage) -> tuple[str, ...]:
 
 READING, TABLE, UNITS, POINTS, RUN = map(names_in, (Stage.READING, Stage.TABLE, Stage.UNITS, Stage.POINTS, Stage.RUN))
 AXES = ("x", "y")
+PRIVATE = ("names", "other", "other_sheet")
+"""No link holds these: names tell of a file's contents, and `other` is an upload's secret id. The tab keeps them."""
 
 
 def _in_words(value: object) -> str:
@@ -293,4 +302,4 @@ def schema() -> dict[str, Any]:
         names = [name for cause in cleared_by for name in (names_in(cause) if isinstance(cause, Stage) else [cause])]
         return {"default": as_text(default), "clearedBy": names}
 
-    return {spec.name: entry(**spec.metadata) for spec in fields(Settings)}
+    return {spec.name: entry(**spec.metadata) | {"isPrivate": spec.name in PRIVATE} for spec in fields(Settings)}

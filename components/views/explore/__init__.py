@@ -103,7 +103,7 @@ def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
 _TEXTS = ("headline", "explanation", "reading-notes", "legend", "pinned-title", "stage-title")
 FEED = Feed(
     "explore",
-    (*SCORED, *AXES, "colour", "contours"),
+    (*SCORED, *AXES, "colour", "contours", "names"),
     ("stage.figure", "pinned-stage.figure", "scores.figure", "pin.data-set", *(f"{name}.children" for name in _TEXTS)),
     render,
     leads=True,

@@ -6,7 +6,8 @@ import numpy as np
 from dash import html
 
 from meanshift_lab import core
-from meanshift_lab.components.model import METHODS, RUN, Request, Settings, as_text, clustering, methods_with
+from meanshift_lab.components.analysis import NAMED
+from meanshift_lab.components.model import METHODS, SAVED, Request, Settings, as_text, clustering, methods_with
 from meanshift_lab.components.ui import (
     FACTS,
     MOST_CLUSTERS,
@@ -33,6 +34,10 @@ def render(request: Request) -> dict[str, Any]:
     settings = request.settings
     if settings.method not in methods_with("clusters"):
         return {}
+    if clustering(request).method is SAVED:
+        afresh = _button("Cluster afresh to steer", {"afresh": "1"})
+        empty = charts.figure([], xaxis={"visible": False}, yaxis={"visible": False})
+        return {f"{name}.children": [] for name in _PARTS} | {"cluster-counter.children": afresh, "tree.figure": empty}
     best, palette = clustering(request).result, palette_of(request)
     listed = range(min(len(best.modes), MOST_CLUSTERS))
     chosen = settings.branch if settings.branch in listed else 0
@@ -51,7 +56,7 @@ def render(request: Request) -> dict[str, Any]:
     return {
         "cluster-counter.children": counter,
         "tree.figure": _tree_figure(best, palette),
-        "branch-select.children": options({at: f"{at}: {amount(best.run.sizes[at])}" for at in listed}),
+        "branch-select.children": options({at: f"{palette.label(at)}: {amount(best.run.sizes[at])}" for at in listed}),
         "split-holder.children": _button("Split", _split(best, settings, chosen), id="split-cluster"),
         "join-with.children": [html.Span("Join with"), *joins] if joins else [],
         FACTS: {"branch": str(chosen)},
@@ -146,7 +151,10 @@ def _tree_figure(best: core.Auto, palette: Palette) -> charts.Figure:
         }
         for node, text in zip(shown if len(shown) <= MOST_LABELLED else [], strengths, strict=False)
     ]
-    clusters = [f"Cluster {cluster}: {count(tree.sizes[part], 'row')}" for part, cluster in cluster_of.items()]
+    clusters = [
+        f"Cluster {charts.plain(palette.label(cluster))}: {count(tree.sizes[part], 'row')}"
+        for part, cluster in cluster_of.items()
+    ]
     traces += [
         _dots([places[node] for node in shown], hovers, {"opacity": 0}),
         _dots(
@@ -168,7 +176,7 @@ def _dots(places: list[tuple[float, float]], texts: list[str], marker: dict[str,
 
 
 _PARTS = ("cluster-counter", "branch-select", "split-holder", "join-with")
-FEED = Feed("steering", (*RUN, "branch"), ("tree.figure", *(f"{name}.children" for name in _PARTS)), render)
+FEED = Feed("steering", (*NAMED, "branch"), ("tree.figure", *(f"{name}.children" for name in _PARTS)), render)
 
 
 def layout() -> html.Div:

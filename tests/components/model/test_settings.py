@@ -90,4 +90,4 @@ def test_a_stage_cannot_read_a_setting_that_it_has_not_declared():
 
 def test_every_setting_of_the_method_stage_belongs_to_a_method():
     owned = {name for method in METHODS.values() for name in method.settings}
-    assert owned | {"method"} == set(names_in(Stage.METHOD))
+    assert owned | {"method", "afresh"} == set(names_in(Stage.METHOD))

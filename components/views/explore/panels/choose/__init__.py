@@ -12,6 +12,7 @@ from meanshift_lab.components.model import (
     EXTRAS,
     POINTS,
     RUN,
+    SAVED,
     SWEEPS,
     Candidate,
     Candidates,
@@ -51,7 +52,7 @@ def render(request: Request) -> dict[str, Any]:
 
 def render_current(request: Request) -> dict[str, Any]:
     method, over, current = request.settings.method, swept(request.settings), clustering(request)
-    value = SWEEPS[over].value_of(current.result) if method == over else None
+    value = SWEEPS[over].value_of(current.result) if method == over and current.method is not SAVED else None
     has_extras = bool(method_call(request).options.keys() & EXTRAS)
     text = f"Current run: {current.title}; {words.count(len(current.run.modes), 'cluster')}."
     if has_extras and not SWEEPS[over].is_ladder:

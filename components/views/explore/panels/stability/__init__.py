@@ -23,7 +23,7 @@ from meanshift_lab.core import Run
 from meanshift_lab.core.selection import KEPT_SHARE, MAIN_SHARE, SURVIVING_OVERLAP, Stability
 from meanshift_lab.core.types import Floats, Ints
 
-FIELDS = (*RUN, *AXES)
+FIELDS = (*RUN, *AXES, "names")
 STABLE = 0.8
 """The share of reruns that a stable cluster survives."""
 MOST_NAMED = 5
@@ -89,7 +89,7 @@ def verdict(survival: Floats, sizes: Floats) -> str:
 def _survival_figure(result: Stability, sizes: Floats, palette: Palette) -> charts.Figure:
     most = charts.MOST_CLUSTERS
     survival = result.survival[:most].tolist()
-    names = [str(cluster) for cluster in range(len(survival))]
+    names = [charts.plain(palette.label(cluster, 16)) for cluster in range(len(survival))]
     hovers = [
         f"Cluster {name}: size {amount(size)}, mean overlap {_percent(overlap)}"
         for name, size, overlap in zip(names, sizes, result.overlap, strict=False)

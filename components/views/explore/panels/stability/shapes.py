@@ -32,7 +32,7 @@ def render(request: Request) -> dict[str, Any]:
             yaxis=y_name(plot),
             mode="lines+markers" if len(steps) <= MOST_MARKERS or np.isfinite(values).sum() < 2 else "lines",
             marker={"size": 5},
-            hovertext=[f"Cluster {cluster}: {words.score(value)}" for value in values],
+            hovertext=[f"Cluster {charts.plain(palette.label(cluster))}: {words.score(value)}" for value in values],
             hoverinfo="text",
         )
         for plot, name in enumerate(measures)
@@ -74,7 +74,7 @@ def _note(run: Run, shapes: Shapes) -> str:
     return " ".join(note for note, applies in notes.items() if applies)
 
 
-FEED = Feed("shapes", FIELDS, ("shapes.figure", "shapes-legend.children", "shapes-note.children"), render)
+FEED = Feed("shapes", (*FIELDS, "names"), ("shapes.figure", "shapes-legend.children", "shapes-note.children"), render)
 
 
 def layout() -> html.Div:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from dash import html
 
+from meanshift_lab.components.analysis import NAMED
 from meanshift_lab.components.model import AXES, RUN, Request, clustering, dataset
 from meanshift_lab.components.ui import (
     FACTS,
@@ -34,7 +35,7 @@ from meanshift_lab.components.views.explore.panels.trail.compute import (
 )
 from meanshift_lab.components.views.explore.panels.trail.curves import displacement_chart, legend, variance_chart
 from meanshift_lab.components.views.explore.panels.trail.window_picture import TIMELINE, ellipses, picture
-from meanshift_lab.components.words import amount, clipped, number, sentences
+from meanshift_lab.components.words import amount, centre_and_deviation, clipped, number, sentences
 
 MOST_COLUMNS = 12
 SIGMAS = {
@@ -52,7 +53,7 @@ SIGMAS = {
 def render_trail(request: Request) -> dict[str, Any]:
     chosen, settings, run = chosen_trail(request), request.settings, clustering(request).run
     clusters = sorted({*range(min(len(run.sizes), charts.MOST_CLUSTERS)), chosen.cluster})
-    starts = {str(cluster): f"Cluster {cluster}" for cluster in clusters}
+    starts = {str(cluster): f"Cluster {palette_of(request).label(cluster)}" for cluster in clusters}
     has_point = settings.point is not None and settings.point < len(run.points)
     if has_point:
         starts[""] = point_name(request, settings.point or 0)
@@ -135,7 +136,7 @@ def _column_table(frame: pd.DataFrame, columns: tuple[str, ...], palette: Palett
         [
             palette.swatch(row["cluster"]),
             row["centre_and_sd_from"],
-            *(_centre_and_deviation(row[f"centre: {name}"], row[f"sd: {name}"]) for name in shown),
+            *(centre_and_deviation(row[f"centre: {name}"], row[f"sd: {name}"]) for name in shown),
         ]
         for row in frame.to_dict("records")
     ]
@@ -144,21 +145,13 @@ def _column_table(frame: pd.DataFrame, columns: tuple[str, ...], palette: Palett
     return [charts.table("Each cluster's centre and standard deviation in each column", header, rows), more]
 
 
-def _centre_and_deviation(centre: float, deviation: float) -> str:
-    """The centre is written to the deviation's last digit."""
-    if not 1e-4 <= deviation < 1e12:
-        return f"{number(centre, 6 if deviation else 3)} ± {number(deviation)}"
-    decimals = len(number(deviation).partition(".")[2])
-    return f"{centre:z,.{decimals}f} ± {number(deviation)}"
-
-
 def render_ellipses(request: Request) -> dict[str, Any]:
     return {"ellipse-layer.data-layer": marks.layer_data(ellipses(request))}
 
 
 TRAIL = Feed(
     "trail",
-    (*START, *AXES),
+    (*START, *AXES, "names"),
     (
         *(f"trail-{name}.figure" for name in ("picture", "displacement", "variance")),
         *(f"{name}.children" for name in ("trail-result", "trail-remarks", "trail-note", "cluster-select")),
@@ -166,7 +159,7 @@ TRAIL = Feed(
     ),
     render_trail,
 )
-TABLES = Feed("variances", RUN, ("sigma-table.children", "column-table.children"), render_tables)
+TABLES = Feed("variances", NAMED, ("sigma-table.children", "column-table.children"), render_tables)
 ELLIPSES = Feed("ellipses", (*RUN, *AXES), ("ellipse-layer.data-layer",), render_ellipses)
 FEEDS = (TRAIL, TABLES, ELLIPSES)
 
