@@ -106,7 +106,8 @@ def _contours(mark: marks.Mark, drawing: Drawing, layout: dict[str, Any]) -> Tra
     """A field's first frame, which is the density of the data."""
     width, height = mark["shape"]
     values = np.frombuffer(zlib.decompress(drawing.downloads[mark["url"]]), np.uint8, width * height)
-    nodes = _in_units(_Moving({}, [np.linspace(*mark["x"], width)], [np.linspace(*mark["y"], height)]), layout)
+    (left, right), (bottom, top) = mark["x"], mark["y"]
+    nodes = _in_units(_Moving({}, [np.linspace(left, right, width)], [np.linspace(bottom, top, height)]), layout)
     look = {"contours": {"coloring": "none"}, "ncontours": 11, "line": {"color": charts.GREY}, "hoverinfo": "skip"}
     return nodes.at(0) | look | {"type": "contour", "z": values.reshape(height, width)}
 
