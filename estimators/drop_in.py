@@ -132,7 +132,7 @@ class MeanShift(Clusterer):
         options = {"bandwidth": self.bandwidth_, "weights": training.weights, **window}
         self._paths = _Paths(training.named, options, None if self.max_iter == MAX_ITER else self.max_iter + 1)
 
-        if self._asks_for_seeds or (self.kernel == "flat" and self._is_fixed_kernel):
+        if self._uses_seeds:
             found = seeding.find_centres(points, masses, self._seeds(points, masses), self._window, self.max_iter)
             centres, self.n_iter_ = found.centres, found.n_iter
         else:
@@ -161,7 +161,13 @@ class MeanShift(Clusterer):
         return nearest(points, self.cluster_centers_.astype(np.float64))
 
     def _centre_of(self, clusters_of_run: Ints) -> Ints:
+        if not self._uses_seeds:
+            return clusters_of_run
         return nearest(self.run_.modes, self.cluster_centers_.astype(np.float64))[clusters_of_run]
+
+    @property
+    def _uses_seeds(self) -> bool:
+        return self._asks_for_seeds or (self.kernel == "flat" and self._is_fixed_kernel)
 
     @property
     def _asks_for_seeds(self) -> bool:

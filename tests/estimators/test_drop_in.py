@@ -123,6 +123,12 @@ def test_our_own_windows_give_the_librarys_run(window):
     assert MeanShift(max_iter=1, **window).fit(points).run_.n_steps == 2
 
 
+def test_paths_tell_apart_modes_that_are_a_hair_apart():
+    points = np.repeat([0, 5, 5 + 1e-9], 5)[:, None]
+    labels = MeanShift(k=3, statistic="median", blurring=True, assign_labels="path").fit_predict(points)
+    assert labels.tolist() == [0] * 5 + [1] * 5 + [2] * 5
+
+
 def test_the_gaussian_leaves_out_only_rows_that_are_far_from_their_centre():
     points = np.array([[0], [0.1], [-0.1], [0], [0], [0], [0], [0], [1.5], [2.6]])
     labels = MeanShift(kernel="gaussian", bandwidth=1, cluster_all=False).fit_predict(points)
