@@ -48,6 +48,9 @@ class ClusterTree:
     strengths: Floats
     suggested: int
 
+    def __repr__(self) -> str:
+        return f"ClusterTree({self.suggested} suggested, up to {self.most_clusters} clusters)"
+
     @property
     def most_clusters(self) -> int:
         """The largest number of clusters on offer."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import as_points, as_weights, as_whole, check_size
+from ..checks import as_points, as_weights, as_whole, check_size, column_names
 from ..numerics import Sampler, seeded
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Floats
@@ -124,7 +125,7 @@ def _run(
         centers = _given_start(method, k, start)
     mixtures = _iterate(method, centers, steps, part_of(progress, 0.5, 0.8))
     note = f"The centres were fitted to a sample of {FITTED_ROWS:,} of the {len(data):,} rows." if is_sampled else None
-    return assemble_fit(
+    fit = assemble_fit(
         data,
         None if weights is None else masses,
         mixtures,
@@ -134,6 +135,7 @@ def _run(
         note,
         part_of(progress, 0.8, 1),
     )
+    return replace(fit, run=replace(fit.run, columns=column_names(points)))
 
 
 def _iterate(method: KMeans, centers: Floats, steps: int, progress: Progress) -> list[Mixture]:
