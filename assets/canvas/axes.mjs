@@ -2,7 +2,7 @@
 
 /** An axis may show other units than its marks have: it then shows value * scale + shift. */
 function scaleOf(axis, isVertical, [scale, shift] = [1, 0]) {
-  const warp = axis.type === "log" ? Math.log10 : (value) => value;
+  const [warp, unwarp] = axis.type === "log" ? [Math.log10, (power) => 10 ** power] : [Number, Number];
   const [from, to] = axis.range;
   const start = isVertical ? axis._offset + axis._length : axis._offset;
   const slope = (isVertical ? -axis._length : axis._length) / (to - from);
@@ -11,7 +11,7 @@ function scaleOf(axis, isVertical, [scale, shift] = [1, 0]) {
     length: axis._length,
     slope: slope * scale,
     toPixel: (value) => start + (warp(value * scale + shift) - from) * slope,
-    toValue: (pixel) => (from + (pixel - start) / slope - shift) / scale,
+    toValue: (pixel) => (unwarp(from + (pixel - start) / slope) - shift) / scale,
   };
 }
 

@@ -4,8 +4,9 @@ import { delegate, onAction } from "../state/dom.mjs";
 import { say } from "../state/messages.mjs";
 import { change, itemsOf, textOf } from "../state/settings.mjs";
 import { axesOf } from "./axes.mjs";
+import "./dragging.mjs";
 import { overlayOf } from "./overlay.mjs";
-import { pixelOf } from "./pointer.mjs";
+import { asText, pixelOf } from "./pointer.mjs";
 
 const BRUSH_PIXELS = 18;
 const DEFAULT_SINK_PIXELS = 30;
@@ -18,12 +19,6 @@ const store = (name, items) =>
   change({ [name]: items.join() || null, ...(isErasing() && { step: "0" }) }, stage().plot);
 const isToolInHand = () => textOf("tool") !== "move" && textOf("picture") === "plane";
 const distance = ([x0, y0], [x1, y1]) => Math.hypot(x1 - x0, y1 - y0);
-
-/** Numbers as text, to about a tenth of a pixel, which keeps links short. */
-function asText(numbers, pixel) {
-  const decimals = Math.min(100, Math.max(0, 1 - Math.floor(Math.log10(pixel))));
-  return numbers.map((number) => Number(number.toFixed(decimals))).join("_");
-}
 
 /** A drag from inside a sink resizes it and a click removes it. Elsewhere both make a new one. */
 function sinkGesture(start, pixel) {

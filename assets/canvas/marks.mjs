@@ -1,4 +1,5 @@
-// Draws the marks of components/ui/marks.py. A scene is { renderer, axes, position, theme }.
+// Draws the marks of components/ui/marks.py. A scene is { renderer, axes, position, theme, downloads, dragged }.
+import { field, regions } from "./landscape/grids.mjs";
 
 /** A mark's values at a position between frames. JSON has null for NaN. */
 export function valuesAt(values, position, { jump, grow } = {}) {
@@ -35,6 +36,9 @@ function polyline(renderer, xs, ys) {
 }
 
 const KINDS = {
+  field,
+  regions,
+
   curve(mark, xs, ys, colour, { renderer, theme }) {
     renderer.paint(outline(mark, colour, theme), () => polyline(renderer, xs, ys));
   },
@@ -42,6 +46,29 @@ const KINDS = {
   circle(mark, [x], [y], colour, { renderer, theme, axes, position }) {
     const radius = valuesAt(mark.size, position, mark)[0] * Math.abs(axes.x.slope);
     if (radius > 0) renderer.paint(outline(mark, colour, theme), () => renderer.disc(x, y, radius));
+  },
+
+  ellipse(mark, [x], [y], colour, { renderer, theme, axes, position }) {
+    const [a, b, c] = valuesAt(mark.size, position, mark);
+    const angles = Array.from({ length: 65 }, (_, at) => (at * Math.PI) / 32);
+    const xs = angles.map((angle) => x + axes.x.slope * (a * Math.cos(angle) + b * Math.sin(angle)));
+    const ys = angles.map((angle) => y + axes.y.slope * (b * Math.cos(angle) + c * Math.sin(angle)));
+    KINDS.curve(mark, xs, ys, colour, { renderer, theme });
+  },
+
+  pictures(mark, [left, right], [bottom, top], _, { renderer, downloads, position }) {
+    const frames = downloads.get(mark.url);
+    const at = Math.min(position, frames.length - 1);
+    renderer.image(frames[Math.floor(at)], left, top, right - left, bottom - top);
+    if (at % 1) renderer.image(frames[Math.ceil(at)], left, top, right - left, bottom - top, at % 1);
+  },
+
+  handle(mark, [across], [up], colour, { renderer, theme, axes, dragged }) {
+    const [x, y] = dragged?.place ? [axes.x.toPixel(dragged.place[0]), axes.y.toPixel(dragged.place[1])] : [across, up];
+    const [style, radius] = [{ stroke: colour, width: 2 * theme.scale }, 7 * theme.scale];
+    const knob = mark.y.length ? y : axes.y.offset + radius + 2;
+    if (!mark.y.length) renderer.paint(style, () => polyline(renderer, [x, x], [knob, axes.y.offset + axes.y.length]));
+    if (Number.isFinite(x)) renderer.paint({ ...style, fill: theme.paper }, () => renderer.disc(x, knob, radius));
   },
 
   arrows(mark, xs, ys, colour, { renderer, theme }) {
@@ -78,12 +105,8 @@ const KINDS = {
   },
 
   labels(mark, xs, ys, _, { renderer, theme }) {
-    const offset = 9 * theme.scale;
-    xs.forEach(
-      (x, index) =>
-        Number.isNaN(x) ||
-        renderer.text(x + offset, ys[index] - offset, mark.texts[index], { ...theme, size: 15 * theme.scale }),
-    );
+    const style = { ...theme, size: 15 * theme.scale, offset: 9 * theme.scale };
+    xs.forEach((x, index) => Number.isNaN(x) || renderer.text(x, ys[index], mark.texts[index], style));
   },
 
   cursor(_, [x], __, colour, { renderer, axes }) {

@@ -4,6 +4,7 @@ import { all, create, isShown, rendered, setText } from "../state/dom.mjs";
 import { pathsAt } from "../state/requests.mjs";
 import { change, textOf } from "../state/settings.mjs";
 import { axesOf } from "./axes.mjs";
+import { DrapedRenderer, surfaceOf } from "./landscape/surface.mjs";
 import { drawMark } from "./marks.mjs";
 import { timelineNamed } from "./player.mjs";
 import { Points } from "./points.mjs";
@@ -35,6 +36,12 @@ class Overlay {
   layers = [];
   /** Marks of a gesture in progress. */
   sketch = [];
+  /** What the marks' addresses gave. */
+  downloads = new Map();
+  /** While something is dragged, the `place` of a handle or the `view` of a surface. */
+  dragged = null;
+  /** As it was last drawn on the canvas, if the marks lie on one. */
+  surface = null;
 
   constructor(chart, plot) {
     Object.assign(this, { chart, plot, theme: currentTheme() });
@@ -55,6 +62,34 @@ class Overlay {
     return this.timeline?.position ?? 0;
   }
 
+  get marks() {
+    return [...[this.script, ...this.layers].flatMap(({ marks }) => marks), ...this.sketch];
+  }
+
+  get view() {
+    return this.dragged?.view ?? { turn: Number(textOf("turn")), tilt: Number(textOf("tilt")) };
+  }
+
+  /** The pixel of the flat picture that is seen at a pixel. Null beside a surface. */
+  flatPixel(x, y) {
+    return this.surface ? this.surface.unproject(x, y) : [x, y];
+  }
+
+  /** The place on the axes that is seen at a pixel, or null outside them. */
+  placeAt(x, y) {
+    const [axes, flat] = [axesOf(this.plot), this.flatPixel(x, y)];
+    const isWithin = ({ offset, length }, pixel) => pixel >= offset && pixel <= offset + length;
+    if (!flat || !isWithin(axes.x, x) || !isWithin(axes.y, y)) return null;
+    return [axes.x.toValue(flat[0]), axes.y.toValue(flat[1])];
+  }
+
+  /** Begins a drag, or with null ends it. */
+  drag(dragged) {
+    Object.assign(this, { dragged, looks: null });
+    this.chart.dataset.moving = Boolean(dragged);
+    this.update();
+  }
+
   get isZoomed() {
     const { dragmode, xaxis, yaxis } = this.plot.layout ?? {};
     return Boolean(dragmode) && (xaxis?.autorange === false || (yaxis?.scaleanchor && yaxis.autorange === false));
@@ -68,7 +103,9 @@ class Overlay {
     if (script !== this.script) {
       const mark = script?.marks.find(({ kind }) => kind === "points");
       this.timeline?.listeners.delete(this.draw);
-      Object.assign(this, { script, points: mark && new Points(mark, pathsAt(mark.url) ?? this.points.rows.buffer) });
+      const urls = (script?.marks ?? []).flatMap(({ url }) => url ?? []);
+      const downloads = new Map(urls.map((url) => [url, pathsAt(url) ?? this.downloads.get(url)]));
+      Object.assign(this, { script, downloads, points: mark && new Points(mark, downloads.get(mark.url)) });
       this.timeline?.listeners.add(this.draw);
       if (script?.frames) this.timeline.load(script.frames);
     }
@@ -86,12 +123,14 @@ class Overlay {
   /** Takes up changes of theme, flags and layers. */
   update() {
     const holders = all(`[data-layer-of="${this.chart.dataset.chart}"]`);
+    // During a drag the next layer is always on its way, so the last one stays.
+    const outdated = this.dragged ? "[data-status=failed]" : "[aria-busy=true], [data-status=failed]";
     const layers = holders
-      .filter((holder) => isShown(holder) && !holder.closest("[aria-busy=true], [data-status=failed]"))
+      .filter((holder) => isShown(holder) && !holder.closest(outdated))
       .map(({ dataset }) => dataset.layer);
     const theme = currentTheme();
     const flags = (this.script?.marks ?? []).map(({ when }) => when && textOf(when));
-    const looks = JSON.stringify([theme, flags, textOf("trails"), isShown(this.chart)]) + layers.join();
+    const looks = JSON.stringify([theme, flags, textOf("trails"), this.view, isShown(this.chart)]) + layers.join();
     if (looks === this.looks) return;
     Object.assign(this, { looks, theme, layers: layers.map((text) => JSON.parse(text)).filter(Boolean) });
     this.fitText();
@@ -111,7 +150,7 @@ class Overlay {
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.clearRect(0, 0, axes.width, axes.height);
     if (!this.script) return;
-    this.paint(new CanvasRenderer(context), this.position, this.theme);
+    this.surface = this.paint(new CanvasRenderer(context), this.position, this.theme);
     // Plotly strips empty objects from a layout.
     for (const [id, texts] of [this.script, ...this.layers].flatMap(({ captions = {} }) => Object.entries(captions))) {
       const element = document.getElementById(id);
@@ -119,13 +158,22 @@ class Overlay {
     }
   };
 
-  paint(renderer, position, theme) {
-    for (const mark of [...[this.script, ...this.layers].flatMap(({ marks }) => marks), ...this.sketch]) {
-      const scene = { renderer, position, theme, axes: axesOf(this.plot, mark.axes) };
+  /** Gives the surface that the marks were laid on, if any. */
+  paint(flat, position, theme) {
+    const { marks, downloads, dragged, plot } = this;
+    const shared = { position, theme, downloads, dragged };
+    const [relief, axes] = [marks.find(({ surface }) => surface), axesOf(plot)];
+    const basins = marks.find(({ kind }) => kind === "regions");
+    const surface = relief && surfaceOf(relief, basins, { ...shared, axes }, this.view);
+    if (surface) flat.image(surface.canvas, axes.x.offset, axes.y.offset, surface.canvas.width, surface.canvas.height);
+    const renderer = surface ? new DrapedRenderer(flat, surface) : flat;
+    for (const mark of marks) {
+      const scene = { ...shared, renderer, axes: axesOf(plot, mark.axes) };
       if (!scene.axes || (mark.when && textOf(mark.when) !== "1")) continue;
       if (mark.kind === "points") this.points?.draw(scene, textOf("trails") === "1");
       else drawMark(mark, scene);
     }
+    return surface;
   }
 }
 

@@ -1,4 +1,4 @@
-// Hovering over, clicking on and touching an overlay: a row's values, picking a point, jumping to a frame.
+// Hovering over, clicking on and touching an overlay: a row's values, picking a point or a place, jumping to a frame.
 
 import { create, delegate, onAction } from "../state/dom.mjs";
 import { nearest } from "../state/readings.mjs";
@@ -10,7 +10,7 @@ import { overlayOf } from "./overlay.mjs";
 
 const HOVER_AFTER = 60;
 /** As Plotly has it. */
-const DOUBLE_CLICK_WITHIN = 300;
+export const DOUBLE_CLICK_WITHIN = 300;
 const CLICK_PIXELS = 5;
 const tooltip = document.body.appendChild(create("dl", { className: "tooltip", hidden: true }));
 let hover = null;
@@ -20,10 +20,20 @@ export function pixelOf(chart, { clientX, clientY }) {
   return [clientX - left, clientY - top];
 }
 
+/** Numbers as text, to about a tenth of a pixel, which keeps links short. */
+export function asText(numbers, pixel) {
+  const decimals = Math.min(100, Math.max(0, 1 - Math.floor(Math.log10(pixel))));
+  return numbers.map((number) => Number(number.toFixed(decimals))).join("_");
+}
+
+export const placeText = (place, { plot }) => asText(place, 1 / axesOf(plot).x.slope);
+
 function rowAt(chart, event) {
   const overlay = overlayOf(chart);
   const reach = event.pointerType === "touch" ? 24 : 10;
-  return overlay?.points?.find(axesOf(overlay.plot), overlay.position, ...pixelOf(chart, event), reach) ?? null;
+  const pixel = pixelOf(chart, event);
+  if (!overlay?.points || !overlay.placeAt(...pixel)) return null;
+  return overlay.points.find(axesOf(overlay.plot), overlay.position, ...overlay.flatPixel(...pixel), reach);
 }
 
 function endHover() {
@@ -63,12 +73,21 @@ for (const type of ["scroll", "wheel", "keydown"]) addEventListener(type, endHov
 /** The last click that picked a point: its pointerdown, and how to take it back if it begins a double click. */
 let lastPick = null;
 
-function pick(chart, name, down) {
+/** The changes that a click makes: to the row under it, or else to its place, or else to no row. */
+function picked(overlay, down) {
+  const { pick: name, drop } = overlay.points.mark;
+  const [row, place] = [rowAt(overlay.chart, down), overlay.placeAt(...pixelOf(overlay.chart, down))];
+  if (row !== null) return { [name]: String(row) };
+  if (drop && place) return { [drop]: placeText(place, overlay) };
+  return textOf(name) === "" ? null : { [name]: null };
+}
+
+function pick(chart, down) {
   const overlay = overlayOf(chart);
-  const row = rowAt(chart, down);
-  if (row === null && textOf(name) === "") return;
+  const changes = picked(overlay, down);
+  if (!changes) return;
   const place = state.wanted;
-  const choose = () => change({ [name]: row === null ? null : String(row) }, overlay.plot);
+  const choose = () => change(changes, overlay.plot);
   if (overlay.isZoomed) {
     // A double click is likely here, so the choice waits for it.
     const finish = () => [clearTimeout(timer), delete chart.dataset.moving];
@@ -87,10 +106,11 @@ function click(chart, down) {
   if (cursor) {
     const pixels = cursor.x.map(([x]) => axesOf(overlay.plot).x.toPixel(x));
     overlay.timeline.glideTo(nearest(pixels, pixelOf(chart, down)[0]));
-  } else if (overlay?.points?.mark.pick) pick(chart, overlay.points.mark.pick, down);
+  } else if (overlay?.points?.mark.pick) pick(chart, down);
 }
 
-const areClose = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) < CLICK_PIXELS;
+export const areClose = (one, other) =>
+  Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) < CLICK_PIXELS;
 
 // Plotly covers the page while a button is down, so a click is told from a drag here.
 delegate("pointerdown", "[data-chart]", (chart, down) => {
@@ -117,3 +137,5 @@ onAction("follow-any", () => {
   const { points, plot } = overlayOf(document.querySelector('[data-chart="stage"]'));
   change({ point: String(points.rows[Math.floor(Math.random() * points.rows.length)]) }, plot);
 });
+
+onAction("new-start", () => change({ start: String(Math.floor(Math.random() * 1e6)) }));

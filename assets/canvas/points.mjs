@@ -1,24 +1,35 @@
 // The moving points: their paths as binary, drawn as shapes when few and straight into pixels when many.
 import { clamp, create } from "../state/dom.mjs";
-import { CanvasRenderer } from "./renderers.mjs";
+import { bytesOf, CanvasRenderer } from "./renderers.mjs";
 
 const MOST_SHAPES = 2500;
 const MOST_TRAILS = 600;
 const GOLDEN_RATIO = 1.618033988749895;
 const START_OPACITY = 0.35;
 
+/** Picks a share of the points. Every n-th would miss a whole cluster of a table whose rows alternate. */
+const isAmong = (index, share) => (index * GOLDEN_RATIO) % 1 < share;
+
 export class Points {
   constructor(mark, buffer) {
     this.mark = mark;
-    this.colours = Uint8Array.from(atob(mark.colours), (letter) => letter.charCodeAt(0));
-    const count = (this.count = this.colours.length);
+    this.colourings = [mark.colours]
+      .flat()
+      .map((text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)));
+    const count = (this.count = this.colourings[0].length);
     this.rows = new Uint32Array(buffer, 0, count);
     this.paths = new Float32Array(buffer, 4 * count);
     this.last = this.paths.length / (2 * count) - 1;
     this.xs = new Float32Array(count);
     this.ys = new Float32Array(count);
-    this.byColour = mark.palette.map(() => []);
-    this.colours.forEach((colour, index) => this.byColour[colour].push(index));
+  }
+
+  /** Takes the colours of the frame nearest to `position`, for `most` of the points. */
+  recolour(position, most = Infinity) {
+    const colours = this.colourings[Math.min(Math.round(position), this.colourings.length - 1)];
+    if (colours === this.colours && most === this.most) return;
+    Object.assign(this, { colours, most, byColour: this.mark.palette.map(() => []) });
+    colours.forEach((colour, index) => isAmong(index, most / this.count) && this.byColour[colour].push(index));
   }
 
   /** Fills xs and ys with every point's pixel. */
@@ -40,7 +51,8 @@ export class Points {
 
   draw(scene, withTrails) {
     const { renderer, axes, position, theme } = scene;
-    const radius = clamp(24 / this.count ** 0.3, 0.8, 4.5) * theme.scale;
+    this.recolour(position, renderer.mostPoints);
+    const radius = clamp(24 / Math.min(this.count, this.most) ** 0.3, 0.8, 4.5) * theme.scale;
     const usesPixels = this.count > MOST_SHAPES && renderer instanceof CanvasRenderer;
     renderer.clipped(axes, () => {
       if (this.mark.paths && position > 0) {
@@ -92,17 +104,13 @@ export class Points {
       sheet.canvas.getContext("2d").putImageData(sheet.image, 0, 0);
       sheet.key = key;
     }
-    renderer.context.globalAlpha = opacity;
-    renderer.context.drawImage(sheet.canvas, 0, 0, axes.width, axes.height);
-    renderer.context.globalAlpha = 1;
+    renderer.image(sheet.canvas, 0, 0, axes.width, axes.height, opacity);
   }
 
   fillPixels({ data, width, height }, ratio, radius) {
     const { xs, ys, colours, count } = this;
     const pixels = new Uint32Array(data.buffer).fill(0);
-    const bytes = this.mark.palette.flatMap((hex) =>
-      [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)).concat(255),
-    );
+    const bytes = this.mark.palette.flatMap((hex) => [...bytesOf(hex), 255]);
     const inks = new Uint32Array(Uint8Array.from(bytes).buffer);
     const side = Math.max(2, Math.round(1.8 * radius * ratio));
     for (let index = 0; index < count; index++) {
@@ -120,8 +128,7 @@ export class Points {
     const { paths, count, mark } = this;
     const at = Math.min(position, this.last);
     const [x0, y0] = [axes.x.toPixel(mark.origin[0]), axes.y.toPixel(mark.origin[1])];
-    // Every n-th row would miss a whole cluster of a table whose rows alternate.
-    const hasTrail = (index) => (index * GOLDEN_RATIO) % 1 < MOST_TRAILS / count;
+    const hasTrail = (index) => isAmong(index, MOST_TRAILS / count);
     const trace = (index) => {
       let x = x0 + axes.x.slope * paths[index];
       let y = y0 + axes.y.slope * paths[count + index];

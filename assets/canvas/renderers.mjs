@@ -1,6 +1,10 @@
 // Two ways to draw the same marks: on the canvas, and as SVG for an export.
+import { create } from "../state/dom.mjs";
 
 const FONT = "system-ui, sans-serif";
+
+/** The red, green and blue of a colour such as "#2b83d6". */
+export const bytesOf = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 
 export class CanvasRenderer {
   constructor(context) {
@@ -50,7 +54,13 @@ export class CanvasRenderer {
     this.context.arc(x, y, radius, 0, 2 * Math.PI);
   }
 
-  text(x, y, text, { size, ink, paper }) {
+  image(source, x, y, width, height, opacity = 1) {
+    Object.assign(this.context, { globalAlpha: opacity }).drawImage(source, x, y, width, height);
+    this.context.globalAlpha = 1;
+  }
+
+  /** `offset` moves it up and to the right. */
+  text(x, y, text, { size, ink, paper, offset = 0 }) {
     const context = Object.assign(this.context, {
       font: `600 ${size}px ${FONT}`,
       fillStyle: ink,
@@ -59,8 +69,8 @@ export class CanvasRenderer {
       lineJoin: "round",
     });
     context.setLineDash([]);
-    context.strokeText(text, x, y);
-    context.fillText(text, x, y);
+    context.strokeText(text, x + offset, y - offset);
+    context.fillText(text, x + offset, y - offset);
   }
 }
 
@@ -112,7 +122,14 @@ export class SvgRenderer {
     this.parts.push(`a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`);
   }
 
-  text(x, y, text, { size, ink, paper }) {
+  image(source, x, y, width, height, opacity = 1) {
+    const canvas = create("canvas", { width: source.width, height: source.height });
+    canvas.getContext("2d").drawImage(source, 0, 0);
+    const box = { x, y, width, height, preserveAspectRatio: "none" };
+    this.parent.append(svgElement("image", { ...box, opacity, href: canvas.toDataURL() }));
+  }
+
+  text(x, y, text, { size, ink, paper, offset = 0 }) {
     const style = {
       fill: ink,
       stroke: paper,
@@ -122,6 +139,6 @@ export class SvgRenderer {
       "font-size": size,
       "font-weight": 600,
     };
-    this.parent.append(svgElement("text", { x, y, "font-family": FONT, ...style }, text));
+    this.parent.append(svgElement("text", { x: x + offset, y: y - offset, "font-family": FONT, ...style }, text));
   }
 }

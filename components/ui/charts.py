@@ -46,6 +46,11 @@ def plain(text: object, most: int = 60) -> str:
     return markup.escape(text, quote=False).replace("%", "&#37;")
 
 
+def unescaped(text: str) -> str:
+    """The inverse of `plain`, for a canvas, which reads no markup."""
+    return markup.unescape(text)
+
+
 def axis(title: str | None = None, **more: Any) -> dict[str, Any]:
     """`title` is markup: pass users' text through `plain`. Axes do not zoom unless `fixedrange=False`."""
     return {"title": {"text": title, "standoff": 6}, "automargin": True, "zeroline": False, "fixedrange": True, **more}
@@ -133,7 +138,7 @@ def card(title: str, how_to_read: Any, *children: Any, **more: Any) -> html.Sect
 
 
 def swatch(colour: str, text: str, shape: str = "dot") -> html.Span:
-    """A legend's entry. The shapes are "dot", "line", "dashed" and "diamond"."""
+    """A legend's entry. The shapes are "dot", "line", "dashed", "diamond", "ring", "band" and "chip"."""
     return html.Span([html.I(className=shape, style={"color": colour}), text], className="swatch")
 
 

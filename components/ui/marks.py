@@ -7,6 +7,7 @@ Every mark also takes `axes` (such as "x2y2"), `opacity`, and `when` (the name o
 
 import base64
 import json
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ from meanshift_lab.components.ui.controls import attributes
 from meanshift_lab.core.types import Floats, Ints
 
 Mark = dict[str, Any]
+NO_REGION = 255
 
 
 def _mark(kind: str, x: Any, y: Any, colour: Any, **style: Any) -> Mark:
@@ -51,6 +53,15 @@ def circle(x: Any, y: Any, radius: Any, colour: str = "ink", **style: Any) -> Ma
     return _mark("circle", x, y, colour, size=_lists(radius), **style)
 
 
+def ellipse(x: Any, y: Any, covariances: Floats, colour: str = "ink", **style: Any) -> Mark:
+    """One standard deviation about a centre, with a 2 x 2 covariance for every frame. Styles as for `curve`."""
+    variances, axes = np.linalg.eigh(covariances)
+    # Unlike the axes themselves, the symmetric square root glides from one frame to the next.
+    roots = axes * np.sqrt(variances.clip(0))[:, None] @ axes.mT
+    size = _lists(roots[:, [0, 0, 1], [0, 1, 1]])
+    return _mark("ellipse", np.c_[x], np.c_[y], colour, size=size, **style)
+
+
 def labels(x: Any, y: Any, texts: Sequence[str], **style: Any) -> Mark:
     return _mark("labels", x, y, "ink", texts=list(texts), **style)
 
@@ -60,6 +71,39 @@ def cursor(x: Any) -> Mark:
     return _mark("cursor", np.asarray(x, dtype=float)[:, None], [], "ink")
 
 
+def handle(setting: str, x: float, y: float | None = None, **style: Any) -> Mark:
+    """Dragging it changes a setting to its place. Without `y` it is a vertical line, and the setting is its `x`.
+
+    Styles: `whole` (round `x`), `also` (more changes of settings).
+    """
+    return _mark("handle", [x], [] if y is None else [y], "ink", setting=setting, **style)
+
+
+def pack_grids(grids: Any, rim: int) -> bytes:
+    """Each frame's 8-bit values at `[i, j]`, deflated. The outermost nodes become `rim`, which closes every outline."""
+    inner = np.array(grids, dtype=np.uint8).mT[:, 1:-1, 1:-1]
+    return zlib.compress(np.pad(inner, ((0, 0), (1, 1), (1, 1)), constant_values=rim).tobytes(), 4)
+
+
+def field(url: str, x: Floats, y: Floats, colour: str, **style: Any) -> Mark:
+    """Contours of heights on evenly spaced axes, fetched as `pack_grids` made them, with a rim of 0.
+
+    A value is 255 times the square root of its share of the greatest height. Styles: `fill` (the opacity that each
+    contour adds), `lines` (inked), `surface` (in relief, with all the chart's marks laid on it).
+    """
+    return _mark("field", x[[0, -1]], y[[0, -1]], colour, url=url, shape=[len(x), len(y)], **style)
+
+
+def regions(url: str, x: Floats, y: Floats, palette: Sequence[str]) -> Mark:
+    """As `field`, but each value is a place in the palette, or `NO_REGION`, which is also the rim."""
+    return _mark("regions", x[[0, -1]], y[[0, -1]], list(palette), url=url, shape=[len(x), len(y)])
+
+
+def pictures(url: str, lengths: Sequence[int], width: int, height: int, **style: Any) -> Mark:
+    """A PNG or JPEG for every frame, with its lower left corner at 0. `url` gives the files end to end."""
+    return _mark("pictures", [0, width], [0, height], "ink", url=url, lengths=list(lengths), **style)
+
+
 def pack_paths(rows: Ints, frames: Floats, origin: Floats) -> bytes:
     """Row numbers, then for each frame every x and every y. Offsets from `origin` keep their digits in 32 bits."""
     offsets = (frames - origin).astype("<f4").transpose(0, 2, 1)
@@ -67,16 +111,17 @@ def pack_paths(rows: Ints, frames: Floats, origin: Floats) -> bytes:
 
 
 def points(url: str, origin: Floats, colours: Ints, palette: Sequence[str], **style: Any) -> Mark:
-    """Up to 100,000 moving points, fetched from `url` as `pack_paths` made them. `colours` index the palette.
+    """Up to 100,000 moving points, fetched from `url` as `pack_paths` made them.
 
-    Styles: `paths` (trails and starting places), `describe` (an address for hover), `pick` (a setting for clicks).
+    `colours` index the palette, once or for every frame. Styles: `paths` (trails and starting places), `describe` (an
+    address for hover), `pick` (a setting for the row that is clicked), `drop` (one for the place of any other click).
     """
-    codes = base64.b64encode(colours.astype(np.uint8).tobytes()).decode()
+    codes = [base64.b64encode(each.astype(np.uint8).tobytes()).decode() for each in np.atleast_2d(colours)]
     return {
         "kind": "points",
         "url": url,
         "origin": origin.tolist(),
-        "colours": codes,
+        "colours": codes if colours.ndim > 1 else codes[0],
         "palette": list(palette),
         **style,
     }

@@ -167,6 +167,9 @@ def _defaults(source: Dataset) -> tuple[Choice, Choice]:
     if own and prepared.coordinates:
         north, east = (column_position(source.frame, name) for name in prepared.coordinates)
         return east, north
+    if source.picture and len(own) == 3 and prepared.columns == source.picture.channels:
+        # Lightness goes up, against whichever of the other two varies more.
+        return own[1 + int(prepared.points[source.shown, 1:].var(axis=0).argmax())], own[0]
     if len(prepared.axes) > 2 and prepared.scaling != "globe":
         return "pc1", "pc2"
     return (own[0], own[-1]) if own else ("auto", "auto")

@@ -1,6 +1,6 @@
 """The tables that come with the lab.
 
-Each is a seeded generator or a CSV in `files/`, with a method that shows something worth seeing.
+Each is a seeded generator, or a CSV or a picture in `files/`, with a method that shows something worth seeing.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from numpy.random import RandomState
 
 from ..limits import MAX_ROWS
 from ..messages import quoted
+from ..pictures import COLOURS, read_picture
 from ..table import Table, table_from_frame
 from . import generators
 
@@ -34,7 +35,7 @@ class Sample:
     method : mapping
         The method's settings.
     generate : callable or None
-        Draws a frame of a given size. A sample without it is the CSV of its name.
+        Draws a frame of a given size. A sample without it is the file of its name.
     size, seed : int
         The defaults of a generated sample.
     columns, scaling
@@ -150,6 +151,14 @@ SAMPLES: dict[str, Sample] = {
         columns=("sepal_length", "sepal_width", "petal_length", "petal_width"),
         labels="species",
     ),
+    "astronaut": Sample(
+        "Astronaut (a picture)",
+        "Each pixel is a point in colour space. As the points climb, the picture flattens into segments.",
+        {"method": "segment", "colour_bandwidth": 8.0},
+        credit="Eileen Collins, by NASA; public domain.",
+        columns=COLOURS,
+        labels=None,
+    ),
 }
 
 
@@ -176,6 +185,8 @@ def load_sample(name: str, size: int | None = None, seed: int | None = None) -> 
     if name not in SAMPLES:
         raise ValueError(f"There is no sample {quoted(str(name))}. Choose one of {', '.join(SAMPLES)}.")
     sample = SAMPLES[name]
+    if sample.columns == COLOURS:
+        return read_picture((files(__package__) / "files" / f"{name}.png").read_bytes(), name)
     if sample.generate is None:
         with (files(__package__) / "files" / f"{name}.csv").open("rb") as file:
             return table_from_frame(pd.read_csv(file), name)

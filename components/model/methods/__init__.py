@@ -7,8 +7,18 @@ from the record, so no other code asks which method is in use.
 from meanshift_lab.components.model.methods.auto import AUTO
 from meanshift_lab.components.model.methods.clues import CLUES
 from meanshift_lab.components.model.methods.mean_shift import KERNEL, NEIGHBOURS
+from meanshift_lab.components.model.methods.rivals import K_MEANS, MIXTURE
+from meanshift_lab.components.model.methods.segment import SEGMENT
 
-METHODS = {"auto": AUTO, "kernel": KERNEL, "neighbours": NEIGHBOURS, "clues": CLUES}
+METHODS = {
+    "auto": AUTO,
+    "kernel": KERNEL,
+    "neighbours": NEIGHBOURS,
+    "clues": CLUES,
+    "kmeans": K_MEANS,
+    "mixture": MIXTURE,
+    "segment": SEGMENT,
+}
 SWEEPS = {name: method.sweep for name, method in METHODS.items() if method.sweep}
 
 

@@ -60,7 +60,7 @@ def trial_candidates(over: Sweep, result: core.Sweep, method: str, description: 
         )
         for each in result.candidates
     )
-    return Candidates(over, tried, result.stable, description, result.approximation)
+    return Candidates(over, tried, result.stable, description, result.approximation, tree=result.tree)
 
 
 def _stability(call: Call, run: core.Run, prepared: data.Prepared, progress: Progress) -> Stability:

@@ -19,6 +19,7 @@ from meanshift_lab.components.model import (
     UNITS,
     Request,
     Settings,
+    as_text,
     clustering,
     dataset,
     timeline_steps,
@@ -26,10 +27,8 @@ from meanshift_lab.components.model import (
 from meanshift_lab.components.ui import (
     FACTS,
     Feed,
-    Scene,
     attributes,
     charts,
-    colouring_of,
     hint,
     marks,
     once_shown,
@@ -48,8 +47,9 @@ from meanshift_lab.components.views.explore import (
     summary,
     toolbar,
 )
+from meanshift_lab.components.views.explore.layers import landscape
 from meanshift_lab.components.views.explore.panels import trail
-from meanshift_lab.components.views.explore.stage import TIMELINE, stage_figure
+from meanshift_lab.components.views.explore.stage import TIMELINE, stage_colouring, stage_figure, takes_probe
 
 PANEL_MODULES = {name: import_module(f"{__name__}.panels.{name}") for name in PANELS}
 
@@ -58,7 +58,7 @@ def render(request: Request) -> dict[str, Any]:
     settings = request.settings
     run = clustering(request.during(0, 0.7)).run
     steps = timeline_steps(request.during(0.7, 0.8))
-    colouring = colouring_of(request)
+    colouring = stage_colouring(request)
     start = len(steps) - 1 if settings.pinned else int(np.searchsorted(steps, run.answer_step))
     frames = marks.frames(
         request.key("timeline", (*RUN, "pinned")),
@@ -66,35 +66,45 @@ def render(request: Request) -> dict[str, Any]:
         values=steps.tolist(),
         start=start,
     )
-    view = stage_scene(request)
-    x, y = view.choices
     return {
         "scores.figure": score_chart.scores_figure(request.during(0.8, 1)),
-        "stage.figure": stage_figure(request, steps, colouring, frames),
+        "stage.figure": stage_figure(request, steps, colouring, frames, is_narrow=bool(settings.pinned)),
         "headline.children": summary.headline(clustering(request)),
         "explanation.children": summary.explanation(request),
         "reading-notes.children": reading_notes.notes(request),
         "legend.children": colouring.legend,
         "pin.data-set": json.dumps({"pinned": urlencode(settings.query(RUN))}),
-        FACTS: sidebar.facts(request) | {"x": str(x), "y": str(y), "picture": _kind_of(view)},
+        FACTS: sidebar.facts(request) | _stage_facts(request),
         **(_beside(request, settings.pinned) if settings.pinned else {}),
     }
 
 
-def _kind_of(view: Scene) -> str:
-    """Decides which tools and layers the picture offers."""
-    return "line" if view.is_line else "plane" if view.is_plane else "projection" if view.keeps_distances else "columns"
+def _stage_facts(request: Request) -> dict[str, str]:
+    """These decide which tools, layers and keys the stage offers."""
+    view, kind, found = stage_scene(request), landscape.landscape_of(request), clustering(request)
+    flat = "line" if view.is_line else "plane" if view.is_plane else "projection" if view.keeps_distances else "columns"
+    values = {
+        "picture": "surface" if kind == "surface" else flat,
+        "landscape": kind,
+        "has_basins": view.is_plane,
+        "has_arrows": view.is_plane and landscape.has_shift(found.run),
+        "takes_probe": takes_probe(request),
+        "moving": "points" if found.method.is_mean_shift else "centres",
+    }
+    return {name: as_text(value) for name, value in (dict(zip(AXES, view.choices, strict=True)) | values).items()}
 
 
 def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
     settings = request.settings
     has_same_units = pinned.only(UNITS) == settings.only(UNITS)
-    shared = {name: getattr(settings, name) for name in ("contours", *((*AXES, "colour") if has_same_units else ()))}
+    shared = {
+        name: getattr(settings, name) for name in (*landscape.LAYERS, *((*AXES, "colour") if has_same_units else ()))
+    }
     other = request.under(pinned.changed(**shared))
     has_same_rows = has_same_units and np.array_equal(dataset(other).prepared.rows, dataset(request).prepared.rows)
-    colouring = colouring_of(other, like=request if has_same_rows else None)
+    colouring = stage_colouring(other, like=request if has_same_rows else None)
     return {
-        "pinned-stage.figure": stage_figure(other, timeline_steps(request), colouring),
+        "pinned-stage.figure": stage_figure(other, timeline_steps(request), colouring, is_narrow=True),
         "pinned-title.children": f"Pinned: {summary.title(other, request)}. {summary.found(clustering(other).run)}",
         "stage-title.children": f"Now: {summary.title(request, other)}",
     }
@@ -103,7 +113,7 @@ def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
 _TEXTS = ("headline", "explanation", "reading-notes", "legend", "pinned-title", "stage-title")
 FEED = Feed(
     "explore",
-    (*SCORED, *AXES, "colour", "contours", "names"),
+    (*SCORED, *AXES, "colour", "names", *landscape.LAYERS),
     ("stage.figure", "pinned-stage.figure", "scores.figure", "pin.data-set", *(f"{name}.children" for name in _TEXTS)),
     render,
     leads=True,
@@ -112,7 +122,7 @@ FEEDS = (
     FEED,
     sidebar.FEED,
     steering.FEED,
-    followed_point.FEED,
+    *followed_point.FEEDS,
     *(feed for panel in PANEL_MODULES.values() for feed in panel.FEEDS),
 )
 
@@ -124,8 +134,14 @@ def _key() -> html.Div:
         charts.swatch("var(--ink)", "now", "line"),
     ]
     entries = [
-        charts.swatch("var(--ink)", "mode", "ring"),
-        charts.swatch(charts.translucent(charts.GREY, 0.5), "pale: where a point began"),
+        html.Span(
+            charts.swatch(charts.translucent(landscape.COLOUR, 0.4), "density", "band"),
+            **when(landscape="field", picture=("plane", "projection")),
+        ),
+        html.Span("Drag to turn", **when(picture="surface")),
+        html.Span(charts.swatch("var(--ink)", "mode", "ring"), **when(moving="points")),
+        html.Span(charts.swatch(charts.translucent(charts.GREY, 0.5), "pale: where it began"), **when(moving="points")),
+        html.Span(charts.swatch("var(--ink)", "centre, with 1σ and 2σ", "ring"), **when(moving="centres")),
         html.Span(charts.swatch("var(--ink)", "outlier", "diamond"), **when(has_outliers="1")),
         html.Span(densities, **when(picture="line")),
     ]
@@ -150,9 +166,11 @@ def layout() -> html.Div:
         html.Div(id="reading-notes"),
         toolbar.tools(),
         html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
-        followed_point.layout(),
+        *followed_point.layout(),
         html.Div(
-            trail.over_the_stage(), style={"display": "contents"}, **when(picture=("line", "plane", "projection"))
+            trail.over_the_stage(),
+            style={"display": "contents"},
+            **when(picture=("line", "plane", "projection", "surface")),
         ),
         html.Div([html.Div(id="legend", className="legend-row"), _key()], className="row heading"),
         timeline(TIMELINE, "Step"),

@@ -13,7 +13,8 @@ def notes(request: Request) -> list[Any]:
     if request.settings.sample != UPLOAD:
         return []
     loaded = table(request)
-    left_out = data.left_out_line(loaded, dataset(request).prepared)
+    source = dataset(request)
+    left_out = " ".join(loaded.report.notes) if source.picture else data.left_out_line(loaded, source.prepared)
     return [*map(_question, loaded.report.questions), *([hint(left_out, id="left-out")] if left_out else [])]
 
 

@@ -1,5 +1,6 @@
 """The controls for the data and the method."""
 
+from collections.abc import Callable
 from typing import Any
 
 from dash import html
@@ -11,6 +12,7 @@ from meanshift_lab.components.model import (
     POINTS,
     TABLE,
     UPLOAD,
+    Method,
     Request,
     as_text,
     cached_on,
@@ -52,6 +54,7 @@ SCALINGS = {
     "sphere": "Sphered (full covariance)",
     "globe": "On the globe (km)",
 }
+FIRST_SPATIAL_BANDWIDTH = 12
 BANDWIDTH_REACH = 12
 """The slider spans this factor either side of the bandwidth that the data suggest."""
 
@@ -78,9 +81,11 @@ def facts(request: Request) -> dict[str, str]:
         "bandwidth_high": suggested * BANDWIDTH_REACH,
         "k": used.get("k", settings.k),
         "k_high": max(2, int(total_weight(prepared)) - 1),
+        "centres": used.get("centres", settings.centres),
+        "is_picture": source.picture is not None,
         "file_stem": data.safe_file_name(table(request).name, ""),
     }
-    return settings.texts(("method", "kernel", "statistic", "blurring")) | {
+    return settings.texts(("method", "kernel", "statistic", "blurring", "colour_bandwidth")) | {
         name: as_text(value) for name, value in values.items()
     }
 
@@ -99,7 +104,7 @@ def render(request: Request) -> dict[str, Any]:
         if len(prepared.columns) < n_numeric
         else count(n_numeric, "column")
     )
-    size = f"{count(len(prepared.points), 'row')} in {used}."
+    size = loaded.report.summary if dataset(request).picture else f"{count(len(prepared.points), 'row')} in {used}."
     remarks = None if sample else html.A("See how the file was read.", href="#panels", **sets(panel="table"))
     return {
         "sample-select.children": options(({UPLOAD: file_name} if file_name else {}) | SAMPLE_TITLES),
@@ -195,7 +200,7 @@ def _method_controls() -> html.Div:
     return html.Div(
         [
             html.H2("Method"),
-            segments("method", "Method", {name: method.label for name, method in METHODS.items()}),
+            *_method_buttons(),
             *(hint(method.description, **when(method=name)) for name, method in METHODS.items()),
             steering.layout(),
             select("index", "Judge by", {"silhouette": "Silhouette", "ch": "CH"}, **used("index")),
@@ -210,8 +215,53 @@ def _method_controls() -> html.Div:
             html.Div(kernels, **used("kernel")),
             slider("k", "Neighbours K", 1, 100, suggest("k"), whole=True, **used("k")),
             select("statistic", "Move to their", {"mean": "Mean", "median": "Median"}, **used("statistic")),
+            *_rival_controls(suggest("centres")),
+            *_segment_controls(),
             checkbox("blurring", "The data move too (blurring)", **used("blurring")),
             html.Details(more, id="more", **when(method=methods_with("radius", *EXTRAS))),
         ],
         className="group",
     )
+
+
+def _method_buttons() -> list[html.Div]:
+    """A row for mean shift, one for its rivals, and one for what only a picture can use."""
+
+    def row(label: str, is_in: Callable[[Method], bool], **more: Any) -> html.Div:
+        return segments("method", label, {name: each.label for name, each in METHODS.items() if is_in(each)}, **more)
+
+    others = [
+        row("Method for pictures", lambda method: method.needs_picture, **when(is_picture="1")),
+        row("Rival method", lambda method: not method.is_mean_shift),
+    ]
+    return [
+        row("Method", lambda method: method.is_mean_shift and not method.needs_picture),
+        html.Div(others, className="more-methods"),
+    ]
+
+
+def _rival_controls(suggest: html.Button) -> list[html.Div]:
+    starts = [
+        action("Random start", "new-start", title="Start from other rows, drawn at random"),
+        html.Button("Usual start", **sets(start=None), **when(start="*")),
+    ]
+    return [
+        slider("centres", "Centres k", 1, 12, suggest, log=False, whole=True, **when(method=methods_with("centres"))),
+        html.Div(starts, className="row", **when(method=methods_with("start"))),
+    ]
+
+
+def _segment_controls() -> list[html.Div]:
+    on = html.Button(
+        "Use position too", **sets(spatial_bandwidth=str(FIRST_SPATIAL_BANDWIDTH)), **when(spatial_bandwidth="")
+    )
+    off = html.Button("Off", title="Segment on colour alone", **sets(spatial_bandwidth=None))
+    controls = [
+        slider("colour_bandwidth", "Colour bandwidth", 4, 40),
+        on,
+        slider("spatial_bandwidth", "Spatial bandwidth", 4, 64, off, whole=True, **when(spatial_bandwidth="*")),
+        hint("The window's radius in L*a*b*, where black to white is 100, and in pixels."),
+    ]
+    return [
+        html.Div(controls, className="stack", id="segment-controls", **when(method=methods_with("colour_bandwidth")))
+    ]

@@ -1,4 +1,4 @@
-"""The stage: a run's points, trails, modes, sinks and density."""
+"""The stage: a run's points, trails, modes and sinks, with the `layers` under and beside them."""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -12,12 +12,12 @@ from meanshift_lab.components.model import (
     UPLOAD,
     Download,
     Request,
-    cached_on,
     clustering,
     dataset,
     methods_with,
 )
-from meanshift_lab.components.ui import SCENE, Colouring, Scene, charts, marks, stage_scene
+from meanshift_lab.components.ui import Colouring, Scene, charts, colouring_of, marks, palette_of, stage_scene
+from meanshift_lab.components.views.explore.layers import centres, landscape, picture
 from meanshift_lab.core.kde import density_on_grid
 from meanshift_lab.core.numerics import sample_rows
 from meanshift_lab.core.types import Floats, Ints
@@ -25,12 +25,10 @@ from meanshift_lab.core.types import Floats, Ints
 TIMELINE = "steps"
 SHARED_LABEL = 0.03
 MOST_OUTLIERS = 2000
-GRID = 90
 LINE_GRID = 240
-DENSITY_ROWS = 20_000
 
 
-def placed(view: Scene, points: Floats, rows: Ints, step: int) -> Floats:
+def placed(view: Scene, points: Floats, rows: Ints | None, step: int) -> Floats:
     """Where the stage draws these positions of these rows at this step."""
     return _at_step(view, view.project(points, rows), step)
 
@@ -41,45 +39,79 @@ def _at_step(view: Scene, flat: Floats, step: int) -> Floats:
     return flat
 
 
+def stage_colouring(request: Request, like: Request | None = None) -> Colouring:
+    """As `colouring_of`, but a picture's pixels have their own colours."""
+    is_own = dataset(request).picture and request.settings.colour == "cluster"
+    return picture.own_colouring(request) if is_own else colouring_of(request, like)
+
+
 def stage_figure(
-    request: Request, steps: Ints, colouring: Colouring, frames: dict[str, Any] | None = None
+    request: Request,
+    steps: Ints,
+    colouring: Colouring,
+    frames: dict[str, Any] | None = None,
+    *,
+    is_narrow: bool = False,
 ) -> charts.Figure:
-    """The main stage has the timeline's `frames`, and a click on it follows a point.
+    """The main stage has the timeline's `frames`, and a click on it follows a point or drops a probe.
 
     A pinned one borrows the main stage's colours, so its own numbers for the modes would only mislead.
     """
-    run, view, settings = clustering(request).run, stage_scene(request), request.settings
-    own_steps = steps[steps <= run.n_steps]
-    drawn = [
-        _points(request, own_steps, colouring, pick="point" if frames else None),
-        *_modes(run, view, colouring, settings.colour == "cluster")[: 2 if frames else 1],
-        *_outliers(request, view),
-    ]
+    found, view, settings, photo = clustering(request), stage_scene(request), request.settings, dataset(request).picture
+    own_steps, is_main = steps[steps <= found.run.n_steps], frames is not None
+    by_cluster, are_numbered = settings.colour == "cluster", is_main and not photo
+    palette = (
+        colouring.palette[: charts.MOST_CLUSTERS + 1] if by_cluster else [*palette_of(request).colours, charts.GREY]
+    )
+    mode_colours = palette if by_cluster else [charts.GREY] * len(palette)
+    drawn = [*landscape.landscape(request, own_steps, palette), _points(request, own_steps, colouring, is_main)]
+    if isinstance(found.result, core.Fit):
+        drawn += centres.centres(found.result, view, own_steps, mode_colours, are_numbered=are_numbered)
+    else:
+        drawn += [*_modes(found.run, view, mode_colours)[: 2 if are_numbered else 1], *_outliers(request, view)]
     if settings.method in methods_with("sinks") and view.is_plane:
         for x, y, radius in settings.sinks:
             drawn += [marks.circle(x, y, radius, dashed=True, fill=0.06), marks.labels([x], [y + radius], ["sink"])]
-    layout = view.layout()
+    layout, traces = view.layout(), [view.extent()]
     if view.is_line:
         traces, density = _line_density(request, own_steps)
         drawn += density
-        layout["yaxis"] = charts.axis(
-            "Step",
-            domain=[0, 0.66],
-            range=[steps[-1] * 1.06 + 0.1, -0.04 * steps[-1] - 0.1],
-            **charts.whole_ticks(steps[-1]),
-        )
-        layout["yaxis2"] = charts.axis(
-            "Density", domain=[0.7, 1], rangemode="tozero", showticklabels=False, showgrid=False
-        )
-    else:
-        traces = [view.extent(), *([_contours(request)] if settings.contours and view.keeps_distances else [])]
-    return charts.figure(
-        traces, meta=marks.overlay(TIMELINE, drawn, frames=frames, title=clustering(request).title), **layout
-    )
+        layout |= _line_axes(steps[-1])
+    elif landscape.landscape_of(request) == "surface":
+        layout = _without_axes(layout)
+    if photo:
+        traces.append(picture.make_room(photo, layout, is_narrow=is_narrow))
+        drawn.append(picture.picture_mark(request, own_steps))
+    return charts.figure(traces, meta=marks.overlay(TIMELINE, drawn, frames=frames, title=found.title), **layout)
 
 
-def _points(request: Request, steps: Ints, colouring: Colouring, pick: str | None) -> marks.Mark:
-    run, view, shown = clustering(request).run, stage_scene(request), dataset(request).shown
+def _line_axes(last: int) -> dict[str, Any]:
+    down = [last * 1.06 + 0.1, -0.04 * last - 0.1]
+    return {
+        "yaxis": charts.axis("Step", domain=[0, 0.66], range=down, **charts.whole_ticks(last)),
+        "yaxis2": charts.axis("Density", domain=[0.7, 1], rangemode="tozero", showticklabels=False, showgrid=False),
+    }
+
+
+def _without_axes(layout: dict[str, Any]) -> dict[str, Any]:
+    """For a surface, which a drag turns, and which has no zoom."""
+    hidden = {name: layout[name] | {"visible": False, "fixedrange": True} for name in ("xaxis", "yaxis")}
+    return hidden | {"margin": dict.fromkeys("lrtb", 0)}
+
+
+def takes_probe(request: Request) -> bool:
+    view = stage_scene(request)
+    return (view.is_plane or view.is_line) and not dataset(request).picture
+
+
+def _points(request: Request, steps: Ints, colouring: Colouring, is_main: bool) -> marks.Mark:
+    found, view, source = clustering(request), stage_scene(request), dataset(request)
+    run, shown, codes = found.run, source.shown, colouring.codes
+    fit = found.result if isinstance(found.result, core.Fit) else None
+    if fit and request.settings.colour == "cluster" and not source.picture:
+        codes = np.minimum([fit.assign(run.points[shown], step) for step in steps.tolist()], charts.MOST_CLUSTERS)
+    # Among centres the rows stay where they are.
+    steps = steps[:1] if fit and not view.is_line else steps
     origin = np.mean([charts.bulk_range(values) for values in view.start[:: 1 + len(shown) // 1000].T], axis=1)
 
     def paths() -> Download:
@@ -90,14 +122,15 @@ def _points(request: Request, steps: Ints, colouring: Colouring, pick: str | Non
         {"upload": request.upload_id or ""} if request.settings.sample == UPLOAD else {}
     )
     url = request.publish(f"paths {steps.tolist()}", (*RUN, *AXES), paths)
+    pick = "point" if is_main and not source.picture else None
+    clicks = {"pick": pick, "drop": "probe" if pick and takes_probe(request) else None}
     return marks.points(
-        url, origin, colouring.codes, colouring.palette, paths=True, describe=f"row?{urlencode(query)}", pick=pick
+        url, origin, codes, colouring.palette, paths=len(steps) > 1, describe=f"row?{urlencode(query)}", **clicks
     )
 
 
-def _modes(run: core.Run, view: Scene, colouring: Colouring, in_colour: bool) -> list[marks.Mark]:
+def _modes(run: core.Run, view: Scene, palette: list[str]) -> list[marks.Mark]:
     places = _at_step(view, view.modes_of(run, charts.MOST_CLUSTERS), run.answer_step)
-    colours = [colouring.of_cluster(cluster) if in_colour else charts.GREY for cluster in range(len(places))]
     # Modes that the picture cannot tell apart share a label.
     spans = np.ptp([charts.bulk_range(values) for values in view.start[:2000].T], axis=1)
     spans = np.maximum(spans.max() if view.keeps_distances else spans, 1e-300)
@@ -106,7 +139,7 @@ def _modes(run: core.Run, view: Scene, colouring: Colouring, in_colour: bool) ->
     leaders = np.unique(first)
     names = [", ".join(map(str, np.flatnonzero(first == leader))) for leader in leaders]
     x, y = places.T
-    return [marks.dots(x, y, colours, size=6, outline=True), marks.labels(x[leaders], y[leaders], names)]
+    return [marks.dots(x, y, palette[: len(x)], size=6, outline=True), marks.labels(x[leaders], y[leaders], names)]
 
 
 def _outliers(request: Request, view: Scene) -> list[marks.Mark]:
@@ -116,46 +149,14 @@ def _outliers(request: Request, view: Scene) -> list[marks.Mark]:
     return [marks.dots(x, y, size=5 if len(x) < 100 else 3, symbol="diamond")] if len(x) else []
 
 
-def _grid(values: Floats, bandwidth: float, size: int) -> Floats:
-    low, high = charts.bulk_range(values)
-    return np.linspace(low - 2 * bandwidth, high + 2 * bandwidth, size)
-
-
-def _density_bandwidth(request: Request, points: Floats, weights: Floats | None) -> float:
-    """As smooth as the run's own kernel, so that the peaks are where its points go."""
-    window = clustering(request).run.window(0)
-    if window.kernel and window.bandwidth:
-        return window.bandwidth / core.KERNELS[window.kernel].width
-    return core.choose_bandwidth(points, weights=weights)
-
-
-@cached_on(*RUN, *SCENE)
-def _contours(request: Request) -> dict[str, Any]:
-    source, start = dataset(request), stage_scene(request).start
-    weights = None if source.prepared.weights is None else source.prepared.weights[source.shown]
-    bandwidth = _density_bandwidth(request, start, weights)
-    x, y = (_grid(column, bandwidth, GRID) for column in start.T)
-    density = density_on_grid(start, bandwidth, [x, y], weights)
-    levels = {"coloring": "none", "start": 0.05, "end": 0.95, "size": 0.15}
-    heights = np.ascontiguousarray((density / (density.max() or 1)).T.round(4))
-    return {
-        "type": "contour",
-        "x": x,
-        "y": y,
-        "z": heights,
-        "contours": levels,
-        "line": {"color": charts.GREY, "width": 1},
-        "hoverinfo": "skip",
-    }
-
-
 def _line_density(request: Request, steps: Ints) -> tuple[list[dict[str, Any]], list[marks.Mark]]:
     """The density of the data, and of the points at each step."""
     run = clustering(request).run
-    rows = sample_rows(len(run.points), DENSITY_ROWS)
+    rows = sample_rows(len(run.points), landscape.DENSITY_ROWS)
     weights = None if run.weights is None else run.weights[rows]
-    bandwidth = _density_bandwidth(request, run.points[rows], weights)
-    grid = _grid(run.points[rows, 0], bandwidth, LINE_GRID)
+    bandwidth = landscape.kernel_width(landscape.density_kernel(request))
+    low, high = charts.bulk_range(run.points[rows, 0])
+    grid = np.linspace(low - 2 * bandwidth, high + 2 * bandwidth, LINE_GRID)
     densities = np.array(
         [density_on_grid(run.positions(step, rows), bandwidth, [grid], weights) for step in steps.tolist()]
     )

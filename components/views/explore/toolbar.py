@@ -2,10 +2,12 @@
 
 from dash import html
 
-from meanshift_lab.components.model import methods_with
-from meanshift_lab.components.ui import action, checkbox, hint, menu, segments, select, sets, when
+from meanshift_lab.components.model import LANDSCAPES, methods_with
+from meanshift_lab.components.ui import action, checkbox, hint, menu, segments, select, sets, slider, typed, when
 from meanshift_lab.data.drawing import TOOLS
 
+MAPS = ("plane", "projection", "surface")
+"""The kinds of picture that keep distances in both directions."""
 HOW = {
     "spray": "Drag to spray points.",
     "erase": "Drag over points to erase them.",
@@ -20,11 +22,28 @@ def buttons() -> html.Div:
         select("colour", "Colour by"),
         select("x", "Across"),
         select("y", "Up"),
+        html.Div(
+            [html.Span("Landscape"), segments("landscape", "Landscape", LANDSCAPES)],
+            className="control",
+            **when(picture=MAPS),
+        ),
+        slider("turn", "Turn", -180, 180, log=False, whole=True, **when(picture="surface")),
+        slider("tilt", "Tilt", 15, 85, log=False, whole=True, **when(picture="surface")),
+        checkbox("contours", "Contour lines", **when(picture=MAPS)),
+        checkbox("basins", "Basins of attraction", **when(has_basins="1")),
+        checkbox("arrows", "Mean-shift arrows, shortened", **when(has_arrows="1")),
         checkbox("trails", "Trails"),
-        checkbox("contours", "Density contours of the data", **when(picture=("plane", "projection"))),
-        checkbox("ellipses", "1σ and 2σ ellipses", **when(picture=("line", "plane", "projection"))),
-        action("Follow a point, chosen at random", "follow-any"),
-        hint("Scroll to zoom, drag to pan and double-click to reset. Click a point to follow it."),
+        checkbox("ellipses", "1σ and 2σ ellipses", **when(picture=("line", *MAPS))),
+        typed("probe", "Probe at", placeholder="x y", keypad="text", **when(takes_probe="1")),
+        action("Follow a point, chosen at random", "follow-any", **when(is_picture="0")),
+        hint(
+            "Click a point to follow it, or anywhere else to drop a probe that you can drag.", **when(takes_probe="1")
+        ),
+        hint("Click a point to follow it.", **when(takes_probe="0", is_picture="0")),
+        hint(
+            "Scroll to zoom, drag to pan and double-click to reset.",
+            **when(picture=("line", "plane", "projection", "columns")),
+        ),
     ]
     return html.Div(
         [

@@ -1,4 +1,4 @@
-"""Choose h or K: the scores of many runs, any of which a click loads.
+"""Choose h or K: the bandwidth tree and the scores of many runs, any of which a click loads.
 
 The current run has its own feed, so that loading a candidate leaves the chart, the table and the focus alone.
 """
@@ -9,6 +9,7 @@ from dash import html
 
 from meanshift_lab.components import words
 from meanshift_lab.components.model import (
+    AXES,
     EXTRAS,
     POINTS,
     RUN,
@@ -21,13 +22,15 @@ from meanshift_lab.components.model import (
     as_text,
     candidates,
     clustering,
+    dataset,
     method_call,
     method_settings,
 )
-from meanshift_lab.components.ui import FACTS, Feed, attributes, charts, hint, marks, segments, sets, when
-from meanshift_lab.components.views.explore.panels.choose import chart
+from meanshift_lab.components.ui import FACTS, Feed, attributes, charts, hint, marks, own_units, segments, sets, when
+from meanshift_lab.components.views.explore.panels.choose import chart, tree
 from meanshift_lab.components.views.explore.panels.choose.chart import clusters_text, value_name
 from meanshift_lab.components.words import sentences
+from meanshift_lab.core.selection import StableRange
 
 SWEPT = (*POINTS, "sweep", "method", *dict.fromkeys(name for sweep in SWEEPS.values() for name in sweep.settings))
 
@@ -39,9 +42,12 @@ def swept(settings: Settings) -> str:
 
 
 def render(request: Request) -> dict[str, Any]:
-    found = candidates(request, swept(request.settings))
+    found, prepared = candidates(request, swept(request.settings)), dataset(request).prepared
     header = ["Load", "Clusters", "Silhouette", "CH", "Notes"]
+    line = own_units(prepared, 0, charts.bulk_range(prepared.points[:, 0])) if len(prepared.axes) == 1 else None
     return {
+        **({"choose-tree.figure": tree.figure(found, line)} if found.tree else {}),
+        FACTS: {"has_tree": as_text(bool(found.tree))},
         "choose-chart.figure": chart.figure(found),
         "choose-finding.children": _finding(found),
         "choose-method.children": sentences(found.description, found.approximation),
@@ -62,6 +68,8 @@ def render_current(request: Request) -> dict[str, Any]:
         identity = f"{method} {as_text(getattr(method_settings(request), SWEEPS[method].varies))}".strip()
     return {
         "choose-layer.data-layer": marks.layer_data(chart.current_marks(value) if value else []),
+        "tree-layer.data-layer": marks.layer_data([tree.cursor(over, value)]),
+        "choose-picture.figure": tree.current_picture(request),
         "choose-current.children": text,
         FACTS: {"sweep": over, "candidate": identity, "is_on_chart": "1" if value else ""},
     }
@@ -76,12 +84,24 @@ def _finding(found: Candidates) -> str:
     finding = f"The best {score}, is at {value_name(found.sweep, best.value)}: {clusters_text(best)}."
     if found.sweep.is_ladder and best.clusters == 2:
         return f"{finding} The ladder stops at two, so it cannot show how long they last."
+    if found.sweep.counts_clusters:
+        return finding
     if not found.stable:
         return f"{finding} No answer lasts from one candidate to the next."
-    longest = max(found.stable, key=lambda each: (sum(one.is_in(each) for one in found.tried), best.is_in(each)))
+    longest = longest_stable(found)
     low, high = (value_name(found.sweep, value) for value in (longest.low, longest.high))
     noun = "cluster" if found.sweep.is_ladder else "main cluster"
     return f"{finding} The longest stable range, {low} to {high}, has {words.count(longest.main_clusters, noun)}."
+
+
+def longest_stable(found: Candidates) -> StableRange:
+    """Of equally long ranges, the one that holds the best candidate."""
+
+    def length(stable: StableRange) -> tuple[int, bool]:
+        held = [candidate for candidate in found.tried if candidate.is_in(stable)]
+        return len(held), any(candidate.is_best for candidate in held)
+
+    return max(found.stable, key=length)
 
 
 def _legend(found: Candidates) -> list[html.Span]:
@@ -116,9 +136,17 @@ def _row(found: Candidates, candidate: Candidate) -> list[Any]:
 
 
 _TEXTS = ("finding", "method", "legend", "table")
-FEED = Feed("choose", SWEPT, ("choose-chart.figure", *(f"choose-{name}.children" for name in _TEXTS)), render)
+FEED = Feed(
+    "choose",
+    SWEPT,
+    ("choose-chart.figure", "choose-tree.figure", *(f"choose-{name}.children" for name in _TEXTS)),
+    render,
+)
 CURRENT_FEED = Feed(
-    "choose-current", (*RUN, "sweep"), ("choose-layer.data-layer", "choose-current.children"), render_current
+    "choose-current",
+    (*RUN, *AXES, "sweep"),
+    ("choose-layer.data-layer", "tree-layer.data-layer", "choose-picture.figure", "choose-current.children"),
+    render_current,
 )
 FEEDS = (FEED, CURRENT_FEED)
 
@@ -131,19 +159,29 @@ def layout() -> html.Div:
         html.Div(id="choose-legend", className="legend-row"),
     )
     table = charts.card("Candidates", html.Span(id="choose-method"), html.Div(id="choose-table"))
-    current = CURRENT_FEED.layout(marks.layer("choose-layer", "choose-chart"), hint(None, id="choose-current"))
+    growth = charts.card(
+        "Bandwidth tree",
+        "Modes merge as the window grows, and a branch is as thick as its cluster is large. Drag the cursor.",
+        charts.graph("choose-tree", "The modes at each candidate, merging as the window grows"),
+        id="tree-card",
+        **when(has_tree="1"),
+    )
+    current = CURRENT_FEED.layout(
+        marks.layer("choose-layer", "choose-chart"),
+        marks.layer("tree-layer", "choose-tree"),
+        hint(None, id="choose-current"),
+        charts.graph("choose-picture", "The current run's clusters"),
+    )
+    ranges = segments("sweep", "Range to try", {name: sweep.label for name, sweep in SWEEPS.items()})
     finding = html.P(id="choose-finding", className="finding", **attributes(aria_live="polite"))
     return html.Div(
         [
-            html.Div(
-                [
-                    html.Span("Try a range of"),
-                    segments("sweep", "Range to try", {name: sweep.label for name, sweep in SWEEPS.items()}),
-                    current,
-                ],
-                className="row",
+            html.Div([html.Span("Try a range of"), ranges], className="row"),
+            FEED.layout(
+                finding,
+                html.Div([growth, current], className="cards", id="tree-cards"),
+                html.Div([scores, table], className="cards"),
             ),
-            FEED.layout(finding, html.Div([scores, table], className="cards")),
         ],
         id="choose",
     )

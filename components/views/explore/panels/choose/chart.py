@@ -52,11 +52,6 @@ def figure(found: Candidates) -> charts.Figure:
             trace(second_pass, key, plot, f"{key}, second pass", charts.PINK, mode="markers", marker=diamond),
             trace(best, key, plot, f"{key}, best", charts.ORANGE, mode="markers", marker=ring),
         ]
-    values = sorted({candidate.value for candidate in tried})
-    if found.sweep.is_ladder:
-        x_axis = {"tickformat": ",d", **charts.whole_ticks(values[-1] - values[0])}
-    else:
-        x_axis = _ticks(values[:: math.ceil(len(values) / MOST_TICKS)]) | {"type": "log"}
     y_axes = [
         {"nticks": 4},
         _log_axis(candidate.ch for candidate in tried),
@@ -67,8 +62,15 @@ def figure(found: Candidates) -> charts.Figure:
         shapes=[charts.band(each.low, each.high, colour=STABLE) for each in found.stable],
         meta=marks.overlay(None, []),
         hoverdistance=40,
-        **stacked(charts.axis(found.sweep.axis_title, **x_axis), dict(zip(PLOTS.values(), y_axes, strict=True))),
+        **stacked(value_axis(found), dict(zip(PLOTS.values(), y_axes, strict=True))),
     )
+
+
+def value_axis(found: Candidates) -> dict[str, Any]:
+    values, title = sorted({candidate.value for candidate in found.tried}), found.sweep.axis_title
+    if found.sweep.is_ladder or found.sweep.counts_clusters:
+        return charts.axis(title, tickformat=",d", **charts.whole_ticks(values[-1] - values[0]))
+    return charts.axis(title, type="log", **_ticks(values[:: math.ceil(len(values) / MOST_TICKS)]))
 
 
 def has_small_clusters(found: Candidates) -> bool:
