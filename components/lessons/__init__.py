@@ -19,7 +19,7 @@ LOOKS = (
     "export",
     "tool",
     "trails",
-    "contours",
+    "contours", "turn", "tilt",
     "names",
     "other",
     "other_sheet",
@@ -27,7 +27,7 @@ LOOKS = (
     "listed",
 )
 """Settings that no stop's words depend on."""
-ASIDES = ("panel", "sweep", "ellipses")
+ASIDES = ("panel", "sweep", "ellipses", "landscape", "basins", "arrows")
 """Settings that a stop's words depend on only if the stop sets them."""
 FIELDS = tuple(name for name in schema() if name not in (*LOOKS, "step"))
 """Any other setting withdraws the words when it differs from the stop's. The browser compares the step itself."""

@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from meanshift_lab.components.model import Request, as_text, clustering, scores
+from meanshift_lab.components.model import Request, as_text, candidates, clustering, is_stray, scores
 from meanshift_lab.components.views import sharpening
+from meanshift_lab.components.views.explore.followed_point import probe_climb
+from meanshift_lab.components.views.explore.panels.choose import longest_stable, swept
 from meanshift_lab.components.views.explore.panels.clusters.compute import chosen_gap, outcome_test
 from meanshift_lab.components.views.explore.panels.trail.compute import chosen_trail
 from meanshift_lab.components.views.sharpening import plots
@@ -17,6 +19,14 @@ QuotedValue = Callable[[Request], str]
 
 def _step(request: Request) -> int:
     return clustering(request).run.answer_step if request.settings.step is None else request.settings.step
+
+
+def _setting(name: str) -> QuotedValue:
+    return lambda request: as_text(getattr(request.settings, name))
+
+
+def _stable(end: str) -> QuotedValue:
+    return lambda request: as_text(getattr(longest_stable(candidates(request, swept(request.settings))), end))
 
 
 def _score(name: str) -> QuotedValue:
@@ -41,11 +51,13 @@ def _error(name: str) -> QuotedValue:
 
 
 QUOTED_VALUES: dict[str, QuotedValue] = {
-    "bandwidth": lambda request: as_text(request.settings.bandwidth),
-    "k": lambda request: as_text(request.settings.k),
-    "clusters": lambda request: amount(len(clustering(request).run.modes)),
+    **{name: _setting(name) for name in ("bandwidth", "k", "centres", "colour_bandwidth", "spatial_bandwidth")},
+    "clusters": lambda request: amount((~is_stray(clustering(request).run)).sum()),
     "steps": lambda request: amount(clustering(request).run.n_steps),
     "in_window": _in_window,
+    "in_probe": lambda request: amount(probe_climb(request)[_step(request)].count),
+    "probe_steps": lambda request: amount(len(probe_climb(request)) - 1),
+    **{f"stable_{end}": _stable(end) for end in ("low", "high")},
     **{name: _score(name) for name in ("silhouette", "silhouette_moved", "ari")},
     **{name: _error(name) for name in ("error", "bias")},
     "sigma": lambda request: number(chosen_trail(request).trail.sigma),

@@ -160,7 +160,7 @@ def test_many_columns_are_shown_on_principal_or_chosen_axes_and_coloured_by_a_co
     page.press("Show").choose("x", position("flipper_length_mm")).choose("colour", position("species")).tick("contours")
     figure = page.figure("stage")
     assert figure["layout"]["xaxis"]["title"]["text"] == "flipper_length_mm"
-    assert [trace["type"] for trace in figure["data"]] == ["scatter", "contour"]
+    assert [mark["lines"] for mark in figure["layout"]["meta"]["marks"] if mark["kind"] == "field"] == [True]
     assert "Gentoo" in page.text("#legend")
     assert page.text("#headline") == before
 

@@ -14,9 +14,16 @@ def found(pattern, selector):
     return lambda page: re.search(pattern, page.text(selector))[1]
 
 
+def control(name):
+    return lambda page: page.value(name)
+
+
 ON_SCREEN = {
-    "bandwidth": lambda page: page.value("bandwidth"),
-    "k": lambda page: page.value("k"),
+    **{name: control(name) for name in ("bandwidth", "k", "centres", "colour_bandwidth", "spatial_bandwidth")},
+    "in_probe": found(r"(\d+) points? in its window", "#probe-window"),
+    "probe_steps": found(r"after (\d+) steps", "#probe-window"),
+    "stable_low": found(r"range, h = ([\d.]+)", "#choose-finding"),
+    "stable_high": found(r"to h = ([\d.]+)", "#choose-finding"),
     "clusters": found(r"(\d+) cluster", "#headline"),
     "steps": found(r"(\d+) step", "#headline"),
     "in_window": found(r"(\d+) points? in its window", "#follow-window"),
@@ -79,8 +86,34 @@ def prostate(stops):
     assert stops[5]["kruskal"] >= stops[4]["kruskal"] > 13.3  # the 1% point of chi-squared with 4 degrees of freedom
 
 
-CLAIMS = {claims.__name__: claims for claims in (climb, sharpen, ring, noise, width, prostate)}
+def hill(stops):
+    assert stops[1]["clusters"] == 4
+    assert stops[2]["in_probe"] > 0
+    assert stops[4]["steps"] < stops[3]["probe_steps"]
+
+
+def bandwidth(stops):
+    assert stops[0]["clusters"] > 10
+    assert (stops[1]["clusters"], stops[3]["clusters"]) == (1, 4)
+    assert stops[2]["bandwidth"] < stops[3]["stable_low"] < stops[3]["stable_high"] / 4
+
+
+def rivals(stops):
+    assert stops[1]["sizes"][0] == pytest.approx(600, abs=5)
+    assert sum(stops[1]["sizes"][2:]) == pytest.approx(300, abs=5)
+    assert stops[3]["ari"] < stops[4]["ari"] < stops[1]["ari"] < 0.7
+    assert [(stops[at]["clusters"], stops[at]["ari"]) for at in (2, 5)] == [(4, 1), (2, 1)]
+
+
+def picture(stops):
+    assert 5 < stops[2]["clusters"] < 50 < stops[3]["clusters"]
+
+
+CLAIMS = {
+    each.__name__: each for each in (climb, sharpen, ring, noise, width, prostate, hill, bandwidth, rivals, picture)
+}
 ALSO_READ = {
+    "rivals": {"sizes": lambda page: [int(size) for size in re.findall(r": (\d+)", page.text("#legend"))]},
     "climb": {"move": move_length},
     "sharpen": {"bias_shown": lambda page: float(page.text("#now-bias"))},
     "width": {"events": lambda page: page.text('[data-chart="trail-displacement"]')},
