@@ -210,8 +210,8 @@ def _bytes_of(source: Source) -> bytes:
 
 def _check_size(n_rows: int, n_columns: int) -> None:
     check_shape(n_rows, n_columns)
-    if n_rows < 2:
-        raise ValueError(f"The table has {counted(n_rows, 'row')} of data. Clustering needs at least 2.")
+    if not n_rows:
+        raise ValueError("The table has 0 rows of data. Clustering needs at least 2.")
 
 
 def _declared_table(raw: bytes, name: str, encoding: str | None) -> Table:

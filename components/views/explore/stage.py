@@ -1,11 +1,14 @@
 """The stage: a run's points, trails, modes and sinks, with the `layers` under and beside them."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
 
 from meanshift_lab import core
+from meanshift_lab.components.analysis import NAMED
 from meanshift_lab.components.model import (
     AXES,
     RUN,
@@ -57,21 +60,18 @@ def stage_figure(
 
     A pinned one borrows the main stage's colours, so its own numbers for the modes would only mislead.
     """
-    found, view, settings, photo = clustering(request), stage_scene(request), request.settings, dataset(request).picture
-    own_steps, is_main = steps[steps <= found.run.n_steps], frames is not None
-    by_cluster, are_numbered = settings.colour == "cluster", is_main and not photo
-    palette = (
-        colouring.palette[: charts.MOST_CLUSTERS + 1] if by_cluster else [*palette_of(request).colours, charts.GREY]
-    )
-    mode_colours = palette if by_cluster else [charts.GREY] * len(palette)
-    drawn = [*landscape.landscape(request, own_steps, palette), _points(request, own_steps, colouring, is_main)]
-    if isinstance(found.result, core.Fit):
-        drawn += centres.centres(found.result, view, own_steps, mode_colours, are_numbered=are_numbered)
-    else:
-        drawn += [*_modes(found.run, view, mode_colours)[: 2 if are_numbered else 1], *_outliers(request, view)]
-    if settings.method in methods_with("sinks") and view.is_plane:
-        for x, y, radius in settings.sinks:
-            drawn += [marks.circle(x, y, radius, dashed=True, fill=0.06), marks.labels([x], [y + radius], ["sink"])]
+    view, photo, is_main = stage_scene(request), dataset(request).picture, frames is not None
+    own_steps = steps[steps <= clustering(request).run.n_steps]
+    by_cluster = request.settings.colour == "cluster"
+    colours = colouring.palette if by_cluster else [*palette_of(request).colours, charts.GREY]
+    colours = colours[: charts.MOST_CLUSTERS + 1]
+    drawn = [
+        *landscape.landscape(request, own_steps, colours),
+        _points(request, own_steps, colouring, is_main),
+        *_ends(request, own_steps, colours if by_cluster else [charts.GREY] * len(colours), is_main and not photo),
+        *_outliers(request, view),
+        *_sinks(request, view),
+    ]
     layout, traces = view.layout(), [view.extent()]
     if view.is_line:
         traces, density = _line_density(request, own_steps)
@@ -82,7 +82,8 @@ def stage_figure(
     if photo:
         traces.append(picture.make_room(photo, layout, is_narrow=is_narrow))
         drawn.append(picture.picture_mark(request, own_steps))
-    return charts.figure(traces, meta=marks.overlay(TIMELINE, drawn, frames=frames, title=found.title), **layout)
+    overlay = marks.overlay(TIMELINE, drawn, frames=frames, title=clustering(request).title)
+    return charts.figure(traces, meta=overlay, **layout)
 
 
 def _line_axes(last: int) -> dict[str, Any]:
@@ -118,7 +119,7 @@ def _points(request: Request, steps: Ints, colouring: Colouring, is_main: bool) 
         frames = np.array([placed(view, run.positions(step, shown), shown, step) for step in steps.tolist()])
         return Download(marks.pack_paths(shown, frames, origin))
 
-    query = request.settings.query(RUN) | (
+    query = request.settings.query(NAMED) | (
         {"upload": request.upload_id or ""} if request.settings.sample == UPLOAD else {}
     )
     url = request.publish(f"paths {steps.tolist()}", (*RUN, *AXES), paths)
@@ -129,17 +130,37 @@ def _points(request: Request, steps: Ints, colouring: Colouring, is_main: bool) 
     )
 
 
-def _modes(run: core.Run, view: Scene, palette: list[str]) -> list[marks.Mark]:
-    places = _at_step(view, view.modes_of(run, charts.MOST_CLUSTERS), run.answer_step)
+def _ends(request: Request, steps: Ints, colours: list[str], are_named: bool) -> list[marks.Mark]:
+    """The modes, or the centres on their way."""
+    found, view = clustering(request), stage_scene(request)
+    label = partial(palette_of(request).label, most=16)
+    if isinstance(fit := found.result, core.Fit):
+        x, y = centres.centre_paths(fit, view, steps).transpose(2, 0, 1)
+        drawn, names = centres.centres(fit, view, steps, colours), marks.labels(x, y, [*map(label, range(x.shape[1]))])
+    else:
+        places = _at_step(view, view.modes_of(found.run, charts.MOST_CLUSTERS), found.run.answer_step)
+        drawn = [marks.dots(places[:, 0], places[:, 1], colours[: len(places)], size=6, outline=True)]
+        names = _mode_names(places, view, label)
+    return [*drawn, names] if are_named else drawn
+
+
+def _mode_names(places: Floats, view: Scene, label: Callable[[int], str]) -> marks.Mark:
     # Modes that the picture cannot tell apart share a label.
     spans = np.ptp([charts.bulk_range(values) for values in view.start[:2000].T], axis=1)
     spans = np.maximum(spans.max() if view.keeps_distances else spans, 1e-300)
     is_near = np.hypot(*((places[:, None] - places) / spans).T) <= SHARED_LABEL
     first = (is_near | np.eye(len(places), dtype=bool)).argmax(axis=1)
     leaders = np.unique(first)
-    names = [", ".join(map(str, np.flatnonzero(first == leader))) for leader in leaders]
-    x, y = places.T
-    return [marks.dots(x, y, palette[: len(x)], size=6, outline=True), marks.labels(x[leaders], y[leaders], names)]
+    names = [", ".join(map(label, np.flatnonzero(first == leader).tolist())) for leader in leaders]
+    return marks.labels(places[leaders, 0], places[leaders, 1], names)
+
+
+def _sinks(request: Request, view: Scene) -> list[marks.Mark]:
+    drawn: list[marks.Mark] = []
+    if request.settings.method in methods_with("sinks") and view.is_plane:
+        for x, y, radius in request.settings.sinks:
+            drawn += [marks.circle(x, y, radius, dashed=True, fill=0.06), marks.labels([x], [y + radius], ["sink"])]
+    return drawn
 
 
 def _outliers(request: Request, view: Scene) -> list[marks.Mark]:

@@ -20,7 +20,6 @@ from meanshift_lab.data import MAX_BYTES, labelled_csv, labelled_xlsx, load_tabl
         (np.random.default_rng(0).bytes(5_000), "not text"),
         (b"a,b\nx,y\nz,w\n", "no column of numbers"),
         (b"a,b\n", "0 rows"),
-        (b"a,b\n1,2\n", "1 row"),
         (b'name,x\nA,4\n"Ann,1\nBo,2\nCy,3\n', "never closed, at “Ann,1”"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -77,3 +76,7 @@ def test_a_mangled_file_is_read_and_exported_or_refused_in_words(seed):
             assert labelled_xlsx(table, prepared, labels).startswith(b"PK")
             outcomes.add("read")
     assert outcomes == {"read", "refused"}
+
+
+def test_one_row_loads_so_that_it_can_be_labelled():
+    assert load_table(b"a,b\n1,2\n").frame.to_numpy().tolist() == [[1, 2]]

@@ -15,7 +15,7 @@ def centre_paths(fit: core.Fit, view: Scene, steps: Ints) -> Floats:
     return flat
 
 
-def centres(fit: core.Fit, view: Scene, steps: Ints, palette: list[str], *, are_numbered: bool) -> list[marks.Mark]:
+def centres(fit: core.Fit, view: Scene, steps: Ints, palette: list[str]) -> list[marks.Mark]:
     x, y = centre_paths(fit, view, steps).transpose(2, 0, 1)
     drawn = [marks.curve(across, up, width=1.5, grow=True, when="trails") for across, up in zip(x.T, y.T, strict=True)]
     if view.keeps_distances and not view.is_line:
@@ -27,5 +27,4 @@ def centres(fit: core.Fit, view: Scene, steps: Ints, palette: list[str], *, are_
                 marks.ellipse(*ellipse, shapes[:, cluster], width=1.3, opacity=0.8),
                 marks.ellipse(*ellipse, 4 * shapes[:, cluster], width=1.1, opacity=0.6, dashed=True),
             ]
-    drawn.append(marks.dots(x, y, palette[: x.shape[1]], size=6, outline=True))
-    return drawn + ([marks.labels(x, y, [str(cluster) for cluster in range(x.shape[1])])] if are_numbered else [])
+    return [*drawn, marks.dots(x, y, palette[: x.shape[1]], size=6, outline=True)]
