@@ -35,14 +35,14 @@ def _reason(run: core.Run, settings: Settings) -> str:
 
 
 def _stability(call: Call, run: core.Run, prepared: data.Prepared, progress: Progress) -> Stability:
-    """Each part of the rows takes its pixels' places along as two more columns."""
+    if "spatial_bandwidth" in call.options:
+        raise ValueError("Stability reruns on scattered pixels, which have no neighbours. Turn the spatial bandwidth off.")
 
     def cluster(part: Floats, weights: Floats | None) -> Ints:
-        own = replace(call, pixels=part[:, -2:].astype(np.intp))
-        return own(part[:, :-2], weights, progress=lambda _: progress(0.0)).labels
+        anywhere = np.zeros((len(part), 2), dtype=np.intp)
+        return call(part, weights, pixels=anywhere, progress=lambda _: progress(0.0)).labels
 
-    placed = np.column_stack([run.points, np.asarray(call.pixels)])
-    return stability(placed, run.labels, cluster, weights=prepared.weights, progress=progress)
+    return stability(run.points, run.labels, cluster, weights=prepared.weights, progress=progress)
 
 
 SEGMENT = Method(
