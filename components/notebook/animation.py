@@ -116,9 +116,11 @@ def _parts_of(mark: marks.Mark, drawing: Drawing) -> list[_Moving]:
     if mark["kind"] == "points":
         return _points(mark, drawing)
     x, y = (_frames_of(mark[letter], mark.get("grow", False)) for letter in "xy")
-    if mark["kind"] == "circle":
-        radii = np.array(mark["size"])
-        x, y = list(np.array(x) + radii * np.cos(_ANGLES)), list(np.array(y) + radii * np.sin(_ANGLES))
+    if mark["kind"] in ("circle", "ellipse"):
+        size = np.array(mark["size"])
+        a, b, c = (size * [1, 0, 1] if mark["kind"] == "circle" else size).T[:, :, None]
+        cosine, sine = np.cos(_ANGLES), np.sin(_ANGLES)
+        x, y = list(np.array(x) + a * cosine + b * sine), list(np.array(y) + b * cosine + c * sine)
     x_axis, _, y_number = mark.get("axes", "xy").partition("y")
     style = {"xaxis": x_axis, "yaxis": f"y{y_number}", "opacity": mark.get("opacity", 1), **_style(mark)}
     return [_Moving({"showlegend": False, "hoverinfo": "skip", **style}, x, y)]
@@ -144,14 +146,16 @@ def _style(mark: marks.Mark) -> Trace:
 
 def _points(mark: marks.Mark, drawing: Drawing) -> list[_Moving]:
     """For each colour: where its points began, their whole trails, and the points themselves."""
-    codes = np.frombuffer(base64.b64decode(mark["colours"]), np.uint8)
-    rows, paths = _unpack(drawing.downloads[mark["url"]], len(codes), mark["origin"])
-    size = 2 * np.clip(24 / len(codes) ** 0.3, 0.8, 4.5)
-    has_trail = np.isin(np.arange(len(codes)), sample_rows(len(codes), MOST_TRAILS))
+    codes = np.array([np.frombuffer(base64.b64decode(each), np.uint8) for each in np.atleast_1d(mark["colours"])])
+    count = codes.shape[1]
+    rows, paths = _unpack(drawing.downloads[mark["url"]], count, mark["origin"])
+    size = 2 * np.clip(24 / count**0.3, 0.8, 4.5)
+    has_trail = np.isin(np.arange(count), sample_rows(count, MOST_TRAILS))
     below, above = [], []
     for code in np.unique(codes):
-        colour, own = mark["palette"][code], codes == code
-        x, y = paths[:, :, own].transpose(1, 0, 2)
+        colour, own = mark["palette"][code], (codes == code).any(axis=0)
+        # A point that changes colour is in several traces, and is a gap in all but one at each frame.
+        x, y = np.where(codes[:, None, own] == code, paths[:, :, own], np.nan).transpose(1, 0, 2)
         dots = {"mode": "markers", "marker": {"color": colour, "size": size}, "legendgroup": colour}
         name = charts.plain(drawing.legend.get(colour, ""))
         hover = {"text": [charts.plain(row) for row in drawing.row_names[rows[own]]], "hoverinfo": "x+y+text"}

@@ -18,7 +18,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from meanshift_lab import data
-from meanshift_lab.components import model
+from meanshift_lab.components import model, routes
 from meanshift_lab.components.application import Application, open_file
 from meanshift_lab.components.model import UPLOAD, Request, Settings, Upload, as_text, clustering, dataset, new_id
 from meanshift_lab.components.notebook.frames import Clustered
@@ -41,7 +41,7 @@ class Dashboard:
         The page's address. It holds a secret, so that other users of the machine cannot open it.
     labels : pandas.Series
         The clusters now on screen, indexed like the table. A row that was left out has none.
-    result : Run, Auto or Clues
+    result : Run, Auto, Clues or Fit
         The whole result, as `core` gives it.
     prepared : Prepared
         The points that were clustered, and the way back to the table.
@@ -115,7 +115,9 @@ class Dashboard:
     def _query(self, settings: dict[str, Any]) -> dict[str, str]:
         if unknown := settings.keys() - {spec.name for spec in fields(Settings)}:
             raise ValueError(f"The page has no setting {min(unknown)!r}. Use the names that its link has.")
-        query = {"sample": UPLOAD} | {name: as_text(_as_tuples(value)) for name, value in settings.items()}
+        # A project or a picture brings settings of its own.
+        query = {"sample": UPLOAD, **routes.config(self._lab)["opened"].get("opensWith", {})}
+        query |= {name: as_text(_as_tuples(value)) for name, value in settings.items()}
         if named := settings.keys() & COLUMN_SETTINGS:
             reading = Settings.parse({name: text for name, text in query.items() if name in model.TABLE})
             frame = model.table(Request(self._lab, reading, self._opened)).frame

@@ -17,6 +17,7 @@ from meanshift_lab.components.model import (
     Request,
     ServerState,
     Settings,
+    Upload,
     clustering,
     dataset,
 )
@@ -67,7 +68,9 @@ def request_for(
         display["colour"] = frame.shape[1]
         frame = pd.concat([frame, _colours(colour, len(frame))], axis="columns")
     method = _method_of(result)
-    request = Finished(ServerState(), Settings(sample=UPLOAD, method=method, **display))
+    # An empty file, for the stages that ask what kind of file the tab has.
+    lab = ServerState(opened={"points": Upload("points", b"")})
+    request = Finished(lab, Settings(sample=UPLOAD, method=method, **display), "points")
     shown = sample_rows(len(frame), as_whole("most_points", most_points, 2, MOST_ROWS))
     request.give(dataset, Dataset(data.table_from_frame(frame, "points"), prepared, shown))
     request.give(clustering, Clustering(METHODS[method], result, METHODS[method].label, ""))
@@ -77,7 +80,8 @@ def request_for(
 def _method_of(result: Clustered) -> str:
     if isinstance(result, core.Run):
         return "kernel" if result.window(0).kernel else "neighbours"
-    return "auto" if isinstance(result, core.Auto) else "clues"
+    # The page draws k-means and the mixture alike.
+    return {core.Auto: "auto", core.Clues: "clues", core.Fit: "kmeans"}[type(result)]
 
 
 def _axis(frame: pd.DataFrame, name: str | None, n_axes: int) -> int | str:

@@ -12,17 +12,14 @@ import pandas as pd
 from meanshift_lab import core, data
 from meanshift_lab.core.types import Floats
 
-Clustered: TypeAlias = core.Run | core.Auto | core.Clues
+Clustered: TypeAlias = core.Run | core.Auto | core.Clues | core.Fit
 Origin: TypeAlias = pd.DataFrame | data.Prepared | None
 """What the points were taken from."""
 
 
 def run_of(result: Clustered) -> core.Run:
     if not isinstance(result, Clustered):
-        raise ValueError(
-            f"Give what core.mean_shift, core.auto or core.clues returned, or an estimator's run_, "
-            f"not a {type(result).__name__}."
-        )
+        raise ValueError(f"Give a clustering method's result, or an estimator's run_, not a {type(result).__name__}.")
     return result if isinstance(result, core.Run) else result.run
 
 
@@ -144,6 +141,7 @@ FORMS: dict[type, dict[str, Callable[[Any, Naming], pd.DataFrame]]] = {
     core.Run: {**_OF_A_RUN},
     core.Auto: {**_OF_A_RUN, "tree": _tree},
     core.Clues: {**_OF_A_RUN, "rungs": _rungs},
+    core.Fit: {**_OF_A_RUN},
     core.StepScores: {"scores": _scores},
     core.Sweep: {"candidates": _candidates},
     core.Trail: {"windows": _windows},
@@ -157,7 +155,7 @@ def to_frame(result: object, form: str | None = None, *, table: Origin = None) -
 
     Parameters
     ----------
-    result : Run, Auto, Clues, StepScores, Sweep, Trail or Variances
+    result : Run, Auto, Clues, Fit, StepScores, Sweep, Trail or Variances
         What a function of `core` returned.
     form : str, optional
         For clusters: "rows" (the default), "modes", "paths", Auto's "tree" or the "rungs" of CLUES.

@@ -51,8 +51,8 @@ def plot_run(
 
     Parameters
     ----------
-    result : Run, Auto or Clues
-        What `core.mean_shift`, `core.auto` or `core.clues` returned, or an estimator's `run_`.
+    result : Run, Auto, Clues or Fit
+        What `core.mean_shift` or another method returned, or an estimator's `run_`.
     table : DataFrame or Prepared, optional
         What was clustered. Hovering names a DataFrame's rows, and a `Prepared` puts the axes in the table's own units.
     step : int, optional
@@ -95,8 +95,8 @@ def plot_scores(result: Clustered, scores: core.StepScores | None = None) -> go.
 
     Parameters
     ----------
-    result : Run, Auto or Clues
-        What `core.mean_shift`, `core.auto` or `core.clues` returned, or an estimator's `run_`.
+    result : Run, Auto, Clues or Fit
+        What `core.mean_shift` or another method returned, or an estimator's `run_`.
     scores : StepScores, optional
         What `core.score_steps` gave for its run, as with known labels. By default up to 60 steps are scored.
 
@@ -138,7 +138,7 @@ def plot_trail(
     ----------
     trail : Trail
         What `core.grow_window` returned.
-    result : Run, Auto or Clues
+    result : Run, Auto, Clues or Fit
         Clusters of the same points, which are drawn under the window.
     chart : {"window", "displacement", "variance"}
         The picture, or how far the centre moves at each radius, or the variance in the window.
@@ -164,8 +164,8 @@ def plot_trail(
         raise ValueError("Give what core.grow_window returned, and then clusters of the same points.")
     if chart not in ("window", *TRAIL_CURVES):
         raise ValueError(f"The chart must be 'window', 'displacement' or 'variance', not {chart!r}.")
-    starts = trail.shared.centers
-    cluster = int(run.labels[squared_distances(run.points, starts[-1]).argmin()]) if len(starts) else -1
+    centres = trail.shared.centers
+    cluster = int(run.labels[squared_distances(run.points, centres[-1]).argmin()]) if len(centres) else -1
     chosen = compute.Chosen("", cluster, palette_of(request)(cluster), trail, np.nan, np.nan)
     estimate = f"σ = {number(trail.sigma)}, 95% interval {compute.interval_text(*trail.interval)}"
     title, remarks = "No estimate" if trail.reason else estimate, {"title_subtitle_text": "<br>".join(trail.remarks)}
@@ -200,10 +200,9 @@ def plot_sweep(result: core.Sweep | core.Clues) -> go.Figure:
         found = trial_candidates(SWEEPS[method], result, method)
     else:
         raise ValueError(f"Give what core.sweep or core.clues returned, not a {type(result).__name__}.")
-    best = found.best
-    title = (
-        f"Best: {sweep_chart.value_name(found.sweep, best.value)}, {sweep_chart.clusters_text(best)}" if best else ""
-    )
+    title = "No value splits the data"
+    if best := found.best:
+        title = f"Best: {sweep_chart.value_name(found.sweep, best.value)}, {sweep_chart.clusters_text(best)}"
     return still(sweep_chart.figure(found), title=_title(title), height=HEIGHT, margin_t=80)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from PIL import Image
 
 from meanshift_lab import core, show
 from tests.datasets import three_blobs
@@ -85,6 +86,14 @@ def test_an_array_and_a_path(tmp_path):
     FRAME.to_csv(tmp_path / "mine.csv", sep=";", decimal=",")
     with show(tmp_path / "mine.csv") as lab:
         assert core.adjusted_rand(lab.labels, TRUTH) == 1
+
+
+def test_a_picture_opens_with_its_own_method(tmp_path):
+    halves = np.zeros((12, 12, 3), np.uint8)
+    halves[:, 4:] = 200
+    Image.fromarray(halves).save(tmp_path / "halves.png")
+    with show(tmp_path / "halves.png") as lab:
+        assert (lab.settings["method"], lab.labels.value_counts().tolist()) == ("segment", [96, 48])
 
 
 @pytest.mark.parametrize(

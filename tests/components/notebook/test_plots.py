@@ -45,13 +45,25 @@ def test_one_step_on_chosen_axes_in_the_colours_of_other_values():
 def test_every_figure_of_every_method(n_columns):
     points = three_blobs(90, n_columns)[0]
     weighted = core.mean_shift(points, bandwidth=2, blurring=True, weights=np.arange(90) % 4)
-    for result in (weighted, core.auto(points), core.clues(points)):
+    for result in (weighted, core.k_means(points, 3), core.auto(points), core.clues(points)):
         figure = plot_run(result, contours=True, most_points=50)
         assert len(drawn(figure)) == 50
         assert figure.layout.title.text.endswith("50 of 90 points drawn")
         assert plot_scores(result).data[-1].y[-1] == len(result.modes)
     trail = core.grow_window(points, points[0])
     assert len(plot_trail(trail, result, ellipses=True).frames) == len(trail.radii)
+
+
+def test_among_centres_the_rows_stay_and_change_colour():
+    fit = core.normal_mixture(POINTS, 3, start=POINTS[[0, 3, 6]])
+    figure = plot_run(fit)
+    for step in (0, fit.run.n_steps):
+        places = drawn(figure, figure.frames[step]).dropna().loc[[str(row) for row in range(90)]]
+        np.testing.assert_allclose(places[["x", "y"]], POINTS, atol=1e-5)
+        assert places["name"].str[0].astype(int).tolist() == fit.assign(POINTS, step).tolist()
+    outline = [trace for trace in figure.frames[-1].data if len(trace.x) == 73][1]
+    offsets, normals = np.c_[outline.x, outline.y] - fit.modes[0], fit.mixtures[-1]
+    np.testing.assert_allclose(np.vecdot(offsets @ np.linalg.inv(normals.covariances[0]), offsets), 1)
 
 
 def test_the_scores_are_the_librarys():
