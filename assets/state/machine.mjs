@@ -140,9 +140,12 @@ const EVENTS = {
 
   /** An on-demand feed is to run on what is shown, with `more` settings. */
   demanded(state, { feed, more }) {
-    const { shown, feeds } = state;
+    const { config, shown, wanted, feeds } = state;
     if (!shown) return state;
-    return withFeed(state, feed, { queue: [...feeds[feed].queue, { ...shown, query: { ...shown.query, ...more } }] });
+    // The click that asks for an export may be what ends the typing of a name, which is then not shown yet.
+    const names = dataOf(config, wanted) === dataOf(config, shown) && wanted.query.names;
+    const query = { ...shown.query, ...(names && { names }), ...more };
+    return withFeed(state, feed, { queue: [...feeds[feed].queue, { ...shown, query }] });
   },
 
   saw: (state, { visible, deferred }) => ({ ...state, visible, deferred }),

@@ -10,7 +10,7 @@ from meanshift_lab.components.analysis.traits import MOST_DESCRIBED
 from meanshift_lab.components.model import RUN, Request, cached_on, clustering, dataset, row_weights
 from meanshift_lab.components.words import cell_text
 from meanshift_lab.core.numerics import totals
-from meanshift_lab.core.types import Floats
+from meanshift_lab.core.types import Bools, Floats
 
 BLANK = "(blank)"
 MOST_VALUES = 1000
@@ -33,7 +33,7 @@ class Breakdown:
     elsewhere: Floats
     """The shares among the rows outside each cluster."""
     overall: Floats
-    is_over: np.ndarray
+    is_over: Bools
     association: float
     """The share of the clusters' entropy that the column explains, less what chance would."""
 

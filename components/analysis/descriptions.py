@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from meanshift_lab.components.analysis.categories import Breakdown, breakdowns
-from meanshift_lab.components.analysis.traits import HIGH, KINDS, MIDDLING, SPREAD, contrasts
+from meanshift_lab.components.analysis.traits import HIGH, MIDDLING, MOST_TRAITS, SPREAD, Trait, contrasts
 from meanshift_lab.components.model import (
     RUN,
     Clustering,
@@ -20,9 +20,9 @@ from meanshift_lab.components.words import amount, clipped, count, number, perce
 from meanshift_lab.core.numerics import quantiles
 from meanshift_lab.core.types import Floats
 
-MOST_TRAITS = 3
-_WEAKEST = 0.3
-_WEAKEST_BESIDE_THE_FIRST = 0.5
+MOST_VALUES = 2
+"""Of one column of categories."""
+Weighted = tuple[Floats, Floats]
 
 
 @dataclass(frozen=True)
@@ -35,48 +35,54 @@ class Description:
 
 @cached_on(*RUN)
 def descriptions(request: Request) -> list[Description]:
-    run, found, by_text = (
-        clustering(request).run,
-        contrasts(request.during(0, 0.4)),
-        breakdowns(request.during(0.4, 0.6)),
-    )
-    n_rows, described = np.bincount(run.labels, minlength=len(run.sizes)), []
-    for cluster, strengths in enumerate(found.strengths):
-        request.progress(0.6 + 0.4 * cluster / len(found.strengths))
-        order = np.argsort(-strengths, kind="stable")
-        clustered = order[found.is_clustered[order] & (strengths[order] > 0)][:MOST_TRAITS]
-        least = max(_WEAKEST, _WEAKEST_BESIDE_THE_FIRST * strengths[clustered].max(initial=0))
-        main = [*clustered[:1], *clustered[1:][strengths[clustered[1:]] >= least]]
-        others = order[(~found.is_clustered & found.is_beyond_chance[cluster] & (strengths >= _WEAKEST))[order]]
-        traits, also = (
-            [_trait(request, cluster, found.positions[at], KINDS[found.kinds[cluster, at]]) for at in columns]
-            for columns in (main, others[: MOST_TRAITS - 1])
-        )
-        also = [*[_commoner(each, cluster) for each in by_text if each.is_over[cluster].any()][:MOST_TRAITS], *also]
-        size = count(n_rows[cluster], "row") + (
-            "" if run.weights is None else f" of weight {amount(run.sizes[cluster])}"
-        )
-        nothing = (
-            "no column sets them apart" if len(run.sizes) > 1 else "all in one cluster, with no other to set it against"
-        )
-        described.append(
-            Description(f"{size}: {', '.join(traits) or nothing}.", f"Also: {'; '.join(also)}." * bool(also))
-        )
+    """Of the largest clusters."""
+    n_clusters = len(contrasts(request.during(0, 0.4)).strengths)
+    by_category, described = breakdowns(request.during(0.4, 0.6)), []
+    for cluster in range(n_clusters):
+        request.progress(0.6 + 0.4 * cluster / n_clusters)
+        described.append(Description(_sentence(request, cluster), _also(request, cluster, by_category)))
     return described
 
 
-def _trait(request: Request, cluster: int, position: int, kind: str) -> str:
-    """The cluster's median against that of all the other rows, or whatever else shows the difference."""
+def _sentence(request: Request, cluster: int) -> str:
+    run, found = clustering(request).run, contrasts(request)
+    size = count(np.count_nonzero(run.labels == cluster), "row")
+    size += "" if run.weights is None else f" of weight {amount(run.sizes[cluster])}"
+    if len(run.sizes) == 1:
+        columns = [
+            _column(request, cluster, position) for position in found.positions[found.is_clustered][:MOST_TRAITS]
+        ]
+        return f"{size}, all in one cluster: {', '.join(f'{name} {_bulk(*own)}' for name, own, _ in columns)}."
+    traits = [_trait(request, cluster, trait) for trait in found.traits(cluster)]
+    return f"{size}: {', '.join(traits) or 'no column sets them apart'}."
+
+
+def _also(request: Request, cluster: int, by_category: list[Breakdown]) -> str:
+    marked = [each for each in by_category if each.is_over[cluster].any()]
+    marked.sort(key=lambda each: -np.subtract(*_shares(each, cluster)))
+    parts = [_commoner(each, cluster) for each in marked[:MOST_TRAITS]]
+    parts += [_trait(request, cluster, trait) for trait in contrasts(request).other_traits(cluster)]
+    return f"Also: {'; '.join(parts)}." if parts else ""
+
+
+def _column(request: Request, cluster: int, position: int) -> tuple[str, Weighted, Weighted]:
+    """A column's name, its values in the cluster, and those in all the other rows."""
     source, weights = dataset(request), row_weights(request)
-    name, values = clipped(column_name(source.frame, position)), source.numbers(position)
+    values = source.numbers(position)
     is_known, is_own = np.isfinite(values) & (weights > 0), clustering(request).run.labels == cluster
     own, rest = ((values[rows], weights[rows]) for rows in (is_known & is_own, is_known & ~is_own))
+    return clipped(column_name(source.frame, position)), own, rest
+
+
+def _trait(request: Request, cluster: int, trait: Trait) -> str:
+    """The cluster's median against that of all the other rows, or whatever else shows the difference."""
+    (name, own, rest), kind = _column(request, cluster, trait.position), trait.kind
     if kind == MIDDLING:
         return f"middling {name} ({_bulk(*own)})"
     if kind == SPREAD:
         return f"widely spread {name} ({_bulk(*own)}, against {_bulk(*rest)})"
     means = np.array([np.average(each, weights=masses) for each, masses in (own, rest)])
-    if np.isin(values[is_known], (0, 1)).all():
+    if all(np.isin(values, (0, 1)).all() for values, _ in (own, rest)):
         return f"{name} in {percent(means[0])} (against {percent(means[1])})"
     medians = np.array([quantiles(*own, 0.5), quantiles(*rest, 0.5)])
     # Counts and grades can differ plainly and still have the same median.
@@ -90,9 +96,15 @@ def _bulk(values: Floats, weights: Floats) -> str:
     return low if low == high else f"mostly {low} to {high}"
 
 
+def _shares(breakdown: Breakdown, cluster: int) -> tuple[float, float]:
+    """Of the cluster's most over-represented values: in it, and elsewhere."""
+    values = breakdown.over_represented(cluster)[:MOST_VALUES]
+    return breakdown.shares[cluster, values].sum(), breakdown.elsewhere[cluster, values].sum()
+
+
 def _commoner(breakdown: Breakdown, cluster: int) -> str:
-    values = breakdown.over_represented(cluster)[:2]
-    own, rest = (percent(shares[cluster, values].sum()) for shares in (breakdown.shares, breakdown.elsewhere))
+    values = breakdown.over_represented(cluster)[:MOST_VALUES]
+    own, rest = map(percent, _shares(breakdown, cluster))
     which = " or ".join(f"“{clipped(breakdown.values[value])}”" for value in values)
     return f"{clipped(breakdown.name)} is {which} in {own} (against {rest})"
 

@@ -7,7 +7,7 @@ import numpy as np
 from meanshift_lab import core
 from meanshift_lab.components.model import RUN, Request, cached_on, clustering
 from meanshift_lab.core.numerics import squared_distances
-from meanshift_lab.core.types import Ints
+from meanshift_lab.core.types import Bools, Floats, Ints
 
 BORDERLINE = 0.8
 """The confidence below which a row is borderline."""
@@ -35,7 +35,7 @@ def row_lists(request: Request, cluster: int) -> RowLists:
     off_centre = squared_distances(points, np.median(points, axis=0))
     is_borderline, is_outlying = confidence < BORDERLINE, found.outliers[own] | fit.is_far[own]
 
-    def listed(is_listed: np.ndarray, *keys: np.ndarray) -> Ints:
+    def listed(is_listed: Bools, *keys: Floats) -> Ints:
         order = np.lexsort(keys[::-1])
         return own[order[is_listed[order]]]
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..kde import ScaledKernel
 from ..numerics import Distances, anchor, nearest_of, slices, squared_distance_blocks, squared_lengths
 from ..progress import Progress
-from ..types import Floats, Ints
+from ..types import Bools, Floats, Ints
 
 _MARGIN = 0.3
 """A point is in a row's basin once it is within this share of that row's distance from any other cluster."""
@@ -40,7 +40,7 @@ class Basins:
             climbing, here = climbing[goes_on], here[goes_on]
         return self._labels[closest]
 
-    def _step(self, here: Floats) -> tuple[Ints, Floats, np.ndarray]:
+    def _step(self, here: Floats) -> tuple[Ints, Floats, Bools]:
         """Each point's nearest mark, where it goes next, and whether it has to."""
         squared, bandwidth = self._distances.to(here), self._kernel.bandwidth
         closest = squared.argmin(axis=1)

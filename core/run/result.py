@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..checks import as_points
+from ..checks import as_points, column_names
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Bools, Floats, Ints
 from .prediction import LabelledRows, Membership
@@ -134,7 +134,7 @@ class Run:
         Parameters
         ----------
         points : array_like of shape (m, d)
-            In the units of the run's input.
+            In the units of the run's input. A DataFrame's columns are matched by name, if the run's had names.
         progress : callable, optional
             Called with the fraction done. Raise from it to stop.
 
@@ -178,7 +178,11 @@ class Run:
         return self._labelled_rows.membership(new, labels, part_of(progress, 0.4, 1))
 
     def _as_new_rows(self, points: ArrayLike) -> Floats:
-        new, n_columns = as_points(points), self.points.shape[1]
+        new, n_columns, names = as_points(points), self.points.shape[1], column_names(points)
+        if names and self.columns and names != self.columns:
+            if sorted(names) != sorted(set(self.columns)):
+                raise ValueError(f"The run's columns are {list(self.columns)}, but the new rows have {list(names)}.")
+            new = new.take([names.index(name) for name in self.columns], axis=1)
         if new.shape[1] != n_columns:
             raise ValueError(f"The run's rows have {n_columns} columns, but the new rows have {new.shape[1]}.")
         return new.clip(-_FARTHEST, _FARTHEST)

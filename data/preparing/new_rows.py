@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..column_patterns import Floats
 from ..messages import counted, listed, quoted
@@ -38,7 +39,7 @@ def prepare_like(frame: pd.DataFrame, first: Prepared) -> Prepared:
     values = np.array([_numbers(frame, name) for name in names]).T
     is_gap, is_kept = ~np.isfinite(values), np.ones(len(frame), dtype=bool)
 
-    def leave_out(is_bad: np.ndarray, cause: str) -> None:
+    def leave_out(is_bad: NDArray[np.bool_], cause: str) -> None:
         if n_rows := np.count_nonzero(is_bad & is_kept):
             notes.append(f"{counted(int(n_rows), 'row')} left out for {cause}.")
             is_kept[is_bad] = False

@@ -45,12 +45,12 @@ def test_from_upload_through_naming_saving_and_a_restart_to_a_labelled_second_fi
 
         # Each name is begun before the page has answered the one before.
         boxes(page)[0].click()
-        page.keys(NAMES[0], Keys.TAB, NAMES[1], Keys.TAB, NAMES[2][:3]).keys(NAMES[2][3:], Keys.ENTER)
-        assert names(page) == [*NAMES, "", ""]
+        page.keys(NAMES[0], Keys.TAB, NAMES[1], Keys.TAB, NAMES[2][:3]).keys(NAMES[2][3:])
+        project = shutil.copy(page.download(page.one('#panels [data-export="project"]')), tmp_path)
+        assert names(page.settle()) == [*NAMES, "", ""]
         assert f"1 · {NAMES[1]}: 45" in page.text("#legend")
         assert "Average" not in page.driver.current_url + page.press("Copy link").message
         labelled = page.export("Your table with clusters (CSV)").read_bytes()
-        project = shutil.copy(page.download(page.one('#panels [data-export="project"]')), tmp_path)
 
         assert "restarted" in page.restart().reload().message
         assert names(page.upload(project)) == [*NAMES, "", ""]
@@ -77,6 +77,18 @@ def test_names_outlast_a_reload_a_detour_and_going_back(page, mall):
     assert names(page.choose("sample", "upload"))[0] == "Mine"
     page.driver.back(), page.driver.back(), page.wait(lambda: page.query["sample"] == "upload")
     assert names(page.settle())[0] == "Mine"
+
+
+def test_a_file_dropped_on_the_panel_holds_new_rows_and_one_dropped_elsewhere_is_opened(page):
+    drop = """const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(["x,y\\n0.5,0.25\\n1.5,0.75\\n90.5,1.25\\n"], "few.csv"));
+        document.querySelector(arguments[0]).dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));"""
+    page.open(sample="blobs", size=100, panel="new_rows").js(drop, "#new_rows-holder .hint")
+    page.wait(lambda: page.text("#new-result").startswith("3 rows of few.csv labelled."))
+    assert page.settle().reload().text("#new-result").startswith("3 rows")
+    page.js(drop, "#headline")
+    page.wait(lambda: page.query["sample"] == "upload")
+    assert page.settle().query["panel"] == "clusters"
 
 
 def test_a_project_on_the_command_line_opens_with_labels_that_no_method_gives(browser, request):

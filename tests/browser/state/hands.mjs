@@ -54,6 +54,8 @@ export async function look() {
   };
   const seen = {
     address: location.search,
+    names: state.shown.query.names ?? "",
+    nameBoxes: shown("[data-rename]").map(({ value }) => value),
     message: textOf("#message p"),
     file: all('#sample-select [value="upload"]')[0]?.textContent ?? null,
     feeds: Object.fromEntries(

@@ -1,4 +1,4 @@
-"""What must hold of a page at rest. The address alone says what should be on screen, and the library computes it."""
+"""The rules for a page at rest. The address and the names say what should be on screen; the library computes it."""
 
 import json
 from urllib.parse import parse_qsl, urlsplit
@@ -7,6 +7,7 @@ import numpy as np
 from plotly.io.json import to_json_plotly
 
 from meanshift_lab.components import lessons, page
+from meanshift_lab.components.analysis import cluster_names
 from meanshift_lab.components.lessons.quoted_values import QUOTED_VALUES
 from meanshift_lab.components.model import Request, ServerState, Settings, schema
 from meanshift_lab.components.ui import FACTS
@@ -40,7 +41,9 @@ class Oracle:
         key = request.key(feed.name, feed.fields), request.upload_id
         if key not in self._answers:
             try:
-                self._answers[key] = json.loads(to_json_plotly(feed.render(request)))
+                self._answers[key] = json.loads(
+                    to_json_plotly(feed.render(request.under(request.settings.only(feed.fields))))
+                )
             except ValueError as error:
                 self._answers[key] = str(error)
         return self._answers[key]
@@ -52,7 +55,10 @@ class Oracle:
 def check_one_story(seen, oracle, mark):
     """Every part of the page describes the address's data, settings and step. Gives the step that is on screen."""
     query = query_of(seen["address"])
-    request = oracle.request(query, mark)
+    assert "names" not in query
+    request = oracle.request(query | {"names": seen["names"]}, mark)
+    if seen["nameBoxes"] and seen["feeds"]["descriptions"] is None:
+        assert {at: name for at, name in enumerate(seen["nameBoxes"]) if name} == cluster_names(request)
     values, facts = {}, {}
     for name, failure in seen["feeds"].items():
         if name not in FEEDS or name == "statement" or failure == "Cancelled." or "no longer holds" in (failure or ""):

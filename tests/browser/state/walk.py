@@ -211,6 +211,18 @@ class Walk:
         boxes = [each["value"] for each in self.seen["controls"] if each["name"] == name]
         assert text in boxes or self.seen["message"]
 
+    def name_a_cluster(self):
+        """In the middle of other changes. A name belongs to its data, and outlasts a reload."""
+        self.act(self.gesture('[name="view"][value="explore"]'), self.gesture('[name="panel"][value="clusters"]'))
+        self.check()
+        self.act(self.gesture("[data-rename]", ["Mine", "<b>=x&y", ""]))
+        self.act_at_random(0)
+        self.check(keeps_file=not self.seen["message"])
+        before = self.seen
+        self.page.driver.refresh()
+        self.check(keeps_file=False)
+        assert self.seen["names"] == before["names"] or self.seen["address"] != before["address"]
+
     def cancel(self):
         with mock.patch.object(answers, "PATIENCE", 0):
             fresh = self.gesture(
@@ -329,7 +341,7 @@ class Walk:
         self.page.wait(lambda: self.page.message.replace("The server is back.", "") or self.page.js("return saved"))
         self.check()
         if saved := self.page.js("return saved"):
-            assert bytes(saved) == EXPORTS["csv"].make(self.oracle.request(self.query))
+            assert bytes(saved) == EXPORTS["csv"].make(self.oracle.request(self.query | {"names": self.seen["names"]}))
         else:
             assert "no longer holds" in self.seen["message"]
 
@@ -337,6 +349,7 @@ class Walk:
 MOVES = {
     Walk.change: 56,
     Walk.type_one_value: 5,
+    Walk.name_a_cluster: 3,
     Walk.cancel: 9,
     Walk.upload: 9,
     Walk.leave_the_file_and_return: 3,

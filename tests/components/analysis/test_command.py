@@ -131,4 +131,4 @@ def test_the_report_has_a_picture_of_any_run(query):
 
 def test_equal_rows_have_a_report_too():
     table = data.frame_csv(pd.DataFrame({"x": [2.5] * 12, "y": [1.5] * 12}))
-    assert b"12 rows: all in one cluster" in exports.EXPORTS["report"].make(opening(table))
+    assert b"12 rows, all in one cluster: x 2.5, y 1.5." in exports.EXPORTS["report"].make(opening(table))

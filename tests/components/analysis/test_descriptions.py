@@ -59,6 +59,15 @@ def test_columns_are_ranked_by_the_two_sample_statistic_and_noise_is_left_out():
     assert expected <= contrasts(request).strengths[0, 1] <= expected + 0.05
 
 
+def test_a_sentence_tells_a_cluster_from_its_lookalike_before_it_repeats_itself():
+    random = np.random.default_rng(0)
+    size, shape = np.repeat([0, 0, 9, 9], [150, 100, 40, 30]), np.repeat([0, 20, 0, 20], [150, 100, 40, 30])
+    frame = pd.DataFrame(dict.fromkeys("abcd", size) | {"shape": shape}) + random.normal(size=(320, 5))
+    described = analysis.descriptions(asking(frame, method="kernel", bandwidth="3", scaling="none"))
+    assert "low shape" in described[2].sentence
+    assert "high shape" in described[3].sentence
+
+
 def test_flags_equal_medians_and_rings_are_worded_for_what_they_are():
     often = np.r_[np.tile([0, 0, 0, 0, 9.5], 20), np.tile([0, 0, 0, 9.5, 7], 20)] * np.repeat([0, 1], 100)
     request = asking(two_groups(100, flag=np.repeat([1, 0], 100)), **BY_X | {"columns": "0,1"})
@@ -70,7 +79,7 @@ def test_flags_equal_medians_and_rings_are_worded_for_what_they_are():
 
 
 def test_one_cluster_and_weights():
-    assert analysis.descriptions(mall(bandwidth="900"))[0].sentence.startswith("200 rows: all in one cluster")
+    assert analysis.descriptions(mall(bandwidth="900"))[0].sentence.startswith("200 rows, all in one cluster: Annual")
     times = np.arange(200) % 3
     weighted = analysis.descriptions(mall(FRAME.assign(times=times), weights="5"))
     repeated = analysis.descriptions(mall(FRAME.loc[FRAME.index.repeat(times)]))

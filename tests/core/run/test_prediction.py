@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import make_circles, make_moons
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
@@ -108,6 +109,14 @@ def test_only_rows_unlike_the_others_are_far(n_rows, n_columns):
 def test_a_method_can_bring_its_own_rule():
     run = replace(core.mean_shift([0, 1, 10, 11], bandwidth=1), rule=lambda points: (points[:, 0] > 2) * 1)
     assert run.predict([3]).tolist() == run.membership([3]).labels.tolist() == [1]
+
+
+def test_a_frames_columns_are_matched_by_name():
+    frame = pd.DataFrame(three_blobs(90)[0], columns=["a", "b"])
+    run = core.mean_shift(frame, bandwidth=2)
+    assert (run.predict(frame[["b", "a"]]) == run.labels).all()
+    with pytest.raises(ValueError, match=r"the new rows have \['a', 'c'\]"):
+        run.predict(frame.rename(columns={"b": "c"}))
 
 
 def test_one_row_is_a_model_too():
