@@ -46,7 +46,7 @@ def descriptions(request: Request) -> list[Description]:
 
 def _sentence(request: Request, cluster: int) -> str:
     run, found = clustering(request).run, contrasts(request)
-    size = count(np.count_nonzero(run.labels == cluster), "row")
+    size = count(int((run.labels == cluster).sum()), "row")
     size += "" if run.weights is None else f" of weight {amount(run.sizes[cluster])}"
     if len(run.sizes) == 1:
         columns = [

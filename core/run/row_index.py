@@ -62,17 +62,31 @@ class RowIndex:
 
     def neighbours(self, queries: Floats, listed: Ints, k: int) -> tuple[Ints, Floats]:
         """Up to `k` of the `listed` rows for each query, nearest first, and their squared distances."""
-        rows, k = self._rows.take(listed, axis=0), min(k, len(listed))
+        k, depth = min(k, len(listed)), max(1, int(np.sqrt(len(listed) / k) / 2))
+        rows = self._rows.take(np.resize(listed, -(-len(listed) // depth) * depth), axis=0)
         # Measuring from a row near the queries keeps the digits that tell their neighbours apart.
         distances = Distances(rows, rows[squared_distances(rows, queries[0]).argmin()])
         prepared = distances.prepare(queries)
         found, least = np.empty((len(queries), k), dtype=np.intp), np.empty((len(queries), k))
-        for tile in slices(len(queries), len(rows)):
+        for tile in slices(len(queries), len(rows) // 4):
             squared = distances.rough(prepared[tile])
-            found[tile] = squared.argpartition(k - 1, axis=1)[:, :k]
-            least[tile] = np.take_along_axis(squared, found[tile], 1)
+            squared[:, len(listed) :] = np.inf
+            found[tile], least[tile] = _smallest(squared, k, depth)
         order = least.argsort(axis=1)
         return listed[np.take_along_axis(found, order, 1)], np.take_along_axis(least, order, 1).clip(0)
+
+
+def _smallest(values: Floats, k: int, depth: int) -> tuple[Ints, Floats]:
+    """The columns of each row's `k` smallest values, and those values.
+
+    They lie in the `k` groups of `depth` columns that have the smallest minima. A minimum costs less than a partition.
+    """
+    n_rows, width = values.shape
+    groups = values.reshape(n_rows, depth, -1).min(axis=1).argpartition(k - 1, axis=1)[:, None, :k]
+    columns = (groups + np.arange(0, width, width // depth)[:, None]).reshape(n_rows, -1)
+    candidates = values.take(columns + np.arange(0, values.size, width)[:, None])
+    best = candidates.argpartition(k - 1, axis=1)[:, :k] + np.arange(0, columns.size, columns.shape[1])[:, None]
+    return columns.take(best), candidates.take(best)
 
 
 def _by_code(codes: Ints, count: int) -> list[Ints]:

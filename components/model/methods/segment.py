@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -36,7 +35,9 @@ def _reason(run: core.Run, settings: Settings) -> str:
 
 def _stability(call: Call, run: core.Run, prepared: data.Prepared, progress: Progress) -> Stability:
     if "spatial_bandwidth" in call.options:
-        raise ValueError("Stability reruns on scattered pixels, which have no neighbours. Turn the spatial bandwidth off.")
+        raise ValueError(
+            "Stability reruns on scattered pixels, which have no neighbours. Turn the spatial bandwidth off."
+        )
 
     def cluster(part: Floats, weights: Floats | None) -> Ints:
         anywhere = np.zeros((len(part), 2), dtype=np.intp)
