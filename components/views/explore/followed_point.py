@@ -28,6 +28,8 @@ from meanshift_lab.core.types import Floats, Ints
 
 FIELDS = (*RUN, *AXES, "pinned")
 FARTHEST = 1e100
+AT_THE_MODE = 0.1
+"""As a share of the window's radius."""
 LEAST_SHARE = 0.005
 MOST_COORDINATES = 3
 MOST_DIGITS = 9
@@ -109,12 +111,18 @@ def _climb_of_probe(request: Request) -> Told:
     texts = [_window_text(run.window(step), pull) for step, pull in zip(steps, pulls, strict=True)]
     formulas = [_formula(run.window(step), pull) for step, pull in zip(steps, pulls, strict=True)]
     if climb[0].total_weight:
-        gaps = squared_distances(run.modes, climb[-1].position)
-        where = "at" if gaps.min() <= climb[-1].reach ** 2 else "far from every cluster, and nearest to"
-        texts[-1] = f"after {count(len(climb) - 1, 'step')} it ends {where} the mode of cluster {gaps.argmin()}."
+        texts[-1] = f"after {count(len(climb) - 1, 'step')} it ends {_where(request, climb[-1])}."
     x, y = np.array([placed(view, pull.position, None, min(at, run.n_steps)) for at, pull in enumerate(climb)]).T
     path = [marks.curve(x, y, width=1.5, opacity=0.8), marks.dots(x, y, size=2.5)]
     return [*path, *_marks(run, view, None, steps, pulls)], texts, formulas
+
+
+def _where(request: Request, end: Pull) -> str:
+    """Its cluster is that of the row whose path ends nearest."""
+    run, shown = clustering(request).run, dataset(request).shown
+    cluster = run.labels[shown[squared_distances(run.positions(run.n_steps, shown), end.position).argmin()]]
+    is_there = np.linalg.norm(end.position - run.modes[cluster]) <= AT_THE_MODE * end.reach
+    return f"{'at' if is_there else 'short of'} the mode of cluster {cluster}"
 
 
 def _by_neighbours(request: Request, start: Floats) -> Told:

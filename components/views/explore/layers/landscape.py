@@ -1,6 +1,5 @@
 """The landscape under the points: the density as a field or a surface, the basins of attraction, and the arrows."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +11,7 @@ from meanshift_lab.components.ui import MOST_CLUSTERS, Scene, charts, marks, sta
 from meanshift_lab.core.engine import shifted
 from meanshift_lab.core.kde import ScaledKernel
 from meanshift_lab.core.landscape import hill_on_grid, map_basins
-from meanshift_lab.core.numerics import nearest_of, sample_rows
+from meanshift_lab.core.numerics import sample_rows, squared_lengths
 from meanshift_lab.core.types import Floats, Ints
 
 LAYERS = ("landscape", "contours", "basins", "arrows")
@@ -22,6 +21,8 @@ MARGIN = 3.2
 """The field reaches this many widths of its kernel beyond the points, which is past its lowest contour."""
 FEWEST_NODES, MOST_NODES = 110, 220
 BASIN_NODES = 385
+STRANDING_STEPS = 6
+"""A start that stops among a few stray rows does so within this many steps."""
 ARROWS_ACROSS = 26
 _DRAWN = (*RUN, *AXES)
 
@@ -158,26 +159,24 @@ def _basins(request: Request, steps: Ints, palette: list[str]) -> marks.Mark:
             rules = [partial(fit.assign, step=step) for step in steps.tolist()]
             maps = [map_basins(rule, x, y, rows, rule(rows)) for rule in rules]
         else:
-            maps = [map_basins(basin_rule(request), x, y, rows, found.run.labels[shown])]
+            maps = [map_basins(partial(_basin_of, request), x, y, rows, found.run.labels[shown])]
         codes = [np.where(labels < 0, marks.NO_REGION, np.minimum(labels, MOST_CLUSTERS)) for labels in maps]
         return Download(marks.pack_grids(codes, marks.NO_REGION))
 
     return marks.regions(request.publish(f"basins {steps.tolist()}", _DRAWN, grids), x, y, palette)
 
 
-def basin_rule(request: Request) -> Callable[[Floats], Ints]:
-    """From starts to their clusters. One whose window is empty never moves, and gets -1."""
+def _basin_of(request: Request, starts: Floats) -> Ints:
+    """Each start's cluster, or -1 if a bounded window strands it: when empty, or on a few rows that all move away."""
     run = clustering(request).run
-    window = run.window(0)
-    kernel = window.scaled_kernel if window.kernel else None
-
-    def label_of(starts: Floats) -> Ints:
-        labels = run.predict(starts, progress=lambda _: request.progress(0.0))
-        if kernel and (kernel.shape.bounded or kernel.cut):
-            labels[nearest_of(starts, run.points)[1] > (kernel.reach() * kernel.bandwidth) ** 2] = -1
+    labels, window = run.predict(starts, progress=lambda _: request.progress(0.0)), run.window(0)
+    if not window.kernel or not (window.radius or window.scaled_kernel.shape.bounded):
         return labels
-
-    return label_of
+    reach = window.scaled_kernel.reach() * window.scaled_kernel.bandwidth
+    for _ in range(1 if window.blurring else STRANDING_STEPS):
+        before, starts = starts, shifted(run, 0, starts)
+    has_stopped = squared_lengths(starts - before) < (1e-4 * reach) ** 2
+    return np.where(has_stopped & (squared_lengths(starts - run.modes[labels]) > reach**2), -1, labels)
 
 
 def _arrows(request: Request, steps: Ints) -> marks.Mark:

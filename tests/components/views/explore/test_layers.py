@@ -78,11 +78,13 @@ def test_every_row_lies_in_its_clusters_basin_and_a_probe_ends_at_its_basins_mod
     query = f"sample=blobs&size=300&kernel={kernel}&bandwidth={0.7 * core.KERNELS[kernel].width:.2f}&basins=1"
     run, basin_at = clustering(ask(query)).run, grid_at(ask(query), "regions")
     assert (basin_at(run.points)[0] == run.labels).all()
-    starts = np.random.default_rng(0).uniform([-7, -5], [8, 6], (40, 2))
+    (mark,) = drawn(ask(query), "regions")
+    starts = np.random.default_rng(0).choice(np.arange(90, 295), (60, 2)) / 384
+    starts = np.array([mark["x"][0], mark["y"][0]]) + starts * np.ptp(mark["x"])
     for (x, y), basin in zip(starts, basin_at(starts)[0], strict=True):
         end = followed_point.probe_climb(ask(f"{query}&probe={x}_{y}"))[-1]
         if basin == marks.NO_REGION:
-            assert (end.total_weight, *end.position) == (0, x, y)
+            assert np.linalg.norm(end.position - run.modes, axis=1).min() > end.reach
         else:
             assert np.linalg.norm(end.position - run.modes[basin]) < (0.5 if kernel == "flat" else 0.01)
 
