@@ -27,32 +27,30 @@ from meanshift_lab.core.progress import Progress
 FIRST, OTHER = "first", "other"
 
 
-def request_for(
-    file: Path, project: Path | None, columns: list[str] | None, changes: Mapping[str, str], progress: Progress
+def clustering_request(
+    file: Path, columns: list[str] | None, changes: Mapping[str, str], progress: Progress
 ) -> Request:
-    """With a `project`, `file` holds new rows. A `file` that is itself a project brings its settings."""
     if unknown := [name for name in changes if name not in KEPT]:
         raise ValueError(f"There is no setting “{unknown[0]}”. Choose among {', '.join(KEPT)}.")
-    lab = ServerState(opened={FIRST: analysis.read_upload(project or file)})
-    raw = lab.opened[FIRST].raw
-    query = (
-        project_query(data.read_manifest(raw)["settings"]) if project or data.is_project(raw) else {"sample": UPLOAD}
-    )
-    if project:
-        lab.opened[OTHER] = analysis.read_upload(file)
-        changes = {"other": OTHER} | ({"other_sheet": changes["sheet"]} if "sheet" in changes else {})
-    request = Request(
-        lab, Settings.parse(_changed(query, changes) if not project else {**query, **changes}), FIRST, progress
-    )
+    upload = analysis.read_upload(file)
+    query = {"sample": UPLOAD} | analysis.opens_with(upload.raw)
+    request = Request(ServerState(opened={FIRST: upload}), Settings.parse(_changed(query, changes)), FIRST, progress)
     try:
         frame = table(request).frame
     except data.AmbiguousTable as doubt:
         raise ValueError(f"{doubt.question.text} Add {_answers(doubt.question)}.") from None
-    if missing := [name for name in columns or () if name not in frame.columns]:
+    if not columns:
+        return request
+    if missing := [name for name in columns if name not in frame.columns]:
         raise ValueError(f"There is no column “{missing[0]}”. The table has {', '.join(frame.columns[:20])}.")
-    if columns:
-        changes = {**changes, "columns": ",".join(str(column_position(frame, name)) for name in columns)}
-    return request if project else request.under(Settings.parse(_changed(query, changes)))
+    positions = as_text(tuple(column_position(frame, name) for name in columns))
+    return request.under(Settings.parse(_changed(query, {**changes, "columns": positions})))
+
+
+def labelling_request(file: Path, project: Path, sheet: str | None, progress: Progress) -> Request:
+    lab = ServerState(opened={FIRST: analysis.read_upload(project), OTHER: analysis.read_upload(file)})
+    query = project_query(data.read_manifest(lab.opened[FIRST].raw)["settings"]) | {"other": OTHER}
+    return Request(lab, Settings.parse(query | ({} if sheet is None else {"other_sheet": sheet})), FIRST, progress)
 
 
 def _changed(query: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
@@ -67,13 +65,14 @@ def _answers(question: data.Question) -> str:
 
 def summary(request: Request) -> list[str]:
     """What was read and found, a line at a time."""
-    labels = [f"{cluster} {name}".strip() for cluster, name in _names(request.during(0, 0.7))]
+    found, source, names = clustering(request.during(0, 0.7)), dataset(request), analysis.cluster_names(request)
+    listed = range(min(len(found.run.sizes), analysis.MOST_DESCRIBED))
+    labels = [f"{cluster} {names.get(cluster, '')}".strip() for cluster in listed]
     if request.settings.other:
-        new = analysis.new_rows(request.during(0.4, 1))
+        new = analysis.new_rows(request.during(0.7, 1))
         sizes = np.bincount(new.fit.labels, minlength=len(labels))
         counts = [f"  {label}: {count(size, 'row')}" for label, size in zip(labels, sizes, strict=False)]
         return [new.table.report.summary, *new.table.report.notes, analysis.new_rows_line(new), *counts]
-    found, source = clustering(request), dataset(request)
     lines = [
         source.table.report.summary,
         *(f"{each.text} Taken as the first of {_answers(each)}." for each in source.table.report.questions),
@@ -86,11 +85,6 @@ def summary(request: Request) -> list[str]:
         ),
     ]
     return [line for line in lines if line]
-
-
-def _names(request: Request) -> list[tuple[int, str]]:
-    n_clusters, names = len(clustering(request).run.sizes), analysis.cluster_names(request)
-    return [(cluster, names.get(cluster, "")) for cluster in range(min(n_clusters, analysis.MOST_DESCRIBED))]
 
 
 def content(request: Request, suffix: str) -> bytes:

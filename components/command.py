@@ -91,10 +91,12 @@ def _run(arguments: argparse.Namespace) -> list[str]:
         def progress(fraction: float) -> None:
             bar.update(max(0, min(fraction, 1) - bar.n))
 
-        changes = dict(text.split("=", 1) for text in arguments.set) | (
-            {"confidence": "1"} if arguments.confidence else {}
-        )
-        request = batch.request_for(arguments.file, arguments.project, arguments.column, changes, progress)
+        changes = dict(text.split("=", 1) for text in arguments.set)
+        if arguments.project:
+            request = batch.labelling_request(arguments.file, arguments.project, changes.get("sheet"), progress)
+        else:
+            changes |= {"confidence": "1"} if arguments.confidence else {}
+            request = batch.clustering_request(arguments.file, arguments.column, changes, progress)
         bar.set_description_str("Labelling" if arguments.project else "Clustering")
         lines = batch.summary(request.during(0, 0.7))
         bar.set_description_str("Writing")

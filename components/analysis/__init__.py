@@ -6,7 +6,7 @@ words for the clusters, `rows` judges single rows, `new_rows` labels another fil
 
 from .categories import Breakdown, breakdowns
 from .descriptions import Description, descriptions, distinguishable, reason_of
-from .files import labelled_new_rows, labelled_table, more_columns, project_file, read_upload
+from .files import labelled_new_rows, labelled_table, more_columns, opens_with, project_file, read_upload
 from .names import MOST_CHARACTERS, NAMED, cluster_keys, cluster_names, name_column, saved_names
 from .new_rows import NEW, NewRows, new_rows, new_rows_line
 from .rows import BORDERLINE, RowLists, membership, row_lists

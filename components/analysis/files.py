@@ -20,6 +20,7 @@ from meanshift_lab.components.model import (
     dataset,
     known_labels,
     method_settings,
+    project_query,
     table,
 )
 
@@ -37,6 +38,13 @@ def read_upload(path: Path) -> Upload:
     if len(raw) > data.MAX_BYTES:
         raise ValueError(data.TOO_LARGE)
     return Upload(path.name, raw)
+
+
+def opens_with(raw: bytes) -> dict[str, str]:
+    """The settings that a file brings: a project's own, or the method for a picture."""
+    if data.is_project(raw):
+        return project_query(data.read_manifest(raw)["settings"])
+    return {"method": "segment"} if data.is_picture(raw) else {}
 
 
 def more_columns(request: Request) -> dict[str, Any]:
@@ -64,7 +72,7 @@ def project_file(request: Request) -> bytes:
     """A sample is saved as the table that it gave, since a later release may draw another."""
     source, labels = dataset(request), clustering(request).run.labels
     saved = source.table
-    if request.settings.sample != UPLOAD:
+    if request.settings.sample != UPLOAD and not data.is_picture(saved.raw):
         name = data.safe_file_name(saved.name, ".csv")
         saved = replace(saved, name=name, raw=data.frame_csv(table(request).frame), origin=None)
     return data.project_bytes(saved, source.prepared, labels, names=cluster_names(request), settings=_spelled(request))

@@ -32,6 +32,7 @@ from meanshift_lab.components.model import (
     timeline_steps,
 )
 from meanshift_lab.components.ui import FACTS, Feed, action, attributes, checkbox, hint, menu, when
+from meanshift_lab.components.views.explore.layers import picture
 from meanshift_lab.components.views.explore.panels.trail.compute import variance_frame
 from meanshift_lab.core.checks import as_weights
 from meanshift_lab.core.numerics import column_moments, sample_rows
@@ -47,6 +48,12 @@ class Export:
     suffix: str
     make: Callable[[Request], bytes]
     is_of_new_rows: bool = False
+    is_of_picture: bool = False
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """The attributes that say when the menu offers it."""
+        return when(other="*") if self.is_of_new_rows else when(is_picture="1") if self.is_of_picture else {}
 
 
 def _with_positions(request: Request, leading: dict[str, Any], points: Floats, *more: pd.DataFrame) -> bytes:
@@ -129,6 +136,8 @@ EXPORTS = {
         partial(labelled_new_rows, data.labelled_xlsx),
         is_of_new_rows=True,
     ),
+    "segmented": Export("The segmented picture (PNG)", "-segmented.png", picture.segmented, is_of_picture=True),
+    "mask": Export("Its label mask (16-bit PNG)", "-labels.png", picture.label_mask, is_of_picture=True),
     "project": Export("Save project", data.PROJECT_SUFFIX, project_file),
     "report": Export("Report (HTML)", "-report.html", report_html),
     "modes": Export("Modes and sizes", "-modes.csv", _modes),
@@ -158,8 +167,7 @@ FEEDS = (FEED,)
 
 def layout() -> html.Div:
     tables: list[Any] = [
-        html.Button(export.label, **attributes(data_export=name), **(when(other="*") if export.is_of_new_rows else {}))
-        for name, export in EXPORTS.items()
+        html.Button(export.label, **attributes(data_export=name), **export.shown) for name, export in EXPORTS.items()
     ]
     tables.insert(2, checkbox("confidence", "Add a column of confidence"))
     guarded = hint(APOSTROPHES, **when(has_apostrophes="1"))

@@ -81,7 +81,9 @@ def script_text(request: Request) -> str:
     imports = "import sys\n" * any(line.startswith("path") for line in loading) + "import zlib\n" * bool(names)
     used = {"columns": list(prepared.columns), "scaling": prepared.scaling}
     preparing = _arguments("table.frame", **preparing_options(request) | used)
-    result = f"core.{call.function}({_arguments('prepared.points', 'weights=prepared.weights', **call.options)})"
+    placed = ["pixels=table.pixels[prepared.rows]"] * (call.pixels is not None)
+    arguments = _arguments("prepared.points", "weights=prepared.weights", *placed, **call.options)
+    result = f"core.{call.function}({arguments})"
     more = ", ".join(f'"{name}": {expression}' for name, expression in _more(request).items())
     lines = [
         '"""Repeats a run of Mean-Shift Lab, and writes the table with its clusters.\n',

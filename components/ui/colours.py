@@ -68,9 +68,6 @@ class Colouring:
     palette: list[str]
     legend: list[html.Span]
 
-    def of_cluster(self, cluster: int) -> str:
-        return self.palette[min(cluster, MOST_CLUSTERS)]
-
 
 def _legend(names: list[str], palette: list[str], total: int) -> list[html.Span]:
     entries = [swatch(colour, name) for colour, name in zip(palette, names[:MOST_IN_LEGEND], strict=False)]

@@ -7,24 +7,28 @@ from ..numerics import Distances, anchor, nearest_of, slices, squared_distance_b
 from ..progress import Progress
 from ..types import Bools, Floats, Ints
 
-_MARGIN = 0.3
-"""A point is in a row's basin once it is within this share of that row's distance from any other cluster."""
+_ROW_MARGIN, _END_MARGIN = 0.05, 0.3
+"""A point is in the basin of a row, or of a path's end, once it is within this share of its distance from any other
+cluster. A row may lie beside a border that no row across it reveals, so its margin is narrow."""
 _SETTLED = 1e-4
 """A move below this many bandwidths ends a climb."""
 _MOST_STEPS = 500
 
+Ends = tuple[Floats, Ints]
+"""Where the paths end, and the cluster of each. A flat kernel has many ends in a cluster besides its mode."""
+
 
 class Basins:
-    def __init__(self, places: Floats, masses: Floats, labels: Ints, modes: Floats, kernel: ScaledKernel) -> None:
-        # Every path ends at a mode, which in many columns is far from all the rows.
-        self._marks, self._labels = np.vstack([places, modes]), np.r_[labels, np.arange(len(modes))]
+    def __init__(self, places: Floats, masses: Floats, labels: Ints, ends: Ends, kernel: ScaledKernel) -> None:
+        self._marks, self._labels = np.vstack([places, ends[0]]), np.r_[labels, ends[1]]
         self._kernel, self._centre = kernel, anchor(places)
         self._distances = Distances(self._marks, self._centre, kernel.bandwidth)
-        self._moments = (self._distances.offsets_and_ones * np.r_[masses / masses.max(), np.zeros(len(modes))]).T
+        self._moments = (self._distances.offsets_and_ones * np.r_[masses / masses.max(), np.zeros(len(ends[0]))]).T
         self._squared_radii = np.empty(len(self._marks))
         for block, squared in squared_distance_blocks(self._marks, self._marks):
             np.putmask(squared, self._labels[block, None] == self._labels, np.inf)
-            self._squared_radii[block] = squared.min(axis=1) * _MARGIN**2
+            self._squared_radii[block] = squared.min(axis=1)
+        self._squared_radii *= np.where(np.arange(len(self._marks)) < len(places), _ROW_MARGIN, _END_MARGIN) ** 2
 
     def __call__(self, points: Floats, progress: Progress) -> Ints:
         closest, squared = nearest_of(points, self._marks, lambda _: progress(0.0))

@@ -12,7 +12,7 @@ from ..kde import ScaledKernel
 from ..numerics import centroids, members, squared_lengths, stratified_sample, totals
 from ..progress import Progress, ignore_progress
 from ..types import Bools, Floats, Ints
-from .basins import Basins
+from .basins import Basins, Ends
 from .row_index import RowIndex
 from .state import gather
 
@@ -61,7 +61,7 @@ class LabelledRows:
     """The distinct rows of a run. With a `kernel`, new rows climb its density, if the rows are few enough."""
 
     def __init__(
-        self, points: Floats, weights: Floats | None, labels: Ints, modes: Floats, kernel: ScaledKernel | None
+        self, points: Floats, weights: Floats | None, labels: Ints, ends: Ends, kernel: ScaledKernel | None
     ) -> None:
         state = gather(points, np.ones(len(points)) if weights is None else weights)
         self._places, self._place_of, self._labels = state.places, state.parent, labels[members(state.parent)]
@@ -69,7 +69,7 @@ class LabelledRows:
         self._counts = state.masses / (1 if weights is None else np.median(weights[weights > 0]))
         self._basins = None
         if kernel is not None and len(self._places) <= EXACT_ROWS:
-            self._basins = Basins(self._places, self._counts, self._labels, modes, kernel)
+            self._basins = Basins(self._places, self._counts, self._labels, ends, kernel)
 
     @cached_property
     def _index(self) -> RowIndex:

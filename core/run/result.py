@@ -192,7 +192,8 @@ class Run:
         window = self.windows[-1]
         has_basins = window.kernel and self.converged and not window.blurring and self.frames[-1].absorbed is None
         kernel = window.scaled_kernel if has_basins else None
-        return LabelledRows(self.points, self.weights, self.labels, self.modes, kernel)
+        ends = self.frames[-1].places, self.labels[self.frames[-1].rows()]
+        return LabelledRows(self.points, self.weights, self.labels, ends, kernel)
 
     def positions(self, step: int, rows: ArrayLike | None = None) -> Floats:
         """Where the rows are after some steps.

@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from PIL import Image
 
 from meanshift_lab import core, data
 from meanshift_lab.components import analysis, command, exports
@@ -45,6 +47,17 @@ def test_a_project_labels_new_rows_and_exports_its_own(capsys):
     own = pd.read_csv("own.csv")
     assert core.adjusted_rand(own["cluster"], TRUTH) == 1
     assert own["confidence"].min() > 0.8
+
+
+@pytest.mark.parametrize("more", [[], ["--set", "spatial_bandwidth=4"]])
+def test_a_picture_is_segmented_as_on_the_page(more, capsys):
+    stripes = np.array([[250, 0, 0], [0, 0, 250], [250, 0, 0]], dtype=np.uint8).repeat(10, axis=0)
+    Image.fromarray(np.tile(stripes, (20, 1, 1))).save("flag.png")
+    assert command.main(["flag.png", *more, "--confidence", "-o", "out.csv", "-o", "out.html", "-o", "out.mslab"]) == 0
+    assert "Segment" in capsys.readouterr().out
+    assert command.main(["out.mslab", "-o", "again.csv"]) == 0
+    assert pd.read_csv("again.csv").equals(pd.read_csv("out.csv"))
+    assert pd.read_csv("out.csv")["cluster"].nunique() == 2 + bool(more)
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,9 @@ def test_every_part_of_the_page_shows_saved_labels_until_they_are_set_aside():
         {"columns": "3,4", "clusters": "4", "log": "1", "x": "2"},
         {"columns": "3,4", "method": "kernel", "strokes": "erase_6_25_20,spray_3_120_50", "labels": "1"},
         {"method": "neighbours", "k": "30", "weights": "2", "fill": "1"},
+        {"method": "kmeans", "centres": "5"},
+        {"method": "mixture", "centres": "4", "start": "2"},
+        {"method": "clues"},
         {"sample": "iris"},
         {"sample": "blobs", "size": "120", "seed": "3"},
     ],
@@ -73,6 +76,10 @@ def test_saving_and_opening_gives_the_same_run(query, tmp_path, monkeypatch):
     assert clustering(again).method is clustering(first).method
     assert clustering(again).run.labels.tolist() == clustering(first).run.labels.tolist()
     assert analysis.cluster_names(again) == {1: "Second"}
+    assert (
+        clustering(again).result.predict(dataset(again).prepared.points).tolist()
+        == clustering(first).run.labels.tolist()
+    )
     assert again.settings.x == first.settings.x
     assert "sample" in query or data.read_project(saved).raw == raw
     assert analysis.project_file(again) == saved
