@@ -11,7 +11,7 @@ import orjson
 from werkzeug.exceptions import Gone, NotFound
 
 from meanshift_lab import data
-from meanshift_lab.components.analysis import NAMED
+from meanshift_lab.components.analysis import NAMED, opens_with
 from meanshift_lab.components.answers import Answers
 from meanshift_lab.components.model import (
     Download,
@@ -21,7 +21,6 @@ from meanshift_lab.components.model import (
     clustering,
     dataset,
     new_id,
-    project_query,
 )
 from meanshift_lab.components.ui import Feed, Message, palette_of
 from meanshift_lab.components.words import cell_text, clipped
@@ -38,10 +37,8 @@ def mark_of(upload: Upload) -> str:
 def _described(upload_id: str, upload: Upload) -> dict[str, Any]:
     """A file as the browser knows it. A project brings its settings; a damaged one is refused by the first feed."""
     file: dict[str, Any] = {"id": upload_id, "mark": mark_of(upload)}
-    if data.is_picture(upload.raw):
-        file["opensWith"] = {"method": "segment"}
     with suppress(ValueError):
-        file |= {"opensWith": project_query(data.read_manifest(upload.raw)["settings"]), "isProject": True}
+        file |= {"opensWith": opens_with(upload.raw), "isProject": data.is_project(upload.raw)}
     return file
 
 
