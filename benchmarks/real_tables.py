@@ -36,8 +36,6 @@ DEVELOPMENT: dict[str, Callable[[], pd.DataFrame]] = {
     "computers": partial(from_r, "Ecdat", "Computers", "price speed hd ram screen"),
     "electricity": partial(from_r, "fpp2", "elecdemand", "Demand Temperature"),
     "emissions": partial(from_r, "robustbase", "NOxEmissions", "LNOx LNOxEm sqrtWS"),
-}
-HELD_OUT: dict[str, Callable[[], pd.DataFrame]] = {
     "wages": partial(from_r, "AER", "CPS1988", "wage education experience"),
     "ice core": partial(from_r, "DAAG", "edcT", "Age dT"),
     "flights": partial(from_r, "openintro", "nycflights", "dep_delay arr_delay air_time distance"),
@@ -46,6 +44,18 @@ HELD_OUT: dict[str, Callable[[], pd.DataFrame]] = {
     "rain": partial(from_r, "crch", "RainIbk", " ".join(["rain", *(f"rainfc.{i}" for i in range(1, 12))])),
     "astronaut": partial(picture, "astronaut"),
     "cat": partial(picture, "chelsea"),
+}
+HELD_OUT: dict[str, Callable[[], pd.DataFrame]] = {
+    "earnings": partial(from_r, "AER", "CPSSW8", "earnings age education"),
+    "doctors": partial(from_r, "Ecdat", "DoctorContacts", "mdu lc lpi fmde ndisease linc age"),
+    "housing": partial(from_r, "ggplot2", "txhousing", "sales volume median listings inventory"),
+    "cards": partial(from_r, "ISLR", "Default", "balance income"),
+    "loans": partial(
+        from_r, "openintro", "loans_full_schema", "annual_income debt_to_income loan_amount interest_rate"
+    ),
+    "households": partial(from_r, "Ecdat", "VietNamI", "pharvis lnhhexp age educ illness illdays"),
+    "tissue": partial(picture, "immunohistochemistry"),
+    "rocket": partial(picture, "rocket"),
 }
 
 

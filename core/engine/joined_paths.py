@@ -1,7 +1,8 @@
-"""Paths over fixed data, where a step depends only on where it starts: a point that nears a finished path follows it.
+"""Paths over fixed data, where a step depends only on where it starts: a point that nears another's path follows it.
 
-Points climb in waves of growing size, so that most of them find a finished path within a step or two. The steps that
-were computed make a forest, which `replay` then plays for all points at once.
+A first wave of points finds the modes and the ridges, so that most of the others reach a finished path within a step or
+two. The steps that were computed make a forest, which `replay` then plays for all points at once. Lengths are in window
+widths: the standard deviation of a Gaussian that smooths as much as the window.
 """
 
 from dataclasses import dataclass
@@ -11,15 +12,21 @@ import numpy as np
 from ..numerics import adjusted_rand_of_codes, compact, nearest_of, seeded, squared_lengths
 from ..progress import MOST_WORK, Work
 from ..run import StepState
-from ..types import Floats, Ints
+from ..types import Bools, Floats, Ints
 from .landmarks import Landmarks
 from .merge_modes import find_leaders
 from .rules import EARLY_STEPS, LONG_STEP_LIMIT, SETTLED, STUDIED_ROWS, Rule
+from .tracks import Tracks
 
-FIRST_WAVE = 128
-_GROWTH = 6
-_STRIDE = 0.1
-"""How far a straight path is continued without a new sum, in window widths."""
+SMALLEST_WAVE, _FIRST_WAVE = 128, 512
+_MOST_LANDMARKS = 10_000
+"""In places whose paths give them. More would take longer to search than they save."""
+_GROWTH = 8
+_NEAREST = 0.25
+_FARTHEST = 0.4
+"""In bandwidths. It bounds the radius for joining a finished path, in a table where single paths can be made out."""
+_FINE = 0.1
+"""Paths that climb together meet within this, and a straight path is continued this far without a new sum."""
 _STRAIGHT = 0.98
 """The cosine between two steps that count as straight."""
 _MOST_SKIPPED = 30
@@ -64,6 +71,8 @@ class JoinedPaths:
         self._start, self._rule, self._work = start, rule, work
         self._parts: list[Forest] = []
         self._n_steps = 0
+        self._width = 0.0
+        """Of a typical window."""
         self.first = np.full(len(start.places), -1)
         """The first step of each place."""
         self.following: Following | None = None
@@ -74,7 +83,8 @@ class JoinedPaths:
         # Heavy places go early, since an error costs most there. The order of the places leaves no trace of the rows'.
         masses = self._start.masses
         order = np.argsort(-masses / masses.max() / seeded().exponential(size=len(masses)))
-        done, size, landmarks, work = 0, FIRST_WAVE, None, self._work
+        done, landmarks, work = 0, None, self._work
+        size = _FIRST_WAVE if self._start.places.size < 2_000_000 else SMALLEST_WAVE
         self._rule.attract_to(self._start.places, masses)
         while True:
             wave, before = order[done : done + size], work.spent
@@ -85,22 +95,32 @@ class JoinedPaths:
             work_a_place = (work.spent - before + 1) / len(wave)
             forest, rest = self._forest(), len(order) - done
             clusters = self._clusters(forest)
-            if landmarks is None and self._rule.is_smooth:
-                # The first wave has found the modes and the ridges. Later points only have to reach those.
-                self._rule.attract_to(self._start.places, masses, roughly=True)
-            if (widths := self._rule.widths(forest.windows)).any():
-                moves = forest.moves
-                stride = float(np.median(moves[self.first[order[:FIRST_WAVE]]]))
-                landmarks = Landmarks(forest.starts, moves, widths, clusters, stride, self._rule.origin, work)
-            size = rest if rest < 2 * _GROWTH * size else _GROWTH * size
+            if done <= _MOST_LANDMARKS:
+                landmarks = self._landmarks(forest, clusters)
+            if done == len(wave):
+                self._rule.roughen()
+                work_a_place /= _GROWTH  # the first wave had no finished paths to join
             if rest * work_a_place <= MOST_WORK / 2:
+                size = rest
                 continue
-            size = min(size, max(FIRST_WAVE, int((MOST_WORK - work.spent) / work_a_place)))
+            size = min(_GROWTH * size, max(SMALLEST_WAVE, int((MOST_WORK - work.spent) / work_a_place)))
             if done > len(wave):
                 trial, reach = self._try_following(order[: done - len(wave)], wave, clusters)
                 if trial.agreement >= _AGREED or work.spent + size * work_a_place > MOST_WORK or size < len(wave):
                     self.following = trial
                     return self._follow(order[:done], order[done:], reach, landmarks)
+
+    def _landmarks(self, forest: Forest, clusters: Ints) -> Landmarks | None:
+        """The more rows a window holds, the less its step depends on where exactly it is, and the wider its radius."""
+        rule, masses = self._rule, self._start.masses
+        n_rows = (forest.windows if rule.window.k is None else rule.window.k) / masses.mean()
+        # An edge makes a step jump with each row that crosses it, so it takes many more rows to be as steady.
+        radii = np.maximum(np.sqrt(n_rows / (25 if rule.is_smooth else 800)), _NEAREST) * rule.widths(forest.windows)
+        farthest = (
+            _FARTHEST * np.clip(np.sqrt(len(masses) / (2 * STUDIED_ROWS)), 1, 2.5 if rule.is_smooth else 1) * rule.scale
+        )
+        radii = np.minimum(radii, farthest) + forest.moves / 2
+        return Landmarks(forest.starts, radii, clusters, rule.origin, self._work) if radii.any() else None
 
     def _try_following(self, guides: Ints, wave: Ints, clusters: Ints) -> tuple[Following, float]:
         """How well a wave would have done by following the earlier ones, and the farthest that it would have gone."""
@@ -119,39 +139,55 @@ class JoinedPaths:
         self._climb(rest[farthest[squared[farthest] > reach]], landmarks)
 
     def _climb(self, wave: Ints, landmarks: Landmarks | None) -> None:
-        """Move some places until each has joined a finished path or come to rest."""
-        rule, here = self._rule, self._start.places[wave]
+        """Move some places until each has joined another's path or come to rest."""
+        here, paths, tracks = self._start.places[wave], np.arange(len(wave)), None
         exact_steps = EARLY_STEPS if len(self.first) <= STUDIED_ROWS else 0
         # Each point's next step is written to `links[slots]`.
         links, slots, earlier = self.first, wave, np.zeros(here.shape)
         for age in range(LONG_STEP_LIMIT):
-            if landmarks is not None and age >= exact_steps:
+            may_join = age >= exact_steps
+            if landmarks and may_join:
                 joined = landmarks.joined_by(here)
                 is_free = joined < 0
                 links[slots[~is_free]] = joined[~is_free]
-                here, slots, earlier = here[is_free], slots[is_free], earlier[is_free]
+                here, slots, earlier, paths = here[is_free], slots[is_free], earlier[is_free], paths[is_free]
             if not len(here):
                 return
-            links[slots] = self._n_steps + np.arange(len(here))
-            targets, windows = rule.pull(here, EARLY_STEPS + age)
-            shifts = targets - here
-            moves = np.sqrt(squared_lengths(shifts))
-            is_moving = ~rule.is_at_rest(moves, windows, EARLY_STEPS)
-            part, ends = Forest(here, targets, windows, np.arange(1, len(here) + 1)), np.arange(len(here))
-            if rule.is_smooth and age >= max(exact_steps, 1):
-                counts, ratios, arrives = _straight_ahead(shifts, earlier, is_moving, rule.widths(windows))
-                if counts.any():
-                    part, ends = _continued(part, counts, ratios), (counts + 1).cumsum() - 1
-                    links[slots] = self._n_steps + ends - counts
-                    shifts[counts > 0] = 0
-                    is_moving &= ~arrives
+            if self._width and may_join:
+                tracks = tracks or Tracks(len(wave), _FINE * self._width, self._rule.origin)
+                meeting = tracks.meet(paths, here)
+                here, earlier, paths = here[meeting.goes_on], earlier[meeting.goes_on], paths[meeting.goes_on]
+            part, begins, ends, shifts = self._step(here, earlier if may_join and age else None)
+            steps = self._n_steps + begins
+            links[slots] = tracks.leave(meeting, paths, here, steps) if tracks else steps
             links = part.onward
-            links[ends] = ends
             links += self._n_steps
             self._parts.append(part)
             self._n_steps += len(links)
-            slots = ends[is_moving]
-            here, earlier = part.targets[slots], shifts[is_moving]
+            slots = ends[is_moving := ends >= 0]
+            here, earlier, paths = part.targets[slots], shifts[is_moving], paths[is_moving]
+
+    def _step(self, here: Floats, earlier: Floats | None) -> tuple[Forest, Ints, Ints, Floats]:
+        """A step from each place, or several if it is in line with the `earlier` one.
+
+        With the steps come each place's first, its last or -1 if it has come to rest, and its shift if that was alone.
+        """
+        rule = self._rule
+        targets, windows = rule.pull(here, EARLY_STEPS)
+        self._width = self._width or float(np.median(rule.widths(windows)))
+        shifts = targets - here
+        is_moving = ~rule.is_at_rest(np.sqrt(squared_lengths(shifts)), windows, EARLY_STEPS)
+        begins = ends = np.arange(len(here))
+        part = Forest(here, targets, windows, begins + 1)
+        if rule.is_smooth and earlier is not None:
+            counts, ratios, arrives = _straight_ahead(shifts, earlier, is_moving, rule.widths(windows))
+            if counts.any():
+                part, ends = _continued(part, counts, ratios), (counts + 1).cumsum() - 1
+                begins = ends - counts
+                shifts[counts > 0] = 0
+                is_moving &= ~arrives
+        part.onward[ends] = ends
+        return part, begins, np.where(is_moving, ends, -1), shifts
 
     def _forest(self) -> Forest:
         self._parts = [Forest(*map(np.concatenate, zip(*(vars(part).values() for part in self._parts), strict=True)))]
@@ -166,9 +202,7 @@ class JoinedPaths:
         return compact(leaders)[ends.searchsorted(last)]
 
 
-def _straight_ahead(
-    shifts: Floats, earlier: Floats, is_moving: np.ndarray, widths: Floats
-) -> tuple[Ints, Floats, np.ndarray]:
+def _straight_ahead(shifts: Floats, earlier: Floats, is_moving: Bools, widths: Floats) -> tuple[Ints, Floats, Bools]:
     """Where two short steps are in line, the next ones shrink by the same ratio (as in Aitken's extrapolation).
 
     How many steps that foretells, the ratio, and whether the path is then as good as at its mode.
@@ -178,7 +212,7 @@ def _straight_ahead(
     along = np.einsum("ij,ij->i", shifts, earlier) / before
     ratios = (along / before).clip(0.01, 1 - 1e-9)
     to_rest = np.ceil(np.log(SETTLED / 10 / moves) / np.log(ratios)).clip(0)
-    counts = np.minimum(np.minimum(_STRIDE // moves, to_rest), _MOST_SKIPPED)
+    counts = np.minimum(np.minimum(_FINE // moves, to_rest), _MOST_SKIPPED)
     arrives = (counts == to_rest) & (moves * ratios < 10 * SETTLED * (1 - ratios))
     # Short of the mode, a slower drift takes over once the steps have shrunk about tenfold.
     counts = np.where(arrives, counts, np.minimum(counts, -2.3 // np.log(ratios)))

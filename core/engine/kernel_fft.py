@@ -4,7 +4,6 @@ The sources are spread on the nodes of a lattice, convolved with the kernel by F
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 
@@ -93,6 +92,8 @@ class Lattice:
         self._axes = [Axis.around(column, reach, fewest) for column in self._scaled(self._sources)]
         self._shape = tuple(axis.size for axis in self._axes)
         self.n_nodes = math.prod(self._shape)
+        self._offsets = reduce(lambda low, size: (low[:, None] * size + [0, 1]).ravel(), self._shape, np.zeros(1, int))
+        """Of each corner of a cell from its lowest."""
 
     def _work_a_point(self) -> float:
         return 3 * 2 ** len(self._axes) * (len(self._axes) + 2)
@@ -117,17 +118,11 @@ class Lattice:
             corner = corner * axis.size + nodes
         return corner * is_on, coordinates, is_on, is_readable & is_on
 
-    def _corners(self, coordinates: Floats) -> Iterator[tuple[int, Floats]]:
-        """For each corner of a cell, its offset from the lowest and each point's share of it."""
-        corners: list[tuple[int, Floats | None]] = [(0, None)]
-        for size, upper in zip(self._shape, coordinates - np.floor(coordinates), strict=True):
-            sides = list(enumerate((1 - upper, upper)))
-            corners = [
-                (offset * size + step, side if share is None else share * side)
-                for offset, share in corners
-                for step, side in sides
-            ]
-        return ((offset, share) for offset, share in corners if share is not None)
+    def _shares(self, coordinates: Floats) -> Floats:
+        """For each corner of a cell, each point's share of it."""
+        upper = coordinates - np.floor(coordinates)
+        sides = np.stack([1 - upper, upper], axis=1)
+        return reduce(lambda shares, side: (shares[:, None] * side).reshape(-1, side.shape[1]), sides)
 
     def fill(self, work: Work) -> None:
         """The channels are the weighted sum of each coordinate, the total weight, and the sum of squared masses."""
@@ -139,7 +134,7 @@ class Lattice:
             corner, coordinates, is_on, _ = self._locate(self._sources[start : start + size])
             masses = self._masses[start : start + size] * is_on / self._scale
             moments = [*(coordinates * masses), masses, masses * masses]
-            for offset, share in self._corners(coordinates):
+            for offset, share in zip(self._offsets, self._shares(coordinates), strict=True):
                 for channel, moment in zip(self._channels, moments, strict=False):
                     np.add.at(channel[offset:], corner, share * moment)
                 work.spend(len(corner) * self._work_a_point() / 2**n_columns)
@@ -172,14 +167,11 @@ class Lattice:
         targets, support = np.empty(queries.shape, order="F"), np.empty(len(queries))
         trusted = np.empty(len(queries), dtype=bool)
         n_columns = len(self._axes)
-        for start in range(0, len(queries), _CHUNK):
-            part = slice(start, start + _CHUNK)
+        for start in range(0, len(queries), size := _CHUNK >> n_columns - 1):
+            part = slice(start, start + size)
             corner, coordinates, _, is_readable = self._locate(queries[part])
-            sums = np.zeros((len(self._channels), len(corner)))
-            for offset, share in self._corners(coordinates):
-                values = self._channels.take(corner + offset, axis=1)
-                values *= share
-                sums += values
+            values = self._channels.take(corner + self._offsets[:, None], axis=1)
+            sums = np.einsum("ijk,jk->ik", values, self._shares(coordinates))
             total = np.maximum(sums[n_columns], self._faintest or 1.0)
             shifts = (sums[:n_columns] / total - coordinates) * self._spacing
             targets[part], support[part] = (queries[part].T + shifts).T, total * self._scale
@@ -198,7 +190,7 @@ def lattice_for(
     direct_work = count**2 * (0.5 if blurring else 3)
     if can_join:
         # For a kernel with an edge the lattice may prove useless, below, so less is staked on it.
-        direct_work = min(direct_work, 2e7 + count * (1_000 if kernel.has_edge else 8_000))
+        direct_work = min(direct_work, 2e7 + count * (1_000 if kernel.has_edge else 3_000))
     has_long_tails = kernel.reach() > 10 * kernel.shape.width
     if n_columns > FEW_COLUMNS or has_long_tails or direct_work < 500_000 or not masses.any():
         return None

@@ -17,7 +17,7 @@ def neighbour_centres(
     With `leave_out`, one unit of the mass at the query's own place is the query itself.
     """
     targets, reaches = queries.copy(), np.zeros(len(queries))
-    if not len(sources):
+    if not len(sources) or not len(queries):
         return targets, reaches
     enough = places_needed(masses, k + leave_out)
     n_columns = queries.shape[1]

@@ -1,44 +1,28 @@
-"""Places on finished paths, each with the radius within which a later point may join its path.
-
-Lengths are in window widths: the standard deviation of a Gaussian that smooths as much as the window.
-"""
+"""Places on finished paths, each with the radius within which a later point may join its path."""
 
 import numpy as np
 
-from ..kde import KERNELS
 from ..numerics import Leaves, Tiles, cell_codes, members, pair_work, squared_lengths
 from ..progress import Work
 from ..types import Floats, Ints
 
-_NEAR, _FAR = 0.2, 0.35
-"""The radius is `_NEAR` plus the length of the landmark's own step, up to `_FAR`."""
-_MARGIN = 0.2
-"""It is at most this share of the distance to a landmark of another cluster, if one is within a width."""
-_FEW = 3_000
-"""So few landmarks can all be compared with each other."""
+_MARGIN = 0.3
+"""A radius is at most this share of the distance to a landmark of another cluster."""
 
 
 class Landmarks:
-    def __init__(
-        self, places: Floats, moves: Floats, widths: Floats, clusters: Ints, stride: float, origin: Floats, work: Work
-    ) -> None:
-        """Each of `places` has the length of its step, the width of its window and the cluster that it leads to.
-
-        `stride` is the length of a typical first step. If that exceeds a width, points soon forget where they began,
-        so they may join from as far as the radius of a flat window.
-        """
-        self._unit, self._work = float(widths.max()), work
+    def __init__(self, places: Floats, radii: Floats, clusters: Ints, origin: Floats, work: Work) -> None:
+        """Each of `places` has its radius away from any border, and the cluster that it leads to."""
+        radii = np.minimum(radii, np.quantile(radii[radii > 0], 0.95))  # the widest sets the cost of every search
+        self._unit, self._work = float(radii.max()), work
         # Along a slow stretch of a path, one landmark in each cell is enough.
-        self._kept = members(cell_codes(places, _NEAR * self._unit, origin=origin, within=clusters))
-        self._places, widths = places[self._kept], widths[self._kept] / self._unit
-        radii, reach = np.minimum(_NEAR * widths + moves[self._kept] / self._unit, _FAR * widths), 1.0
-        if len(radii) <= _FEW and stride > self._unit:
-            radii = KERNELS["flat"].width * widths
-            reach = radii.max() / _MARGIN
-        self._leaves = Leaves(self._places, self._unit, reach)
+        side = np.median(radii[radii > 0]) / 2
+        self._kept = members(cell_codes(places, side, origin=origin, within=clusters))
+        self._places = places[self._kept]
+        self._leaves = Leaves(self._places, self._unit, reach=2)
         gaps = np.sqrt(self._nearest(self._places, clusters[self._kept].astype(np.int32))[1].clip(0))
-        self._radii = self._unit * np.where(gaps > reach, radii, np.minimum(radii, _MARGIN * gaps))
-        self._leaves = Leaves(self._places, self._unit, radii.max())
+        self._radii = np.minimum(radii[self._kept], _MARGIN * gaps * self._unit)
+        self._leaves = Leaves(self._places, self._unit, max(self._radii.max() / self._unit, _MARGIN))
 
     def joined_by(self, points: Floats) -> Ints:
         """The place that each point joins, or -1."""

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from ..kde import KERNELS
-from ..numerics import float_slack, lower_quantiles
+from ..numerics import cell_codes, float_slack, lower_quantiles
 from ..progress import Work
 from ..run import StepState, Window, gather, merge_cells
 from ..types import Bools, Floats
@@ -26,7 +26,7 @@ STUDIED_ROWS = 5_000
 """Up to this many distinct rows, no sources are pooled and every point takes the early steps itself."""
 _FINE_CELL, _ROUGH_CELL = 0.2, 0.6
 """The sides of the cells in which sources are pooled, in window widths. An edge needs half the finer one."""
-_NEGLIGIBLE = 3e-4
+_NEGLIGIBLE = 1e-3
 """In a fast run on fixed data, a source that weighs less than this share of a typical row may be left out."""
 _COARSE = 0.03
 """The side of the cells in which 100,000 places or more are merged, in bandwidths."""
@@ -42,8 +42,11 @@ class Rule(Protocol):
     is_smooth: bool
     """Whether a step changes gradually with its start."""
 
-    def attract_to(self, sources: Floats, masses: Floats, roughly: bool = False) -> None:
-        """Set what attracts the points from now on. A smooth rule may be asked to sum it `roughly`."""
+    def attract_to(self, sources: Floats, masses: Floats) -> None:
+        """Set what attracts the points from now on."""
+
+    def roughen(self) -> None:
+        """Allow rougher steps from now on, since the points have only to reach a path that is known."""
 
     def widths(self, windows: Floats) -> Floats:
         """For each window, the standard deviation of a Gaussian that smooths about as much."""
@@ -79,11 +82,21 @@ class KernelRule:
             slack = float_slack(places) + (0.0 if exact else 1e-5 * kernel.bandwidth)
             self._kernel = replace(kernel, bandwidth=kernel.bandwidth + slack)
 
-    def attract_to(self, sources: Floats, masses: Floats, roughly: bool = False) -> None:
+    def attract_to(self, sources: Floats, masses: Floats) -> None:
         self._sources, self._masses = sources, masses
-        side = _ROUGH_CELL if roughly else _FINE_CELL if self.is_smooth else _FINE_CELL / 2
-        self._cell = side * self._width
+        self._cell = _FINE_CELL if self.is_smooth else _FINE_CELL / 2
         self._sums: dict[bool, DirectSums] = {}
+
+    def roughen(self) -> None:
+        if self.is_smooth and self._is_worth_pooling(_ROUGH_CELL):
+            self._cell, self._sums = _ROUGH_CELL, {}
+
+    def _is_worth_pooling(self, cell: float) -> bool:
+        """Whether a fair share of the sources have company in their cells. Sources that are near in order tell."""
+        if self.is_exact or len(self._sources) <= STUDIED_ROWS:
+            return False
+        some = self._sources[max(0, len(self._sources) // 2 - 4 * STUDIED_ROWS) :][: 8 * STUDIED_ROWS]
+        return bool(cell_codes(some, cell * self._width, origin=self.origin).max() < 0.9 * len(some))
 
     def widths(self, windows: Floats) -> Floats:
         return np.full(len(windows), self._width)
@@ -99,8 +112,8 @@ class KernelRule:
             if not (self.is_exact or self.window.blurring or kernel.shape.bounded) and masses.any():
                 faintest = _NEGLIGIBLE * np.median(masses[masses > 0]) / (masses / masses.sum() @ masses)
                 reach = min(reach, kernel.shape.reach(max(faintest, 1e-300)))
-            if not self.is_exact and len(sources) > STUDIED_ROWS:
-                pooled = merge_cells(sources, masses, self._cell, self.origin)
+            if self._is_worth_pooling(self._cell):
+                pooled = merge_cells(sources, masses, self._cell * self._width, self.origin)
                 sources, masses = pooled.places, pooled.masses
             self._sums[precise] = DirectSums(sources, masses, kernel, reach, precise, self._work)
         return self._sums[precise]
@@ -133,8 +146,8 @@ class FastKernelRule(KernelRule):
         self._can_join, self._coarsening = can_join, 1.0
         self.lattice: Lattice | None = None
 
-    def attract_to(self, sources: Floats, masses: Floats, roughly: bool = False) -> None:
-        super().attract_to(sources, masses, roughly)
+    def attract_to(self, sources: Floats, masses: Floats) -> None:
+        super().attract_to(sources, masses)
         blurring = self.window.blurring
         self.lattice = lattice_for(sources, masses, self._kernel, self.origin, blurring, self._can_join, self._work)
 
@@ -175,11 +188,14 @@ class NeighbourRule:
         self.scale = 0.0
         self._rounding = float_slack(places)
 
-    def attract_to(self, sources: Floats, masses: Floats, roughly: bool = False) -> None:
+    def attract_to(self, sources: Floats, masses: Floats) -> None:
         self._sources, self._masses = sources[masses > 0], masses[masses > 0]
         if len(self._sources) > 1 and not (self._sources[1:, 0] > self._sources[:-1, 0]).all():
             state = gather(self._sources, self._masses)
             self._sources, self._masses = state.places, state.masses
+
+    def roughen(self) -> None:
+        """Neighbours are always exact."""
 
     def widths(self, windows: Floats) -> Floats:
         return np.minimum(windows, self.scale) / KERNELS["flat"].width

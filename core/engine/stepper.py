@@ -60,7 +60,11 @@ class Stepper:
         status = absorb(targets, self.status, self._sinks)
         self._has_absorbed = bool(self._sinks) and bool((status != self.status).any())
         self.status = status
-        merged = self._merge(targets, state.masses)
+        # Late steps are short and many, so an approximate run merges only after some of them.
+        is_due = rule.is_exact or bool(self._sinks) or self._crystallise or self.step < 30 or self.step % 8 == 0
+        merged = (
+            self._merge(targets, state.masses) if is_due else StepState(targets, state.masses, np.arange(len(targets)))
+        )
         if self._has_absorbed:
             self.is_settled = False
             self._is_resting[:] = False

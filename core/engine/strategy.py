@@ -10,7 +10,7 @@ from ..progress import MOST_WORK, Progress, Work, part_of
 from ..run import POOLED_POINTS, Run, StepState, describe_pooling, extend, gather, gather_if_few
 from ..types import Floats
 from .iterate import Task, run_to_convergence
-from .joined_paths import FIRST_WAVE, Following, JoinedPaths
+from .joined_paths import SMALLEST_WAVE, Following, JoinedPaths
 from .knn_step import work_a_query
 from .replay import Replay
 from .rules import EARLY_STEPS, FastKernelRule, KernelRule, NeighbourRule, Rule
@@ -42,7 +42,7 @@ def run_as_size_allows(points: Floats, masses: Floats, task: Task, progress: Pro
             return run_to_convergence(points, masses, task, stepper, work, IN_STEP)
     # At worst, the first wave meets every row at every step. Neighbours cost more, since they have to be sorted.
     work_a_pair = pair_work(points.shape[1]) + (0 if window.k is None else 20)
-    if can_join and FIRST_WAVE * _PASSES * len(points) * work_a_pair <= MOST_WORK:
+    if can_join and SMALLEST_WAVE * _PASSES * len(points) * work_a_pair <= MOST_WORK:
         return _on_joined_paths(points, masses, task, work)
     return _on_pooled_rows(points, masses, task, part_of(progress, work.fraction * 0.8, 1))
 

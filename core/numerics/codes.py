@@ -47,10 +47,7 @@ def cell_codes(
     The grid moves with `origin`. Each `turn` shifts it, so that no cell wall keeps close points apart for long. The
     shift is irrational, so that rounded data do not lie on the walls.
     """
-    cells = np.divide(positions.T, side, order="C")
-    # Subtracting a far origin itself would round away the digits of points near 0.
-    cells += (turn + 1) * GOLDEN % 1 - (0 if origin is None else origin[:, None] / side % 1)
-    np.floor(cells, out=cells)
+    cells = _cells(positions, side, origin, turn)
     if within is not None:
         cells = np.vstack([cells, within])
     if len(cells) <= 3 and len(positions) > 500:
@@ -59,12 +56,28 @@ def cell_codes(
         if np.log(shape).sum() <= np.log(_SPARSEST * len(positions)):
             cells -= low
             return compact((np.cumprod([1, *shape[:-1]]) @ cells).astype(np.intp))
-    # A hash of the coordinates' bits numbers the cells, however far apart they are.
+    return _rank_by_sorting(_hash(cells))
+
+
+def cell_keys(positions: Floats, side: float) -> NDArray[np.uint64]:
+    """A hash of each position's cell, which is the same in every call."""
+    return _hash(_cells(positions, side, None, 0))
+
+
+def _cells(positions: Floats, side: float, origin: Floats | None, turn: int) -> Floats:
+    cells = np.divide(positions.T, side, order="C")
+    # Subtracting a far origin itself would round away the digits of points near 0.
+    cells += (turn + 1) * GOLDEN % 1 - (0 if origin is None else origin[:, None] / side % 1)
+    return np.floor(cells, out=cells)
+
+
+def _hash(cells: Floats) -> NDArray[np.uint64]:
+    """A hash of the coordinates' bits tells cells apart, however far from each other they are."""
     bits = cells.view(np.uint64)
     bits ^= bits >> np.uint64(32)
     bits *= _MULTIPLIERS.take(np.arange(len(bits)), mode="wrap")[:, None]
     bits ^= bits >> np.uint64(29)
-    return _rank_by_sorting(bits.sum(axis=0))
+    return bits.sum(axis=0)
 
 
 def _rank_by_sorting(keys: NDArray[np.uint64]) -> Ints:

@@ -9,7 +9,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_FEWEST, _MOST = 16, 64
+_FEWEST, _MOST = 6, 32
 """Items that are worth starting a thread for, and items whose results may wait in memory."""
 
 

@@ -19,7 +19,7 @@ def stated_agreement(run):
 def test_rows_that_only_follow_state_how_well_that_works(monkeypatch):
     points = np.vstack([ridges(8000, 4), [[40, 0, 0, 0]]])
     moved = mean_shift(points, bandwidth=0.25)
-    monkeypatch.setattr(joined_paths, "MOST_WORK", 1.5e8)
+    monkeypatch.setattr(joined_paths, "MOST_WORK", 6e7)
     run = mean_shift(points, bandwidth=0.25)
     assert "follow the nearest" in run.approximation
     # The trial has fewer rows to follow than the run has, so it errs on the low side.
