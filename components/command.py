@@ -70,7 +70,7 @@ def main(words: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return 130
     if not arguments.quiet:
-        print(*map(_printable, lines), sep="\n")
+        sys.stdout.write("".join(f"{_printable(line)}\n" for line in lines))
     return 0
 
 

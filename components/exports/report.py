@@ -125,7 +125,9 @@ def _spread(request: Request) -> dict[str, Any]:
         ],
         "sigmas": [*map(sigmas, rows)],
         "notes": notes,
-        "is_scaled": prepared.log or prepared.scaling != "none",
+        "units": ", in km"
+        if prepared.scaling == "globe"
+        else ", in the scaled units" * (prepared.log or prepared.scaling != "none"),
     }
 
 
@@ -151,7 +153,7 @@ def _method(request: Request) -> list[str]:
     found, source, weights = clustering(request), dataset(request), request.settings.weights
     steered = [name for name in found.method.steering if getattr(request.settings, name)]
     lines = [
-        f"{found.title}." + ("" if found.method is SAVED else f" {found.method.description}"),
+        f"The method is “{found.title}”." + ("" if found.method is SAVED else f" {found.method.description}"),
         "The number of clusters was then changed by hand." if steered else "",
         sentences("Logarithms are taken first." if source.prepared.log else "", SCALINGS.get(source.prepared.scaling)),
         "" if weights is None else f"Rows are weighted by {source.frame.columns[weights]}.",
@@ -219,7 +221,7 @@ def _picture(request: Request) -> dict[str, Any]:
     caption = sentences(
         "Each dot is a row." if len(across) == n_rows else f"The dots are {len(across):,} of the {n_rows:,} rows.",
         "The picture is flat, so clusters that overlap here may be apart in other directions."
-        * (still.points.shape[1] > 2),
+        * (len(dataset(request).prepared.columns) > 2),
         f"{count(n_outside, 'far row is', 'far rows are')} out of view." if n_outside else "",
     )
     return {"x": x, "y": y, "groups": groups, "radius": 3.2 if len(across) < 1000 else 1.8, "caption": caption}

@@ -21,7 +21,7 @@ Ends = tuple[Floats, Ints]
 class Basins:
     def __init__(self, places: Floats, masses: Floats, labels: Ints, ends: Ends, kernel: ScaledKernel) -> None:
         self._marks, self._labels = np.vstack([places, ends[0]]), np.r_[labels, ends[1]]
-        self._kernel, self._centre = kernel, anchor(places)
+        self._kernel, self._centre, self._first_end = kernel, anchor(places), len(places)
         self._distances = Distances(self._marks, self._centre, kernel.bandwidth)
         self._moments = (self._distances.offsets_and_ones * np.r_[masses / masses.max(), np.zeros(len(ends[0]))]).T
         self._squared_radii = np.empty(len(self._marks))
@@ -31,8 +31,13 @@ class Basins:
         self._squared_radii *= np.where(np.arange(len(self._marks)) < len(places), _ROW_MARGIN, _END_MARGIN) ** 2
 
     def __call__(self, points: Floats, progress: Progress) -> Ints:
-        closest, squared = nearest_of(points, self._marks, lambda _: progress(0.0))
-        climbing = np.flatnonzero(squared > self._squared_radii[closest])
+        closest, climbing = np.empty(len(points), dtype=np.intp), np.arange(len(points))
+        # The ends come first, because they are few and their balls are wide.
+        for first in (self._first_end, 0):
+            if len(climbing):
+                found, squared = nearest_of(points[climbing], self._marks[first:], lambda _: progress(0.0))
+                closest[climbing] = first + found
+                climbing = climbing[squared > self._squared_radii[first + found]]
         here = points[climbing]
         for _ in range(_MOST_STEPS):
             if not len(climbing):
@@ -45,10 +50,12 @@ class Basins:
         return self._labels[closest]
 
     def _step(self, here: Floats) -> tuple[Ints, Floats, Bools]:
-        """Each point's nearest mark, where it goes next, and whether it has to."""
+        """Each point's end if it has reached one, or else its nearest mark, where it goes next, and whether it has to."""
         squared, bandwidth = self._distances.to(here), self._kernel.bandwidth
-        closest = squared.argmin(axis=1)
-        is_inside = squared[np.arange(len(here)), closest] * bandwidth**2 <= self._squared_radii[closest]
+        rows, radii = np.arange(len(here)), self._squared_radii / bandwidth**2
+        end = self._first_end + squared[:, self._first_end :].argmin(axis=1)
+        closest = np.where(squared[rows, end] <= radii[end], end, squared.argmin(axis=1))
+        is_inside = squared[rows, closest] <= radii[closest]
         # exp is many times slower where it underflows.
         sums = self._kernel.weight(squared.clip(0, 200, out=squared)) @ self._moments
         is_filled = sums[:, -1] > 1e-30
