@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.common import EARLIER, header, row, seconds, two_digits
-from benchmarks.real_tables import CACHE, DEVELOPMENT, HELD_OUT, plain_labels, standardised
+from benchmarks.real_tables import CACHE, DEVELOPMENT, HELD_OUT, SHARED, plain_labels, standardised
 from meanshift_lab import core
 from meanshift_lab.core.types import Floats
 
@@ -67,7 +67,11 @@ def summarise(kernel: str, results: list[Result]) -> None:
 
 
 def main() -> None:
-    for title, tables in (("Held out", HELD_OUT), ("Used in development", DEVELOPMENT)):
+    for title, tables in (
+        ("Held out", HELD_OUT),
+        ("In ../shared/large", SHARED),
+        ("Others used in development", DEVELOPMENT),
+    ):
         print(f"### {title}\n")
         header("table", "size", "Gaussian: agreement", "s", "beside earlier", "flat: agreement", "s", "beside mlpack")
         results: dict[str, list[Result]] = {"gaussian": [], "flat": []}

@@ -29,8 +29,9 @@ def picture(name: str) -> pd.DataFrame:
     return pd.DataFrame(skimage.color.rgb2lab(getattr(skimage.data, name)()[::2, ::2]).reshape(-1, 3))
 
 
-DEVELOPMENT: dict[str, Callable[[], pd.DataFrame]] = {
-    **{name: partial(shared, name) for name in ("air", "gvhd", "letters", "storms", "coffee")},
+Tables = dict[str, Callable[[], pd.DataFrame]]
+SHARED: Tables = {name: partial(shared, name) for name in ("air", "gvhd", "letters", "storms", "coffee")}
+DEVELOPMENT: Tables = {
     "diamonds": partial(from_r, "ggplot2", "diamonds", "carat depth table price x y z"),
     "weather": partial(from_r, "nycflights13", "weather", "temp dewp humid wind_speed pressure"),
     "computers": partial(from_r, "Ecdat", "Computers", "price speed hd ram screen"),
@@ -44,8 +45,6 @@ DEVELOPMENT: dict[str, Callable[[], pd.DataFrame]] = {
     "rain": partial(from_r, "crch", "RainIbk", " ".join(["rain", *(f"rainfc.{i}" for i in range(1, 12))])),
     "astronaut": partial(picture, "astronaut"),
     "cat": partial(picture, "chelsea"),
-}
-HELD_OUT: dict[str, Callable[[], pd.DataFrame]] = {
     "earnings": partial(from_r, "AER", "CPSSW8", "earnings age education"),
     "doctors": partial(from_r, "Ecdat", "DoctorContacts", "mdu lc lpi fmde ndisease linc age"),
     "housing": partial(from_r, "ggplot2", "txhousing", "sales volume median listings inventory"),
@@ -57,10 +56,20 @@ HELD_OUT: dict[str, Callable[[], pd.DataFrame]] = {
     "tissue": partial(picture, "immunohistochemistry"),
     "rocket": partial(picture, "rocket"),
 }
+HELD_OUT: Tables = {
+    "churn": partial(from_r, "modeldata", "mlc_churn", "total_day_minutes total_eve_minutes number_vmail_messages"),
+    "films": partial(from_r, "ggplot2movies", "movies", "year length rating votes"),
+    "spam": partial(from_r, "DAAG", "spam7", "crl.tot dollar bang money n000 make"),
+    "runners": partial(from_r, "mosaicData", "TenMileRace", "time net age"),
+    "rodents": partial(from_r, "ratdat", "complete", "hindfoot_length weight year"),
+    "serum": partial(from_r, "survival", "flchain", "age kappa lambda creatinine futime"),
+    "hotel": partial(from_r, "modeldata", "hotel_rates", "avg_price_per_room lead_time historical_adr"),
+    "galaxies": partial(picture, "hubble_deep_field"),
+}
 
 
 def standardised(name: str) -> Floats:
-    points = (DEVELOPMENT | HELD_OUT)[name]().to_numpy(dtype=float)
+    points = (SHARED | DEVELOPMENT | HELD_OUT)[name]().to_numpy(dtype=float)
     return np.ascontiguousarray((points - points.mean(axis=0)) / points.std(axis=0))
 
 

@@ -18,7 +18,7 @@ from .merge_modes import find_leaders
 from .rules import EARLY_STEPS, LONG_STEP_LIMIT, SETTLED, STUDIED_ROWS, Rule
 from .tracks import Tracks
 
-SMALLEST_WAVE, _FIRST_WAVE = 128, 512
+SMALLEST_WAVE = 128
 _MOST_LANDMARKS = 10_000
 """In places whose paths give them. More would take longer to search than they save."""
 _GROWTH = 8
@@ -34,6 +34,22 @@ _TRIED = 1_500
 """The most places on which following is tried, and the most outliers that are moved in spite of it."""
 _AGREED = 0.99
 """Where following agrees this well with moving, it is not worth seconds of work to move the rest."""
+
+
+@dataclass(frozen=True)
+class _Care:
+    """How closely the borders of the basins are charted."""
+
+    first_wave: int
+    margin: float
+    """A radius for joining is at most this share of the distance to a path that leads elsewhere."""
+    steady_rows: float
+    """The rows that a window must hold for its step to be much the same a width away."""
+
+
+_SMOOTH = _Care(1024, 0.2, 25)
+_EDGED = _Care(512, 0.3, 800)
+"""Such a step jumps with each row that crosses the edge, so its borders are ragged however they are charted."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +85,7 @@ class Following:
 class JoinedPaths:
     def __init__(self, start: StepState, rule: Rule, work: Work) -> None:
         self._start, self._rule, self._work = start, rule, work
+        self._care = _SMOOTH if rule.is_smooth else _EDGED
         self._parts: list[Forest] = []
         self._n_steps = 0
         self._width = 0.0
@@ -84,7 +101,7 @@ class JoinedPaths:
         masses = self._start.masses
         order = np.argsort(-masses / masses.max() / seeded().exponential(size=len(masses)))
         done, landmarks, work = 0, None, self._work
-        size = _FIRST_WAVE if self._start.places.size < 2_000_000 else SMALLEST_WAVE
+        size = self._care.first_wave if self._start.places.size < 2_000_000 else SMALLEST_WAVE
         self._rule.attract_to(self._start.places, masses)
         while True:
             wave, before = order[done : done + size], work.spent
@@ -114,13 +131,14 @@ class JoinedPaths:
         """The more rows a window holds, the less its step depends on where exactly it is, and the wider its radius."""
         rule, masses = self._rule, self._start.masses
         n_rows = (forest.windows if rule.window.k is None else rule.window.k) / masses.mean()
-        # An edge makes a step jump with each row that crosses it, so it takes many more rows to be as steady.
-        radii = np.maximum(np.sqrt(n_rows / (25 if rule.is_smooth else 800)), _NEAREST) * rule.widths(forest.windows)
+        radii = np.maximum(np.sqrt(n_rows / self._care.steady_rows), _NEAREST) * rule.widths(forest.windows)
         farthest = (
             _FARTHEST * np.clip(np.sqrt(len(masses) / (2 * STUDIED_ROWS)), 1, 2.5 if rule.is_smooth else 1) * rule.scale
         )
         radii = np.minimum(radii, farthest) + forest.moves / 2
-        return Landmarks(forest.starts, radii, clusters, rule.origin, self._work) if radii.any() else None
+        if not radii.any():
+            return None
+        return Landmarks(forest.starts, radii, clusters, self._care.margin, rule.origin, self._work)
 
     def _try_following(self, guides: Ints, wave: Ints, clusters: Ints) -> tuple[Following, float]:
         """How well a wave would have done by following the earlier ones, and the farthest that it would have gone."""

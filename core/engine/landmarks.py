@@ -6,13 +6,15 @@ from ..numerics import Leaves, Tiles, cell_codes, members, pair_work, squared_le
 from ..progress import Work
 from ..types import Floats, Ints
 
-_MARGIN = 0.3
-"""A radius is at most this share of the distance to a landmark of another cluster."""
-
 
 class Landmarks:
-    def __init__(self, places: Floats, radii: Floats, clusters: Ints, origin: Floats, work: Work) -> None:
-        """Each of `places` has its radius away from any border, and the cluster that it leads to."""
+    def __init__(
+        self, places: Floats, radii: Floats, clusters: Ints, margin: float, origin: Floats, work: Work
+    ) -> None:
+        """Each of `places` has its radius away from any border, and the cluster that it leads to.
+
+        A radius is cut to `margin` times the distance to a place of another cluster.
+        """
         radii = np.minimum(radii, np.quantile(radii[radii > 0], 0.95))  # the widest sets the cost of every search
         self._unit, self._work = float(radii.max()), work
         # Along a slow stretch of a path, one landmark in each cell is enough.
@@ -21,7 +23,7 @@ class Landmarks:
         self._places = places[self._kept]
         self._leaves = Leaves(self._places, self._unit, reach=2)
         gaps = np.sqrt(self._nearest(self._places, clusters[self._kept].astype(np.int32))[1].clip(0))
-        self._radii = np.minimum(radii[self._kept], _MARGIN * gaps * self._unit)
+        self._radii = np.minimum(radii[self._kept], margin * gaps * self._unit)
         self._leaves = Leaves(self._places, self._unit, max(self._radii.max() / self._unit, _MARGIN))
 
     def joined_by(self, points: Floats) -> Ints:
