@@ -39,10 +39,9 @@ function trace(renderer, rings, [left, right], [bottom, top], { width, height })
 export function field(mark, xs, ys, colour, scene) {
   const { renderer, theme } = scene;
   const grid = gridOf(mark, scene);
-  const style = {
-    ...(mark.fill && { fill: colour, fillOpacity: mark.fill / (mark.lines ? 0.45 : 0.22) }),
-    ...{ stroke: mark.lines ? theme.ink : colour, width: 0.8 * theme.scale, opacity: mark.lines ? 0.45 : 0.22 },
-  };
+  const [stroke, opacity] = mark.lines ? [theme.ink, 0.45] : [colour, 0.22];
+  const fill = mark.fill ? { fill: colour, fillOpacity: mark.fill / opacity } : {};
+  const style = { ...fill, stroke, opacity, width: 0.8 * theme.scale };
   for (const rings of remembered(mark, "outlines", grid, () => LEVELS.map((level) => contour(grid, level))))
     if (rings.length) renderer.paint(style, () => trace(renderer, rings, xs, ys, grid));
 }

@@ -19,8 +19,14 @@ function ring({ width }, start, isInside, crossing, seen) {
 }
 
 /** Cuts each corner, which doubles the vertices. */
-const rounded = (values) =>
-  values.flatMap((value, at) => [0.25, 0.75].map((part) => value + part * (values[(at + 1) % values.length] - value)));
+function rounded(values) {
+  const cut = [];
+  values.forEach((value, at) => {
+    const next = values[(at + 1) % values.length];
+    cut.push(0.75 * value + 0.25 * next, 0.25 * value + 0.75 * next);
+  });
+  return cut;
+}
 
 /** Evens out stairs. A small ring is left alone, since it would shrink. */
 function evened(values) {

@@ -11,16 +11,25 @@ const PIECE = 5;
 /** What lies no more than this many pixels behind the surface is still seen. */
 const SLACK = 14;
 const LARGEST_DOT = 12;
+const OPAQUE = 255 << 24;
+/** The direction that the light comes from. */
+const LIGHT = { left: 0.6, near: 0.3, above: 0.74 };
+const ON_LIGHT = { contrast: 0.26, lowTint: 0.14, highTint: 0.56 };
+const ON_DARK = { contrast: 0.6, lowTint: 0.2, highTint: 0.82 };
 
 export const clampTilt = (degrees) => clamp(degrees, 15, 85);
 
-/** Bilinear, at a place in nodes that lies within the grid. */
-function sample(values, width, i, j) {
-  const node = Math.floor(j) * width + Math.floor(i);
-  const across = i - Math.floor(i);
+/** Bilinear, at so much `across` and `up` from a node. */
+function between(values, width, node, across, up) {
   const near = values[node] + (values[node + 1] - values[node]) * across;
   const far = values[node + width] + (values[node + width + 1] - values[node + width]) * across;
-  return near + (far - near) * (j - Math.floor(j));
+  return near + (far - near) * up;
+}
+
+/** What a surface is drawn into. It is kept, because a new one for every frame would keep the collector busy. */
+function blankSheet(width, height) {
+  const depths = new Float32Array(width * height);
+  return { canvas: create("canvas", { width, height }), image: new ImageData(width, height), depths };
 }
 
 /** Heights from 0 to 1. They are blurred a little, or the light would show the steps of the 8-bit values. */
@@ -40,6 +49,19 @@ function placeOf(mark, { x, y }) {
   return { left, right, bottom, top, across, up };
 }
 
+/** From a node of the field to the colour of its basin, or else to the field's own. */
+function tintsOf(mark, basins, scene) {
+  const plain = bytesOf(mark.colour);
+  if (!basins) return () => plain;
+  const [own, theirs] = [mark, basins].map((each) => placeOf(each, scene.axes));
+  const [{ values, width }, palette] = [gridOf(basins, scene), basins.colour.map(bytesOf)];
+  return (node) => {
+    const i = Math.round((own.left + (node % mark.shape[0]) * own.across - theirs.left) / theirs.across);
+    const j = Math.round((own.bottom + Math.floor(node / mark.shape[0]) * own.up - theirs.bottom) / theirs.up);
+    return (i >= 0 && i < width && palette[values[j * width + i]]) || plain;
+  };
+}
+
 class Surface {
   /** `basins` is a regions mark that colours it, if there is one. */
   constructor(mark, basins, scene, { turn, tilt }) {
@@ -55,69 +77,63 @@ class Surface {
     [this.cos, this.sin, this.slant] = [Math.cos(around), Math.sin(around), zoom * Math.sin(down)];
     this.rise = zoom * radius * PEAK * Math.cos(down);
     this.centre = [x.length / 2, y.length / 2 + this.rise / 4];
-    this.render(this.groundColours(mark, basins, scene));
+    const size = [x.length, y.length].map(Math.ceil);
+    const sheet = remembered(mark, "sheet", size.join(), () => blankSheet(...size));
+    this.render(this.groundColours(tintsOf(mark, basins, scene), scene.theme), sheet);
   }
 
-  /** The red, green and blue of each node: tinted by height or by basin, and lit from the viewer's left. */
-  groundColours(mark, basins, scene) {
+  /** The red, green and blue of each node: the paper, tinted more with height, and lit from the viewer's left. */
+  groundColours(tintAt, theme) {
     const { place, heights, cos, sin } = this;
     const { width, values } = this.grid;
-    const [paper, tint] = [scene.theme.paper, mark.colour].map(bytesOf);
-    const [codes, theirs, palette] = basins
-      ? [gridOf(basins, scene), placeOf(basins, scene.axes), basins.colour.map(bytesOf)]
-      : [];
-    const codeAt = (node) =>
-      codes.values[
-        Math.round((place.bottom + Math.floor(node / width) * place.up - theirs.bottom) / theirs.up) * codes.width +
-          Math.round((place.left + (node % width) * place.across - theirs.left) / theirs.across)
-      ];
-    const channels = paper.map(() => new Float32Array(values.length));
-    const [steep, isDark] = [(this.radius * PEAK) / 2, paper[1] < 128];
+    const paper = bytesOf(theme.paper);
+    const { contrast, lowTint, highTint } = paper[1] < 128 ? ON_DARK : ON_LIGHT;
+    const channels = paper.map(() => new Uint8ClampedArray(values.length));
+    const slope = (node, stride, pixels) =>
+      (this.radius * PEAK * ((heights[node + stride] ?? 0) - (heights[node - stride] ?? 0))) / (2 * pixels);
     for (let node = 0; node < values.length; node++) {
-      const dx = (steep * ((heights[node + 1] ?? 0) - (heights[node - 1] ?? 0))) / place.across;
-      const dy = (-steep * ((heights[node + width] ?? 0) - (heights[node - width] ?? 0))) / place.up;
-      const lit = (0.6 * (dx * cos - dy * sin) + 0.3 * (dx * sin + dy * cos) + 0.74) / Math.sqrt(1 + dx * dx + dy * dy);
-      const [light, share] = [
-        1 + (isDark ? 0.6 : 0.26) * (lit - 0.74),
-        (isDark ? 0.2 : 0.14) + ((isDark ? 0.62 : 0.42) * values[node]) / 255,
-      ];
-      const own = (basins && palette[codeAt(node)]) || tint;
+      const [east, north] = [slope(node, 1, place.across), slope(node, width, -place.up)];
+      const facing = LIGHT.left * (east * cos - north * sin) + LIGHT.near * (east * sin + north * cos) + LIGHT.above;
+      const light = 1 + contrast * (facing / Math.sqrt(1 + east * east + north * north) - LIGHT.above);
+      const [tint, share] = [tintAt(node), lowTint + ((highTint - lowTint) * values[node]) / 255];
       for (let channel = 0; channel < 3; channel++)
-        channels[channel][node] = light * (paper[channel] + share * (own[channel] - paper[channel]));
+        channels[channel][node] = light * (paper[channel] + share * (tint[channel] - paper[channel]));
     }
     return channels;
   }
 
-  /** Each column of pixels is filled upward while walking away over the ground, so near hills hide far ones. */
-  render([reds, greens, blues]) {
-    const { place, heights, cos, sin, zoom, slant, rise, radius, centre } = this;
-    const [{ width, height }, columns, rows] = [this.grid, Math.ceil(this.box.x.length), Math.ceil(this.box.y.length)];
-    const image = new ImageData(columns, rows);
-    const { data } = image;
-    const depths = new Float32Array(columns * rows).fill(Infinity);
-    const stride = 1 / Math.max(slant, 0.6 * zoom);
-    const [di, dj] = [(stride * sin) / place.across, (-stride * cos) / place.up];
-    for (let column = 0; column < columns; column++) {
-      const start = this.ground((column + 0.5 - centre[0]) / zoom, -radius);
-      let [i, j, filled] = [(start[0] - place.left) / place.across, (start[1] - place.bottom) / place.up, -1];
-      for (let depth = -radius; depth < radius; depth += stride, i += di, j += dj) {
+  /** Walks away over the ground, and fills each column of pixels upward as it goes, so near hills hide far ones. */
+  render([reds, greens, blues], sheet) {
+    const { place, heights, cos, sin, zoom, slant, rise, radius } = this;
+    const [{ width, height }, { width: columns, height: rows }] = [this.grid, sheet.canvas];
+    const pixels = new Uint32Array(sheet.image.data.buffer).fill(0);
+    const [depths, filled] = [sheet.depths.fill(Infinity), new Int32Array(columns).fill(-1)];
+    const [di, dj] = [cos / zoom / place.across, sin / zoom / place.up];
+    for (let depth = -radius; depth < radius; depth += 1 / Math.max(slant, 0.6 * zoom)) {
+      const [x, y] = this.ground((0.5 - this.centre[0]) / zoom, depth);
+      const level = this.centre[1] - slant * depth + 0.5;
+      let i = (x - place.left) / place.across;
+      let j = (y - place.bottom) / place.up;
+      for (let column = 0; column < columns; column++, i += di, j += dj) {
         if (!(i >= 0 && j >= 0 && i < width - 1 && j < height - 1)) continue;
-        const top = Math.max(0, Math.round(centre[1] - slant * depth - rise * sample(heights, width, i, j)));
-        if (filled < 0) filled = Math.min(rows, top + 1);
-        if (top >= filled) continue;
-        const [red, green, blue] = [sample(reds, width, i, j), sample(greens, width, i, j), sample(blues, width, i, j)];
-        for (let pixel = (filled - 1) * columns + column; filled > top; filled--, pixel -= columns) {
-          data[4 * pixel] = red;
-          data[4 * pixel + 1] = green;
-          data[4 * pixel + 2] = blue;
-          data[4 * pixel + 3] = 255;
+        const node = (j | 0) * width + (i | 0);
+        const across = i - (i | 0);
+        const up = j - (j | 0);
+        const top = Math.max(0, (level - rise * between(heights, width, node, across, up)) | 0);
+        const bottom = filled[column] < 0 ? Math.min(rows, top + 1) : filled[column];
+        if (top >= bottom) continue;
+        const red = between(reds, width, node, across, up);
+        const green = between(greens, width, node, across, up);
+        const colour = OPAQUE | (between(blues, width, node, across, up) << 16) | (green << 8) | red;
+        for (let pixel = top * columns + column; pixel < bottom * columns; pixel += columns) {
+          pixels[pixel] = colour;
           depths[pixel] = depth;
         }
+        filled[column] = top;
       }
     }
-    this.canvas = create("canvas", { width: columns, height: rows });
-    this.canvas.getContext("2d").putImageData(image, 0, 0);
-    this.depths = depths;
+    sheet.canvas.getContext("2d").putImageData(sheet.image, 0, 0);
+    Object.assign(this, { canvas: sheet.canvas, depths });
   }
 
   /** The flat pixel that lies `aside` to the viewer's right, and `depth` away. */
@@ -140,7 +156,8 @@ class Surface {
     const [east, north] = [x - middle[0], middle[1] - y];
     const depth = east * sin + north * cos;
     const across = box.x.offset + centre[0] + this.zoom * (east * cos - north * sin);
-    const down = box.y.offset + centre[1] - this.slant * depth - this.rise * sample(this.heights, grid.width, i, j);
+    const height = between(this.heights, grid.width, (j | 0) * grid.width + (i | 0), i % 1, j % 1);
+    const down = box.y.offset + centre[1] - this.slant * depth - this.rise * height;
     return this.depthAt(across, down - 1.5) < depth - SLACK / this.zoom ? null : [across, down];
   }
 
