@@ -24,7 +24,7 @@ class Landmarks:
         self._leaves = Leaves(self._places, self._unit, reach=2)
         gaps = np.sqrt(self._nearest(self._places, clusters[self._kept].astype(np.int32))[1].clip(0))
         self._radii = np.minimum(radii[self._kept], margin * gaps * self._unit)
-        self._leaves = Leaves(self._places, self._unit, max(self._radii.max() / self._unit, _MARGIN))
+        self._leaves = Leaves(self._places, self._unit, max(self._radii.max() / self._unit, margin))
 
     def joined_by(self, points: Floats) -> Ints:
         """The place that each point joins, or -1."""
