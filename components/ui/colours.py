@@ -50,7 +50,12 @@ def palette_of(request: Request) -> Palette:
         return Palette(names=names)
     wanted = result.method.colours(result.result)[:MOST_CLUSTERS]
     free = [place for place in range(MOST_CLUSTERS) if place not in wanted]
-    places = [place if place < MOST_CLUSTERS else free.pop() for place in wanted]
+    places = list(wanted)
+    for cluster in sorted(range(len(wanted)), key=wanted.__getitem__):
+        if wanted[cluster] >= MOST_CLUSTERS:
+            # Past its end the palette runs backwards, so that the colour rarely depends on the other clusters.
+            mirrored = 2 * MOST_CLUSTERS - 1 - wanted[cluster]
+            places[cluster] = free.pop(int(np.abs(np.subtract(free, mirrored)).argmin()))
     return Palette(tuple(PALETTE[place] for place in [*places, *free]), names)
 
 
