@@ -128,22 +128,21 @@ FEEDS = (
 
 
 def _key() -> html.Div:
-    densities: list[Any] = [
-        charts.swatch(charts.GREY, "density at the start"),
-        " ",
-        charts.swatch("var(--ink)", "now", "line"),
-    ]
+    def entry(colour: str, text: str, shape: str = "dot", **conditions: Any) -> html.Span:
+        return html.Span(charts.swatch(colour, text, shape), **when(**conditions))
+
+    ink = "var(--ink)"
     entries = [
-        html.Span(
-            charts.swatch(charts.translucent(landscape.COLOUR, 0.4), "density", "band"),
-            **when(landscape="field", picture=("plane", "projection")),
-        ),
+        entry(charts.translucent(landscape.COLOUR, 0.4), "density", "band", landscape="field", basins="0"),
         html.Span("Drag to turn", **when(picture="surface")),
-        html.Span(charts.swatch("var(--ink)", "mode", "ring"), **when(moving="points")),
-        html.Span(charts.swatch(charts.translucent(charts.GREY, 0.5), "pale: where it began"), **when(moving="points")),
-        html.Span(charts.swatch("var(--ink)", "centre, with 1σ and 2σ", "ring"), **when(moving="centres")),
-        html.Span(charts.swatch("var(--ink)", "outlier", "diamond"), **when(has_outliers="1")),
-        html.Span(densities, **when(picture="line")),
+        entry(ink, "mode", "ring", moving="points"),
+        entry(charts.translucent(charts.GREY, 0.5), "pale: where it began", moving="points"),
+        entry(ink, "centre", "ring", moving="centres"),
+        entry(ink, "1σ", "line", moving="centres", picture=toolbar.MAPS),
+        entry(ink, "2σ", "dashed", moving="centres", picture=toolbar.MAPS),
+        entry(ink, "outlier", "diamond", has_outliers="1"),
+        entry(charts.GREY, "density at the start", picture="line"),
+        entry(ink, "now", "line", picture="line"),
     ]
     return html.Div(entries, className="legend-row")
 

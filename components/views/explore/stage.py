@@ -171,16 +171,19 @@ def _outliers(request: Request, view: Scene) -> list[marks.Mark]:
 
 
 def _line_density(request: Request, steps: Ints) -> tuple[list[dict[str, Any]], list[marks.Mark]]:
-    """The density of the data, and of the points at each step."""
-    run = clustering(request).run
+    """The density of the data, and at each step that of the points, or of the method's own model."""
+    found = clustering(request)
+    run, model = found.run, found.method.log_density
     rows = sample_rows(len(run.points), landscape.DENSITY_ROWS)
     weights = None if run.weights is None else run.weights[rows]
     bandwidth = landscape.kernel_width(landscape.density_kernel(request))
     low, high = charts.bulk_range(run.points[rows, 0])
     grid = np.linspace(low - 2 * bandwidth, high + 2 * bandwidth, LINE_GRID)
     densities = np.array(
-        [density_on_grid(run.positions(step, rows), bandwidth, [grid], weights) for step in steps.tolist()]
+        [density_on_grid(run.positions(step, rows), bandwidth, [grid], weights) for step in (0, *steps.tolist())]
     )
+    if model:
+        densities[1:] = [np.exp(model(found.result, grid[:, None], step)) for step in steps.tolist()]
     densities = (densities / (densities.max() or 1)).round(4)
     start = stage_scene(request).start[:, 0]
     traces = [
@@ -197,4 +200,4 @@ def _line_density(request: Request, steps: Ints) -> tuple[list[dict[str, Any]], 
             hoverinfo="skip",
         ),
     ]
-    return traces, [marks.curve(grid, densities, axes="xy2")]
+    return traces, [marks.curve(grid, densities[1:], axes="xy2")]

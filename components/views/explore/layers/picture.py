@@ -85,7 +85,7 @@ def picture_mark(request: Request, steps: Ints) -> marks.Mark:
 
 def make_room(picture: data.Picture, layout: dict[str, Any], *, is_narrow: bool) -> dict[str, Any]:
     """Moves the points' axes aside for the picture's, or down if the stage `is_narrow`. Gives the picture's trace."""
-    own, rest = ([0.5, 1], [0, 0.47]) if is_narrow else ([0, 0.56], [0.65, 1])
+    own, rest = ([0.5, 1], [0, 0.47]) if is_narrow else ([0, 0.6], [0.69, 1])
     # The room that is left is too narrow for axes of equal scale.
     layout["yaxis"] = {key: value for key, value in layout["yaxis"].items() if not key.startswith("scale")}
     letter = "y" if is_narrow else "x"
@@ -97,9 +97,12 @@ def make_room(picture: data.Picture, layout: dict[str, Any], *, is_narrow: bool)
         layout[f"{each}axis3"] = {"visible": False, "anchor": f"{other}3", "domain": domain, "range": [0, length]}
     layout["xaxis3"] |= {"constrain": "domain", "fixedrange": True}
     layout["yaxis3"] |= {"constrain": "domain", "fixedrange": True, "scaleanchor": "x3"}
-    box = {"xref": "x domain", "yref": "y domain", "x0": 0, "x1": 1, "y0": 0, "y1": 1}
-    layout["shapes"] = [box | {"type": "rect", "layer": "below", "fillcolor": BACKDROP, "line": {"width": 0}}]
-    layout["margin"] = {"l": 48 if is_narrow else 0, "r": 4, "t": 8, "b": 38}
+    box = {"type": "rect", "layer": "below", "x0": 0, "x1": 1, "y0": 0, "y1": 1}
+    layout["shapes"] = [
+        box | {"xref": "x domain", "yref": "y domain", "fillcolor": BACKDROP, "line": {"width": 0}},
+        box | {"xref": "x3 domain", "yref": "y3 domain", "line": {"color": charts.GREY, "width": 2}},
+    ]
+    layout["margin"] = {"l": 48 if is_narrow else 2, "r": 4, "t": 8, "b": 38}
     return charts.extent([0, picture.width], [0, picture.height], xaxis="x3", yaxis="y3")
 
 

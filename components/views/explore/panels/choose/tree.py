@@ -9,7 +9,7 @@ from meanshift_lab.components.ui import by_cluster, charts, marks, scene, still_
 from meanshift_lab.components.views.explore.panels.choose.chart import STABLE, value_axis
 from meanshift_lab.components.words import count
 from meanshift_lab.core.numerics import principal_axes, seeded, totals
-from meanshift_lab.core.selection import Level
+from meanshift_lab.core.selection import Level, StableRange
 from meanshift_lab.core.types import Floats
 
 BRANCH = "#6f7fa8"
@@ -65,11 +65,14 @@ def figure(found: Candidates, column_axis: dict[str, object] | None) -> charts.F
         [charts.extent([values[0], values[-1]], [low, high])],
         xaxis=value_axis(found) | {"range": (np.log10([values[0], values[-1]]) + np.array([-0.03, 0.03])).tolist()},
         yaxis=y_axis | {"range": [low - 0.04 * room, high + 0.14 * room]},
-        shapes=[
-            charts.band(each.low, each.high, count(each.main_clusters, "cluster"), STABLE) for each in found.stable
-        ],
+        shapes=[charts.band(each.low, each.high, _band_name(each), STABLE) for each in found.stable],
         meta=marks.overlay(None, branches),
     )
+
+
+def _band_name(stable: StableRange) -> str:
+    """A narrow band has room only for the number."""
+    return count(stable.main_clusters, "cluster") if stable.high > 1.9 * stable.low else str(stable.main_clusters)
 
 
 def cursor(method: str, value: float | None) -> marks.Mark:
