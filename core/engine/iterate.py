@@ -10,8 +10,8 @@ from ..numerics import centroids
 from ..progress import Progress, Work, ignore_progress
 from ..run import History, Run, StepState, Stop, Window, assemble, with_groups
 from ..types import Floats, Ints
+from .joining import Replay
 from .merge_modes import MET, find_leaders, has_collapsed
-from .replay import Replay
 from .rules import LONG_STEP_LIMIT, STEP_LIMIT, NeighbourRule
 from .sinks import Sink
 from .stepper import Stepper

@@ -10,9 +10,8 @@ from ..progress import MOST_WORK, Progress, Work, part_of
 from ..run import POOLED_POINTS, Run, StepState, describe_pooling, extend, gather, gather_if_few
 from ..types import Floats
 from .iterate import Task, run_to_convergence
-from .joined_paths import SMALLEST_WAVE, Following, JoinedPaths
+from .joining import SMALLEST_WAVE, Following, JoinedPaths, Replay
 from .knn_step import work_a_query
-from .replay import Replay
 from .rules import EARLY_STEPS, FastKernelRule, KernelRule, NeighbourRule, Rule
 from .stepper import Stepper
 

@@ -50,7 +50,7 @@ class Basins:
         return self._labels[closest]
 
     def _step(self, here: Floats) -> tuple[Ints, Floats, Bools]:
-        """Each point's end if it has reached one, or else its nearest mark, where it goes next, and whether it has to."""
+        """The end that each point has reached, or else its nearest mark; where it goes next; and whether it must."""
         squared, bandwidth = self._distances.to(here), self._kernel.bandwidth
         rows, radii = np.arange(len(here)), self._squared_radii / bandwidth**2
         end = self._first_end + squared[:, self._first_end :].argmin(axis=1)

@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
 from meanshift_lab.core import mean_shift
-from meanshift_lab.core.engine import joined_paths, strategy
+from meanshift_lab.core.engine import strategy
+from meanshift_lab.core.engine.joining import paths
 from tests.datasets import mode_name, ridges, three_blobs
 
 
@@ -19,7 +20,7 @@ def stated_agreement(run):
 def test_rows_that_only_follow_state_how_well_that_works(monkeypatch):
     points = np.vstack([ridges(8000, 4), [[40, 0, 0, 0]]])
     moved = mean_shift(points, bandwidth=0.25)
-    monkeypatch.setattr(joined_paths, "MOST_WORK", 6e7)
+    monkeypatch.setattr(paths, "MOST_WORK", 6e7)
     run = mean_shift(points, bandwidth=0.25)
     assert "follow the nearest" in run.approximation
     # The trial has fewer rows to follow than the run has, so it errs on the low side.
@@ -49,3 +50,13 @@ def test_pooling_that_is_too_coarse_for_k_says_so(monkeypatch):
     assert run.window(0).k == 150
     assert "K was raised to 150" in run.approximation
     assert stated_agreement(run) < 0.8
+
+
+def test_a_small_cluster_that_no_guide_is_in_keeps_all_its_rows(monkeypatch):
+    random = np.random.default_rng(0)
+    points = np.vstack([random.normal(size=(40_000, 5)), random.normal(30, 0.5, (40, 5))])
+    monkeypatch.setattr(paths, "MOST_WORK", 1e6)
+    monkeypatch.setattr(paths, "_MOST_OUTLIERS", 5)
+    run = mean_shift(points, bandwidth=1.5, weights=np.r_[np.ones(40_000), np.full(40, 1e-3)])
+    assert "follow the nearest" in run.approximation
+    assert np.bincount(run.labels).tolist() == [40_000, 40]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..numerics import Leaves, Tiles, cell_codes, members, pair_work, squared_lengths
-from ..progress import Work
-from ..types import Floats, Ints
+from ...numerics import Leaves, Tiles, cell_codes, members, pair_work, squared_lengths
+from ...progress import Work
+from ...types import Floats, Ints
 
 
 class Landmarks:

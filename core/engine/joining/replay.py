@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..numerics import cell_codes, totals
-from ..progress import Work
-from ..run import StepState
-from ..types import Ints
-from .joined_paths import Forest
-from .merge_modes import MET
-from .rules import Rule
-from .sinks import FREE
+from ...numerics import cell_codes, totals
+from ...progress import Work
+from ...run import StepState
+from ...types import Ints
+from ..merge_modes import MET
+from ..rules import Rule
+from ..sinks import FREE
+from .paths import Forest
 
 
 class Replay:

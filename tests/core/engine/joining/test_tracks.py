@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from meanshift_lab.core.engine.tracks import Tracks
+from meanshift_lab.core.engine.joining.tracks import Tracks
 
 
 @pytest.mark.parametrize("seed", range(20))

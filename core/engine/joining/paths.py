@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics import adjusted_rand_of_codes, compact, nearest_of, seeded, squared_lengths
-from ..progress import MOST_WORK, Work
-from ..run import StepState
-from ..types import Bools, Floats, Ints
+from ...numerics import adjusted_rand_of_codes, compact, nearest_of, seeded, squared_lengths
+from ...progress import MOST_WORK, Work
+from ...run import StepState
+from ...types import Bools, Floats, Ints
+from ..merge_modes import find_leaders
+from ..rules import EARLY_STEPS, LONG_STEP_LIMIT, SETTLED, STUDIED_ROWS, Rule
 from .landmarks import Landmarks
-from .merge_modes import find_leaders
-from .rules import EARLY_STEPS, LONG_STEP_LIMIT, SETTLED, STUDIED_ROWS, Rule
 from .tracks import Tracks
 
 SMALLEST_WAVE = 128
@@ -30,8 +30,7 @@ _FINE = 0.1
 _STRAIGHT = 0.98
 """The cosine between two steps that count as straight."""
 _MOST_SKIPPED = 30
-_TRIED = 1_500
-"""The most places on which following is tried, and the most outliers that are moved in spite of it."""
+_MOST_OUTLIERS = 1_500
 _AGREED = 0.99
 """Where following agrees this well with moving, it is not worth seconds of work to move the rest."""
 
@@ -100,8 +99,8 @@ class JoinedPaths:
         # Heavy places go early, since an error costs most there. The order of the places leaves no trace of the rows'.
         masses = self._start.masses
         order = np.argsort(-masses / masses.max() / seeded().exponential(size=len(masses)))
+        size = n_tried = self._care.first_wave if self._start.places.size < 2_000_000 else SMALLEST_WAVE
         done, landmarks, work = 0, None, self._work
-        size = self._care.first_wave if self._start.places.size < 2_000_000 else SMALLEST_WAVE
         self._rule.attract_to(self._start.places, masses)
         while True:
             wave, before = order[done : done + size], work.spent
@@ -109,25 +108,24 @@ class JoinedPaths:
             done += len(wave)
             if done == len(order):
                 return
-            work_a_place = (work.spent - before + 1) / len(wave)
-            forest, rest = self._forest(), len(order) - done
-            clusters = self._clusters(forest)
+            work_a_place, is_first = (work.spent - before + 1) / len(wave), done == len(wave)
             if done <= _MOST_LANDMARKS:
-                landmarks = self._landmarks(forest, clusters)
-            if done == len(wave):
+                landmarks = self._landmarks(self._forest())
+            if is_first:
                 self._rule.roughen()
                 work_a_place /= _GROWTH  # the first wave had no finished paths to join
-            if rest * work_a_place <= MOST_WORK / 2:
+            if (rest := len(order) - done) * work_a_place <= MOST_WORK / 2 or rest <= n_tried:
                 size = rest
                 continue
             size = min(_GROWTH * size, max(SMALLEST_WAVE, int((MOST_WORK - work.spent) / work_a_place)))
-            if done > len(wave):
-                trial, reach = self._try_following(order[: done - len(wave)], wave, clusters)
+            if not is_first:
+                trial, reach = self._try_following(order[:done], order[done : done + n_tried])
+                done += n_tried
                 if trial.agreement >= _AGREED or work.spent + size * work_a_place > MOST_WORK or size < len(wave):
                     self.following = trial
                     return self._follow(order[:done], order[done:], reach, landmarks)
 
-    def _landmarks(self, forest: Forest, clusters: Ints) -> Landmarks | None:
+    def _landmarks(self, forest: Forest) -> Landmarks | None:
         """The more rows a window holds, the less its step depends on where exactly it is, and the wider its radius."""
         rule, masses = self._rule, self._start.masses
         n_rows = (forest.windows if rule.window.k is None else rule.window.k) / masses.mean()
@@ -138,23 +136,31 @@ class JoinedPaths:
         radii = np.minimum(radii, farthest) + forest.moves / 2
         if not radii.any():
             return None
-        return Landmarks(forest.starts, radii, clusters, self._care.margin, rule.origin, self._work)
+        return Landmarks(forest.starts, radii, self._clusters(forest), self._care.margin, rule.origin, self._work)
 
-    def _try_following(self, guides: Ints, wave: Ints, clusters: Ints) -> tuple[Following, float]:
-        """How well a wave would have done by following the earlier ones, and the farthest that it would have gone."""
-        places, tried = self._start.places, wave[:_TRIED]
+    def _try_following(self, guides: Ints, tried: Ints) -> tuple[Following, float]:
+        """How well some places would have done by following the guides, and the farthest that they would have gone."""
+        self._climb(tried, None)  # joining the guides' paths would make them agree
+        places, clusters = self._start.places, self._clusters(self._forest())
         found, squared = nearest_of(places[tried], places[guides])
         own, followed = clusters[self.first[tried]], clusters[self.first[guides[found]]]
         agreement = adjusted_rand_of_codes(own, followed, np.ones(len(tried)))
-        return Following(len(guides) + len(wave), len(tried), agreement), squared.max()
+        return Following(len(guides) + len(tried), len(tried), agreement), squared.max()
 
     def _follow(self, guides: Ints, rest: Ints, reach: float, landmarks: Landmarks | None) -> None:
+        def nearest(rows: Ints, among: Ints) -> tuple[Ints, Floats]:
+            found, squared = nearest_of(places[rows], places[among], lambda _: self._work.spend(0))
+            return self.first[among[found]], squared
+
         places = self._start.places
-        found, squared = nearest_of(places[rest], places[guides], lambda _: self._work.spend(0))
-        self.first[rest] = self.first[guides[found]]
-        # The trial says nothing of outliers, which may be clusters of their own.
-        farthest = np.argsort(-squared)[: min(_TRIED, len(guides))]
-        self._climb(rest[farthest[squared[farthest] > reach]], landmarks)
+        self.first[rest], squared = nearest(rest, guides)
+        # The trial says nothing of outliers, which may be clusters of their own. So the farthest are moved too.
+        far = np.flatnonzero(squared > reach)
+        moved = rest[far[np.argsort(-squared[far])[: min(_MOST_OUTLIERS, len(guides))]]]
+        if len(moved):
+            self._climb(moved, landmarks)
+            steps, to_moved = nearest(rest[far], moved)
+            self.first[rest[far]] = np.where(to_moved < squared[far], steps, self.first[rest[far]])
 
     def _climb(self, wave: Ints, landmarks: Landmarks | None) -> None:
         """Move some places until each has joined another's path or come to rest."""

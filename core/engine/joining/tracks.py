@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics import cell_keys, squared_lengths
-from ..types import Bools, Floats, Ints
+from ...numerics import cell_keys, squared_lengths
+from ...types import Bools, Floats, Ints
 
 _MOST_SLOTS = 2**18
 
