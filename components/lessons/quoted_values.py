@@ -6,10 +6,10 @@ import numpy as np
 
 from meanshift_lab.components.model import Request, as_text, candidates, clustering, is_stray, scores
 from meanshift_lab.components.views import sharpening
-from meanshift_lab.components.views.explore.followed_point import probe_climb
 from meanshift_lab.components.views.explore.panels.choose import longest_stable, swept
 from meanshift_lab.components.views.explore.panels.clusters.compute import chosen_gap, outcome_test
 from meanshift_lab.components.views.explore.panels.trail.compute import chosen_trail
+from meanshift_lab.components.views.explore.probe import pulls_on_probe
 from meanshift_lab.components.views.sharpening import plots
 from meanshift_lab.components.words import amount, number, score
 from meanshift_lab.core.engine import follow_point
@@ -55,8 +55,8 @@ QUOTED_VALUES: dict[str, QuotedValue] = {
     "clusters": lambda request: amount((~is_stray(clustering(request).run)).sum()),
     "steps": lambda request: amount(clustering(request).run.n_steps),
     "in_window": _in_window,
-    "in_probe": lambda request: amount(probe_climb(request)[_step(request)].count),
-    "probe_steps": lambda request: amount(len(probe_climb(request)) - 1),
+    "in_probe": lambda request: amount(pulls_on_probe(request)[_step(request)].count),
+    "probe_steps": lambda request: amount(len(pulls_on_probe(request)) - 1),
     **{f"stable_{end}": _stable(end) for end in ("low", "high")},
     **{name: _score(name) for name in ("silhouette", "silhouette_moved", "ari")},
     **{name: _error(name) for name in ("error", "bias")},

@@ -176,7 +176,7 @@ def test_one_column_is_drawn_against_the_step(page):
 def test_a_large_run_is_drawn_and_says_that_it_approximates(page):
     points = sample_points("blobs", size=100_000)
     run = core.mean_shift(points, bandwidth=0.8)
-    page.open(sample="blobs", size=100_000, bandwidth=0.8, step=0, panel="table")
+    page.open(sample="blobs", size=100_000, bandwidth=0.8, step=0, panel="table", landscape="off")
     assert run.approximation in page.text("#explanation")
     rows = np.flatnonzero(is_clear_of_the_modes(points, run))[:500]
     assert share_in_colour(page, points[rows], run.labels[rows]) > 0.97

@@ -56,7 +56,7 @@ def test_the_window_grows_in_the_browser_and_diverges_where_it_meets_the_other_c
 
 
 def test_ellipses_lie_over_the_stage_and_the_table_is_exported(page):
-    page.open()
+    page.open(landscape="off")
     angles = np.linspace(0, 2 * np.pi, 40)
     around = np.column_stack([np.cos(angles), np.sin(angles)])
 

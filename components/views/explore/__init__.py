@@ -40,6 +40,7 @@ from meanshift_lab.components.ui import (
 )
 from meanshift_lab.components.views.explore import (
     followed_point,
+    probe,
     reading_notes,
     score_chart,
     sidebar,
@@ -122,7 +123,8 @@ FEEDS = (
     FEED,
     sidebar.FEED,
     steering.FEED,
-    *followed_point.FEEDS,
+    followed_point.FEED,
+    probe.FEED,
     *(feed for panel in PANEL_MODULES.values() for feed in panel.FEEDS),
 )
 
@@ -165,7 +167,8 @@ def layout() -> html.Div:
         html.Div(id="reading-notes"),
         toolbar.tools(),
         html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
-        *followed_point.layout(),
+        followed_point.layout(),
+        probe.layout(),
         html.Div(
             trail.over_the_stage(),
             style={"display": "contents"},

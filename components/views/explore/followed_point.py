@@ -1,6 +1,5 @@
-"""The window, weights and move at each step of a row, or of a probe that starts anywhere, laid over the stage."""
+"""One point's window, weights and move at each step, laid over the stage. The `probe` is told in the same way."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,22 +13,16 @@ from meanshift_lab.components.model import (
     SettingError,
     clustering,
     dataset,
-    method_settings,
     timeline_steps,
 )
 from meanshift_lab.components.ui import Feed, Scene, attributes, marks, sets, stage_scene, when
 from meanshift_lab.components.views.explore.layers.centres import centre_paths
-from meanshift_lab.components.views.explore.layers.landscape import has_shift
 from meanshift_lab.components.views.explore.stage import placed, takes_probe
 from meanshift_lab.components.words import amount, clipped, count, number
-from meanshift_lab.core.engine import Pull, follow_point, follow_start
-from meanshift_lab.core.numerics import squared_distances
+from meanshift_lab.core.engine import Pull, follow_point
 from meanshift_lab.core.types import Floats, Ints
 
 FIELDS = (*RUN, *AXES, "pinned")
-FARTHEST = 1e100
-AT_THE_MODE = 0.1
-"""As a share of the window's radius."""
 LEAST_SHARE = 0.005
 MOST_COORDINATES = 3
 MOST_DIGITS = 9
@@ -45,26 +38,18 @@ def render(request: Request) -> dict[str, Any]:
     run = found.run
     if row >= len(run.points):
         raise ValueError(f"There is no point {row:,} to follow: the data have {len(run.points):,}.")
-    if found.method.needs_picture:
-        raise SettingError("point", "A pixel cannot be followed under Segment. Choose Kernel to follow its colour.")
+    if source.picture:
+        raise SettingError("point", "A picture's pixels cannot be followed.")
     told = (
-        _among_centres(request, run.points[row], row)
+        among_centres(request, run.points[row], row)
         if isinstance(found.result, core.Fit)
         else _climb_of_row(request, row)
     )
-    return _layer(request, "follow", f"Row {source.prepared.rows[row] + 1:,}", told, run.points[row])
+    return layer_of(request, "follow", f"Row {source.prepared.rows[row] + 1:,}", told, run.points[row])
 
 
-def render_probe(request: Request) -> dict[str, Any]:
-    found, start = clustering(request), _probe_start(request)
-    if isinstance(found.result, core.Fit):
-        told = _among_centres(request, start, None)
-    else:
-        told = _climb_of_probe(request) if has_shift(found.run) else _by_neighbours(request, start)
-    return _layer(request, "probe", "Probe", told, start)
-
-
-def _layer(request: Request, feed: str, name: str, told: Told, start: Floats) -> dict[str, Any]:
+def layer_of(request: Request, feed: str, name: str, told: Told, start: Floats) -> dict[str, Any]:
+    """The output of a feed that is about the point which begins at `start`."""
     drawn, texts, formulas = told
     if takes_probe(request):
         drawn = [*drawn, marks.handle("probe", *placed(stage_scene(request), start, None, 0))]
@@ -73,74 +58,24 @@ def _layer(request: Request, feed: str, name: str, told: Told, start: Floats) ->
     return {f"{feed}-layer.data-layer": marks.layer_data(drawn, captions)}
 
 
-def _steps(request: Request) -> list[int]:
+def steps_of(request: Request) -> list[int]:
     return [step for step in timeline_steps(request).tolist() if step <= clustering(request).run.n_steps]
 
 
 def _climb_of_row(request: Request, row: int) -> Told:
-    run, steps = clustering(request).run, _steps(request)
+    run, steps = clustering(request).run, steps_of(request)
     pulls = follow_point(run, row, among=dataset(request).shown, steps=steps, progress=request.progress)
     texts, formulas = [], []
     for step, pull in zip(steps, pulls, strict=True):
         is_held = run.frozen(step, [row])[0]
-        texts.append(HELD if is_held else _window_text(run.window(step), pull))
-        formulas.append(f"{_vector(pull.position)} stays." if is_held else _formula(run.window(step), pull))
-    return _marks(run, stage_scene(request), np.array(row), steps, pulls), texts, formulas
+        texts.append(HELD if is_held else window_text(run.window(step), pull))
+        formulas.append(f"{_vector(pull.position)} stays." if is_held else formula_text(run.window(step), pull))
+    return pull_marks(run, stage_scene(request), np.array(row), steps, pulls), texts, formulas
 
 
-def _probe_start(request: Request) -> Floats:
-    if not takes_probe(request):
-        raise SettingError("probe", "A probe needs a stage that shows all of the clustered columns: one or two.")
-    return np.array(request.settings.probe or (0.0, 0.0))[: len(stage_scene(request).basis)].clip(-FARTHEST, FARTHEST)
-
-
-def probe_climb(request: Request) -> tuple[Pull, ...]:
-    """What acts on the probe at each step, until it rests or a sink takes it."""
-    run, sinks = clustering(request).run, vars(method_settings(request)).get("sinks", ())
-    climb = follow_start(run, _probe_start(request), among=dataset(request).shown, progress=request.progress)
-    for step, pull in enumerate(climb):
-        if any(np.hypot(*(pull.position - [x, y])) <= radius for x, y, radius in sinks):
-            return (*climb[:step], replace(pull, target=pull.position))
-    return climb
-
-
-def _climb_of_probe(request: Request) -> Told:
-    """The last frame shows where the climb ends, even if it takes more steps than the run."""
-    run, view, steps, climb = clustering(request).run, stage_scene(request), _steps(request), probe_climb(request)
-    pulls = (*(climb[min(step, len(climb) - 1)] for step in steps[:-1]), climb[-1])
-    texts = [_window_text(run.window(step), pull) for step, pull in zip(steps, pulls, strict=True)]
-    formulas = [_formula(run.window(step), pull) for step, pull in zip(steps, pulls, strict=True)]
-    if climb[0].total_weight:
-        texts[-1] = f"after {count(len(climb) - 1, 'step')} it ends {_where(request, climb[-1])}."
-    x, y = np.array([placed(view, pull.position, None, min(at, run.n_steps)) for at, pull in enumerate(climb)]).T
-    path = [marks.curve(x, y, width=1.5, opacity=0.8), marks.dots(x, y, size=2.5)]
-    return [*path, *_marks(run, view, None, steps, pulls)], texts, formulas
-
-
-def _where(request: Request, end: Pull) -> str:
-    """Its cluster is that of the row whose path ends nearest."""
-    run, shown = clustering(request).run, dataset(request).shown
-    cluster = run.labels[shown[squared_distances(run.positions(run.n_steps, shown), end.position).argmin()]]
-    is_there = np.linalg.norm(end.position - run.modes[cluster]) <= AT_THE_MODE * end.reach
-    return f"{'at' if is_there else 'short of'} the mode of cluster {cluster}"
-
-
-def _by_neighbours(request: Request, start: Floats) -> Told:
-    """For a method that moves only its own rows."""
-    run, view = clustering(request).run, stage_scene(request)
-    cluster = int(run.predict([start])[0])
-    x, y = np.array([placed(view, start, None, 0), placed(view, run.modes[cluster], None, run.answer_step)]).T
-    text = f"the rows nearest to it put it in cluster {cluster}."
-    return (
-        [marks.arrows(x, y, dashed=True)],
-        [text],
-        ["Only rows climb under this method. Choose Kernel to see a probe climb."],
-    )
-
-
-def _among_centres(request: Request, start: Floats, row: int | None) -> Told:
+def among_centres(request: Request, start: Floats, row: int | None) -> Told:
     """A line to each centre that has a share of the point."""
-    fit, view, steps = clustering(request).result, stage_scene(request), _steps(request)
+    fit, view, steps = clustering(request).result, stage_scene(request), steps_of(request)
     shares = np.array([fit.shares([start], step)[0] for step in steps])
     here = np.array([placed(view, start, None if row is None else np.array(row), step) for step in steps])
     drawn = [marks.dots(here[:, :1], here[:, 1:], size=4.5)]
@@ -154,7 +89,9 @@ def _among_centres(request: Request, start: Floats, row: int | None) -> Told:
     return drawn, [f"it stays at {_vector(start)} while the centres move. Its shares:"], formulas
 
 
-def _marks(run: core.Run, view: Scene, own: Ints | None, steps: list[int], pulls: tuple[Pull, ...]) -> list[marks.Mark]:
+def pull_marks(
+    run: core.Run, view: Scene, own: Ints | None, steps: list[int], pulls: tuple[Pull, ...]
+) -> list[marks.Mark]:
     """`own` is the point's row, if it has one."""
     here = np.array([placed(view, pull.position, own, step) for step, pull in zip(steps, pulls, strict=True)])
     there = np.array(
@@ -212,7 +149,7 @@ def _digits(pull: Pull) -> int:
     return int(np.clip(np.ceil(np.log10(size / move)) + 2, 3, MOST_DIGITS)) if size and move else 3
 
 
-def _window_text(window: core.Window, pull: Pull) -> str:
+def window_text(window: core.Window, pull: Pull) -> str:
     if window.statistic == "join":
         return "its basin is joined to the others of its cluster."
     is_partial = len(pull.rows) < pull.count
@@ -228,7 +165,7 @@ def _window_text(window: core.Window, pull: Pull) -> str:
     )
 
 
-def _formula(window: core.Window, pull: Pull) -> str:
+def formula_text(window: core.Window, pull: Pull) -> str:
     digits = _digits(pull)
     start, end = _vector(pull.position, digits), _vector(pull.target, digits)
     if window.statistic == "join":
@@ -243,15 +180,15 @@ def _formula(window: core.Window, pull: Pull) -> str:
 
 
 FEED = Feed("follow", (*FIELDS, "point"), ("follow-layer.data-layer",), render)
-PROBE_FEED = Feed("probe", (*FIELDS, "probe"), ("probe-layer.data-layer",), render_probe)
-FEEDS = (FEED, PROBE_FEED)
 
 
-def layout() -> list[html.Div]:
-    def bar(feed: Feed, setting: str, closing: str) -> html.Div:
-        close = html.Button("×", className="close", **sets(**{setting: None}), **attributes(aria_label=closing))
-        texts = [html.P(id=f"{feed.name}-window"), html.P(id=f"{feed.name}-formula", className="formula")]
-        layer = feed.layout(marks.layer(f"{feed.name}-layer", "stage"), *texts)
-        return html.Div([layer, close], className="follow", **when(**{setting: "*"}))
+def bar(feed: Feed, setting: str, closing: str) -> html.Div:
+    """The feed's layer and its words, while the setting has a value. `closing` names the button that clears it."""
+    close = html.Button("×", className="close", **sets(**{setting: None}), **attributes(aria_label=closing))
+    texts = [html.P(id=f"{feed.name}-window"), html.P(id=f"{feed.name}-formula", className="formula")]
+    layer = feed.layout(marks.layer(f"{feed.name}-layer", "stage"), *texts)
+    return html.Div([layer, close], className="follow", **when(**{setting: "*"}))
 
-    return [bar(FEED, "point", "Stop following the point"), bar(PROBE_FEED, "probe", "Remove the probe")]
+
+def layout() -> html.Div:
+    return bar(FEED, "point", "Stop following the point")

@@ -22,7 +22,7 @@ from meanshift_lab.components.model import (
 )
 from meanshift_lab.components.ui import FACTS, marks
 from meanshift_lab.components.views import explore
-from meanshift_lab.components.views.explore import followed_point
+from meanshift_lab.components.views.explore import probe
 from meanshift_lab.components.views.explore.layers import picture
 from meanshift_lab.components.views.explore.panels.choose import tree
 
@@ -82,7 +82,7 @@ def test_every_row_lies_in_its_clusters_basin_and_a_probe_ends_at_its_basins_mod
     starts = np.random.default_rng(0).choice(np.arange(90, 295), (60, 2)) / 384
     starts = np.array([mark["x"][0], mark["y"][0]]) + starts * np.ptp(mark["x"])
     for (x, y), basin in zip(starts, basin_at(starts)[0], strict=True):
-        end = followed_point.probe_climb(ask(f"{query}&probe={x}_{y}"))[-1]
+        end = probe.pulls_on_probe(ask(f"{query}&probe={x}_{y}"))[-1]
         if basin == marks.NO_REGION:
             assert np.linalg.norm(end.position - run.modes, axis=1).min() > end.reach
         else:
@@ -101,14 +101,14 @@ def test_every_row_lies_in_its_clusters_basin_and_a_probe_ends_at_its_basins_mod
     ],
 )
 def test_the_probe_says_where_it_ends(query, words):
-    assert words in followed_point.render_probe(ask(query))["probe-layer.data-layer"]
+    assert words in probe.render(ask(query))["probe-layer.data-layer"]
 
 
 def test_a_sink_holds_a_probe_and_many_columns_take_none():
-    end = followed_point.probe_climb(ask("sample=blobs&size=200&sinks=4_1_0.8&probe=2.6_0.8"))[-1]
+    end = probe.pulls_on_probe(ask("sample=blobs&size=200&sinks=4_1_0.8&probe=2.6_0.8"))[-1]
     assert np.hypot(*(end.target - [4, 1])) <= 0.8
     with pytest.raises(SettingError, match="one or two"):
-        followed_point.render_probe(ask("sample=iris&probe=0_0"))
+        probe.render(ask("sample=iris&probe=0_0"))
 
 
 def test_the_rows_change_colour_and_basin_as_the_centres_move():

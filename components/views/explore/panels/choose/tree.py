@@ -45,21 +45,14 @@ def heights(tree: tuple[Level, ...]) -> list[Floats]:
 def figure(found: Candidates, column_axis: dict[str, object] | None) -> charts.Figure:
     """`column_axis` is the axis of the one column, if there is only one."""
     values, places = [each.value for each in found.tried], heights(found.tree)
-    ease = BEND**2 * (3 - 2 * BEND)
-    branches = []
-    for level, ends, (own, coarser) in zip(found.tree, pairwise(values), pairwise(places), strict=False):
-        x, is_linked = np.geomspace(*ends, len(BEND)), level.parents >= 0
-        y = own[is_linked, None] + (coarser[level.parents[is_linked]] - own[is_linked])[:, None] * ease
-        widths = (2 * (THINNEST + THICKEST * level.shares[is_linked] ** 0.7)).round() / 2
-        for width in np.unique(widths).tolist():
-            lines = np.pad(y[widths == width], ((0, 0), (0, 1)), constant_values=np.nan)
-            across = np.tile([*x, np.nan], len(lines))
-            branches.append(
-                marks.curve(_short(across), _short(lines.ravel(), float(np.nanstd(places[0]))), BRANCH, width=width)
-            )
     every = np.concatenate(places)
     low, high = (np.nanmin(every), np.nanmax(every)) if column_axis else (0, 1)
-    room = (high - low) or 1
+    room = float(high - low) or 1.0
+    branches = [
+        branch
+        for level, ends, (own, coarser) in zip(found.tree, pairwise(values), pairwise(places), strict=False)
+        for branch in _branches(level, ends, own, coarser, room)
+    ]
     y_axis = (column_axis or charts.axis("Modes", showticklabels=False)) | {"showgrid": False, "fixedrange": True}
     return charts.figure(
         [charts.extent([values[0], values[-1]], [low, high])],
@@ -68,6 +61,20 @@ def figure(found: Candidates, column_axis: dict[str, object] | None) -> charts.F
         shapes=[charts.band(each.low, each.high, _band_name(each), STABLE) for each in found.stable],
         meta=marks.overlay(None, branches),
     )
+
+
+def _branches(level: Level, ends: tuple[float, float], own: Floats, coarser: Floats, room: float) -> list[marks.Mark]:
+    """From each mode's height at one value to its parent's at the next. Those of one thickness are one mark."""
+    is_linked = level.parents >= 0
+    x = _short(np.geomspace(*ends, len(BEND)), ends[0])
+    rise = coarser[level.parents[is_linked]] - own[is_linked]
+    y = _short(own[is_linked, None] + rise[:, None] * BEND**2 * (3 - 2 * BEND), room)
+    widths = (2 * (THINNEST + THICKEST * level.shares[is_linked] ** 0.7)).round() / 2
+    drawn = []
+    for width in np.unique(widths).tolist():
+        lines = np.pad(y[widths == width], ((0, 0), (0, 1)), constant_values=np.nan)
+        drawn.append(marks.curve(np.tile([*x, np.nan], len(lines)), lines.ravel(), BRANCH, width=width))
+    return drawn
 
 
 def _band_name(stable: StableRange) -> str:
@@ -98,6 +105,6 @@ def current_picture(request: Request) -> charts.Figure:
     return charts.figure([extent], meta=marks.overlay(None, drawn), margin=dict.fromkeys("lrtb", 4), **layout)
 
 
-def _short(values: Floats, scale: float | None = None) -> Floats:
+def _short(values: Floats, scale: float) -> Floats:
     """With no more digits than a picture needs, which makes the reply a quarter as long."""
-    return values.round(3 - int(np.floor(np.log10(scale or np.nanmax(np.abs(values)) or 1))))
+    return values.round(3 - int(np.floor(np.log10(scale))))
