@@ -1,12 +1,8 @@
 """The report: one HTML file with no script, which opens offline and prints. Jinja escapes every value in it."""
 
-import html
 import math
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from meanshift_lab import data
 from meanshift_lab.components.analysis import (
@@ -18,13 +14,13 @@ from meanshift_lab.components.analysis import (
     ranked_columns,
     reason_of,
 )
+from meanshift_lab.components.exports.report_picture import picture
 from meanshift_lab.components.model import SAVED, Request, clustering, dataset
-from meanshift_lab.components.ui import MOST_CLUSTERS, charts, only_largest, palette_of
+from meanshift_lab.components.ui import MOST_CLUSTERS, only_largest, palette_of
 from meanshift_lab.components.views.explore import summary
 from meanshift_lab.components.views.explore.panels.clusters import categories
 from meanshift_lab.components.views.explore.panels.clusters.compute import silhouettes
 from meanshift_lab.components.views.explore.panels.trail.compute import interval_text, variance_frame
-from meanshift_lab.components.views.explore.still import still_of
 from meanshift_lab.components.words import (
     amount,
     centre_and_deviation,
@@ -35,14 +31,10 @@ from meanshift_lab.components.words import (
     score,
     sentences,
 )
-from meanshift_lab.core.types import Floats
 
 TEMPLATE = Path(__file__).with_name("report.html")
-MOST_DRAWN = 4000
 MOST_COLUMNS = 4
 MOST_NAMED_COLUMNS = 40
-LEFT, RIGHT, TOP, BOTTOM = 70, 710, 10, 380
-"""The plot's edges within the picture."""
 SCALINGS = {
     "none": "The columns are clustered in their own units.",
     "standard": "Each column is standardised, so that all count alike.",
@@ -67,7 +59,7 @@ def report_html(request: Request) -> bytes:
         verdict=_verdict(request.during(0.3, 0.5)),
         clusters=_clusters(request.during(0.5, 0.7)),
         only_largest=only_largest(len(found.run.sizes)),
-        picture=_picture(request),
+        picture=picture(request),
         spread=_spread(request.during(0.7, 1)),
         categories=[
             (categories.title_of(each), *categories.cells_of(each))
@@ -110,6 +102,7 @@ def _clusters(request: Request) -> list[dict[str, Any]]:
 def _spread(request: Request) -> dict[str, Any]:
     rows, prepared = variance_frame(request).head(MOST_CLUSTERS).to_dict("records"), dataset(request).prepared
     names = ranked_columns(request)[:MOST_COLUMNS]
+    is_scaled = prepared.log or prepared.scaling != "none"
     notes = list(dict.fromkeys(row["notes"] for row in rows if row["notes"]))
 
     def sigmas(row: dict[Any, Any]) -> list[str]:
@@ -125,9 +118,7 @@ def _spread(request: Request) -> dict[str, Any]:
         ],
         "sigmas": [*map(sigmas, rows)],
         "notes": notes,
-        "units": ", in km"
-        if prepared.scaling == "globe"
-        else ", in the scaled units" * (prepared.log or prepared.scaling != "none"),
+        "units": ", in km" if prepared.scaling == "globe" else ", in the scaled units" * is_scaled,
     }
 
 
@@ -160,68 +151,3 @@ def _method(request: Request) -> list[str]:
         found.run.approximation or "",
     ]
     return [line for line in lines if line]
-
-
-@dataclass(frozen=True)
-class _Axis:
-    """A Plotly axis, laid along a stretch of the picture."""
-
-    options: dict[str, Any]
-    low: float
-    high: float
-    start: float
-    end: float
-
-    @classmethod
-    def around(cls, values: Floats, options: dict[str, Any], start: float, end: float) -> "_Axis":
-        low, high = charts.bulk_range(values)
-        margin = 0.04 * (high - low) or max(1.0, abs(low) * 1e-6)
-        return cls(options, low - margin, high + margin, start, end)
-
-    def pixels(self, values: Any) -> Any:
-        return np.round(self.start + (values - self.low) / (self.high - self.low) * (self.end - self.start), 1)
-
-    @property
-    def title(self) -> str:
-        return html.unescape(self.options["title"]["text"] or "")
-
-    @property
-    def ticks(self) -> list[tuple[float, str]]:
-        places, texts = self.options.get("tickvals"), self.options.get("ticktext", ())
-        if places is None:
-            scale, shift = self.options.get("units", (1, 0))
-            low, high = self.low * scale + shift, self.high * scale + shift
-            power = 10.0 ** math.floor(math.log10((high - low) / 4))
-            step = self.options.get("dtick") or next(
-                power * each for each in (5, 2, 1) if (high - low) / (power * each) >= 4
-            )
-            values = step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
-            places, texts = (values - shift) / scale, [f"{value:z,.10g}" for value in values]
-        return [(self.pixels(at), text) for at, text in zip(places, texts, strict=True) if self.low <= at <= self.high]
-
-
-def _picture(request: Request) -> dict[str, Any]:
-    still, palette, n_rows = still_of(request, MOST_DRAWN), palette_of(request), len(clustering(request).run.labels)
-    across, up = still.places.T
-    x = _Axis.around(across, still.layout["xaxis"], LEFT, RIGHT)
-    y = _Axis.around(up, still.layout["yaxis"], BOTTOM, TOP)
-    is_in_view = (across >= x.low) & (across <= x.high) & (up >= y.low) & (up <= y.high)
-    pixels, codes = (
-        np.column_stack([x.pixels(across), y.pixels(up)])[is_in_view],
-        np.minimum(still.labels, MOST_CLUSTERS)[is_in_view],
-    )
-    groups = []
-    for cluster in np.unique(codes).tolist():
-        own = pixels[codes == cluster]
-        # The middle of a ring is no part of it, so the number stands at the row nearest the middle.
-        middle = own[np.abs(own - np.median(own, axis=0)).sum(axis=1).argmin()]
-        number_at = middle.tolist() if cluster < MOST_CLUSTERS else None
-        groups.append({"cluster": cluster, "colour": palette(cluster), "dots": own.tolist(), "number_at": number_at})
-    n_outside = int((~is_in_view).sum())
-    caption = sentences(
-        "Each dot is a row." if len(across) == n_rows else f"The dots are {len(across):,} of the {n_rows:,} rows.",
-        "The picture is flat, so clusters that overlap here may be apart in other directions."
-        * (len(dataset(request).prepared.columns) > 2),
-        f"{count(n_outside, 'far row is', 'far rows are')} out of view." if n_outside else "",
-    )
-    return {"x": x, "y": y, "groups": groups, "radius": 3.2 if len(across) < 1000 else 1.8, "caption": caption}
