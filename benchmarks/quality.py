@@ -5,55 +5,25 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import rdatasets
 from numpy.typing import ArrayLike
 from sklearn import datasets
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import scale
 
+from benchmarks import corpus
+from benchmarks.common import ROOT, header, row
 from meanshift_lab.core import adjusted_rand, auto, clues
 from meanshift_lab.core.types import Floats, Ints
 from meanshift_lab.data import SAMPLES, load_sample, prepare
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+SHARED = ROOT.parent / "shared"
 FIRST_SEED = 10_000
-UNSEEN_TABLES = (
-    ("carData", "Salaries", "rank", ""),
-    ("carData", "UN", "group", ""),
-    ("carData", "Angell", "region", ""),
-    ("heplots", "SocialCog", "Dx", ""),
-    ("heplots", "Rohwer", "SES", "SAT PPVT Raven n s ns na ss"),
-    ("boot", "urine", "r", ""),
-    ("rpart", "car.test.frame", "Type", "Price Mileage Weight Disp. HP"),
-    ("mosaicData", "Weather", "city", "avg_temp avg_dewpt avg_humidity avg_hg avg_vis avg_wind"),
-    ("modeldata", "pd_speech", "class", ""),
-    ("dplyr", "storms", "status", "wind pressure"),
-    ("Stat2Data", "Pulse", "Sex", "Active Rest Hgt Wgt"),
-    ("Stat2Data", "Caterpillars", "Instar", "LogMass LogIntake LogWetFrass LogDryFrass"),
-    ("datasets", "mtcars", "cyl", ""),
-    ("MASS", "cats", "Sex", ""),
-    ("HSAUR", "water", "location", ""),
-    ("dslabs", "mice_weights", "sex", "body_weight bone_density percent_fat"),
-    ("carData", "States", "region", ""),
-    ("ggplot2", "msleep", "vore", "sleep_total sleep_rem brainwt bodywt"),
-    ("heplots", "RootStock", "rootstock", ""),
-    ("heplots", "Iwasaki_Big_Five", "Group", "N E O A C"),
-    ("rpart", "kyphosis", "Kyphosis", ""),
-    ("MASS", "painters", "School", ""),
-    ("mosaicData", "Galton", "sex", "father mother height"),
-    ("modeldata", "hpc_data", "class", ""),
-    ("modeldata", "ischemic_stroke", "stroke", ""),
-    ("modeldata", "steroidogenic_toxicity", "class", ""),
-    ("Stat2Data", "Backpack", "Sex", "BackpackWeight BodyWeight Ratio"),
-    ("ISLR", "Default", "student", ""),
-)
-"""Package, table and label in Rdatasets, and the measurements if there are other numbers too. They were chosen by their
-descriptions, and Auto was not tuned on them. Tune on other tables, or these are unseen no more."""
+TIE = 0.01
+"""A smaller difference in the adjusted Rand index is neither a win nor a loss."""
 
 LabelledSet = tuple[str, Floats, ArrayLike]
 
@@ -77,22 +47,11 @@ METHODS: dict[str, Callable[[Floats, int], Ints]] = {
 }
 
 
-def as_uploaded(name: str, frame: pd.DataFrame, known: pd.Series) -> LabelledSet:
-    prepared = prepare(frame)
-    return name, prepared.points, known.to_numpy()[prepared.rows]
-
-
-def unseen_tables() -> Iterator[LabelledSet]:
-    for package, name, label, columns in UNSEEN_TABLES:
-        frame = rdatasets.data(package, name).drop(columns="rownames").dropna(subset=label)
-        known = frame.pop(label)
-        yield as_uploaded(name, frame[columns.split()] if columns else frame.select_dtypes("number"), known)
-
-
-def development_tables() -> Iterator[LabelledSet]:
+def teaching_tables() -> Iterator[LabelledSet]:
     for path in sorted((SHARED / "real").glob("*.csv.gz")):
         frame = pd.read_csv(path)
-        yield as_uploaded(path.name.split(".")[0], frame.drop(columns="label"), frame["label"])
+        prepared = prepare(frame.drop(columns="label"))
+        yield path.name.split(".")[0], prepared.points, frame["label"].to_numpy()[prepared.rows]
 
 
 def benchmark_suite() -> Iterator[LabelledSet]:
@@ -103,12 +62,19 @@ def benchmark_suite() -> Iterator[LabelledSet]:
 
 
 def print_agreement(title: str, sets: Iterable[LabelledSet]) -> None:
-    print(f"{title:20}", *(f"{name:>14}" for name in METHODS))
-    table = []
+    header(title, *METHODS)
+    indices = []
     for name, points, known in sets:
-        table.append([adjusted_rand(known, method(points, len(np.unique(known)))) for method in METHODS.values()])
-        print(f"{name:20}", *(f"{index:14.2f}" for index in table[-1]), flush=True)
-    print(f"{'mean adjusted Rand':20}", *(f"{index:14.3f}" for index in np.mean(table, axis=0)), end="\n\n")
+        indices.append([adjusted_rand(known, method(points, len(np.unique(known)))) for method in METHODS.values()])
+        row(name, *(f"{index:.2f}" for index in indices[-1]))
+    table = pd.DataFrame(indices, columns=list(METHODS))
+    row(f"mean of {len(table)}", *(f"{index:.3f}" for index in table.mean()))
+    print()
+    for peer in ("CLUES", "k-means", "HDBSCAN"):
+        lead = table["Auto"] - table[peer]
+        record = f"ahead on {(lead > TIE).sum()}, behind on {(lead < -TIE).sum()}"
+        print(f"Auto less {peer}: {lead.mean():+.3f}, standard error {lead.sem():.3f}; {record}")
+    print()
 
 
 def solves_broken_ring(seed: int) -> bool:
@@ -123,7 +89,7 @@ def print_rates() -> None:
     random = np.random.default_rng(FIRST_SEED)
     for kind, length in (*product(("normal", "uniform"), (1, 8)), ("lognormal", 1), ("exponential", 1)):
         verdicts: Counter[str] = Counter()
-        for n_columns, n_rows, _ in product((1, 2, 3, 10, 30), (50, 100, 300, 1000), range(5)):
+        for n_columns, n_rows, _ in product((1, 2, 3, 10, 30), (30, 100, 300, 1000), range(10)):
             points = getattr(random, kind)(size=(n_rows, n_columns))
             points[:, 0] *= length
             verdicts[auto(points).verdict] += 1
@@ -142,9 +108,10 @@ def print_times() -> None:
 
 def main() -> None:
     warnings.filterwarnings("ignore", module="sklearn")
-    print_agreement("unseen tables", unseen_tables())
+    for part in ("held out", "development"):
+        print_agreement(part, corpus.tables(part))
     if SHARED.is_dir():
-        print_agreement("development tables", development_tables())
+        print_agreement("teaching tables", teaching_tables())
         print_agreement("benchmark suite", benchmark_suite())
     else:
         print(f"Skipping the labelled sets that the project may not ship: {SHARED} is absent.")

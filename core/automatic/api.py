@@ -13,15 +13,13 @@ from ..numerics import compact, members, nearest, squared_lengths, totals
 from ..progress import Progress, ignore_progress, part_of
 from ..run import Run, StepState, assemble, gather
 from ..types import Bools, Floats, Ints
+from .graph import Graph, Slopes, neighbour_graph
 from .growth import Sample, grow
-from .hill_climb import Slopes
-from .knn_graph import Graph, neighbour_graph
 from .prepare import Draws, draw, varying_columns
 from .small_clusters import add_small_clusters
-from .tree import ClusterTree, cut_tree
+from .tree import ClusterTree, Verdict, cut_tree, explain
 from .tuning import FIRST_SIZE, RESOLUTION, SAMPLE_SIZE
 from .valleys import ladder, vote
-from .wording import Verdict, explain
 
 
 @dataclass(frozen=True, repr=False)

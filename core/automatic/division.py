@@ -1,34 +1,19 @@
 """The bottom of the tree: the best division of a cloud that has no valley."""
 
-import math
-
 import numpy as np
 
-from ..numerics import Distances, nearest_others, squared_lengths
+from ..numerics import Distances, squared_lengths
 from ..types import Bools, Floats, Ints
-from .knn_graph import path_ends
-from .tuning import FITTING_STEPS, FREEDOM, LOCAL_ROWS, RESOLUTION, SHARPENING_STEPS, SHRINKAGE
+from .graph import path_ends
+from .tuning import FITTING_STEPS, FREEDOM, LOCAL_ROWS, RESOLUTION, SHRINKAGE
 
 
 def halve(points: Floats) -> Bools:
     """Which of two overlapping groups each point is in. The two or more points must be in random order."""
-    some = points[:LOCAL_ROWS]
-    halves = ward_cuts(ward(sharpen(some)), len(some), 2)[0] > 0
-    return _fit_border(points, halves)
-
-
-def sharpen(points: Floats, labels: Ints | None = None) -> Floats:
-    """Move each point a few times to the mean of its original neighbours, leaving out those with another label."""
-    own = np.arange(len(points))[:, None]
-    k = min(round(math.sqrt(len(points))), len(points) // 2) - 1
-    if k < 1:
-        return points
-    near = np.hstack([own, nearest_others(points, k)[0]])
-    if labels is not None:
-        near = np.where(labels[near] == labels[own], near, own)
-    for _ in range(SHARPENING_STEPS):
-        points = np.einsum("ijk->ik", points.take(near, axis=0)) / (k + 1)
-    return points
+    onward = np.arange(min(len(points), LOCAL_ROWS))
+    into, merged = ward(points[:LOCAL_ROWS])[:-1].T
+    onward[merged] = into
+    return _fit_border(points, path_ends(onward) > 0)
 
 
 def ward(means: Floats, sizes: Floats | None = None) -> Ints:
@@ -59,17 +44,6 @@ def ward(means: Floats, sizes: Floats | None = None) -> Ints:
         left = np.delete(own, b)
         means, sizes, names, height = means[left], sizes[left], names[left], height[left]
     return np.concatenate(merges)[np.argsort(np.concatenate(costs), kind="stable")]
-
-
-def ward_cuts(merges: Ints, n_points: int, most: int) -> list[Ints]:
-    """The labels for `most` groups, and for each smaller number down to 2."""
-    cuts = []
-    for n_groups in range(min(most, n_points), 1, -1):
-        onward = np.arange(n_points)
-        into, merged = merges[: n_points - n_groups].T
-        onward[merged] = into
-        cuts.append(path_ends(onward))
-    return cuts
 
 
 def ward_cost(first: Floats, second: Floats) -> float:

@@ -6,14 +6,13 @@ import numpy as np
 
 from ..numerics import centroids
 from ..progress import Progress, part_of
-from ..scores import silhouette_samples, silhouettes
 from ..types import Bools, Floats, Ints
-from .division import halve, sharpen, ward, ward_cost
-from .knn_graph import Graph
+from .division import halve, ward, ward_cost
+from .graph import Graph
 from .prepare import tame, untied
-from .reference import has_groups
+from .suggestion import divisions_to_keep, flatness_of
 from .tree import ClusterTree
-from .tuning import FIRST_SIZE, MORE_CLUSTERS, MOST, PLAIN_SILHOUETTE, RESOLUTION, SAMPLE_SIZE
+from .tuning import CLEAR_STRENGTH, MORE_CLUSTERS, RESOLUTION
 from .valley_test import evidence_needed, valley_evidence
 
 
@@ -45,8 +44,11 @@ def grow(sample: Sample, labels: Ints, at_least: int, progress: Progress) -> tup
     tamed = tame(untied(sample.recorded))
     valleys = _merge_upwards(tamed, labels)
     divisions = _divide_downwards(sample, tamed, labels, at_least - len(valleys) - 1, part_of(progress, 0, 0.4))
-    kept = _worth_keeping(sample, labels, divisions[:MORE_CLUSTERS], part_of(progress, 0.4, 0.8))
+    seconds = [split.second for split in divisions[:MORE_CLUSTERS]]
+    chosen = divisions_to_keep(sample.graph.points, sample.is_outlier, labels, seconds, part_of(progress, 0.4, 0.8))
+    kept = [divisions[index] for index in chosen]
     splits = valleys + kept + [split for split in divisions if split not in kept]
+    n_valleys = 0 if len(valleys) == 1 and _is_doubtful(sample, valleys[0], labels) else len(valleys)
 
     n_nodes = 2 * len(splits) + 1
     children, sizes = np.full((n_nodes, 2), -1), np.full(n_nodes, sample.masses.sum())
@@ -56,10 +58,12 @@ def grow(sample: Sample, labels: Ints, at_least: int, progress: Progress) -> tup
         progress(0.8 + 0.2 * order / len(splits))
         node = leaf[split.first[0]]
         children[node] = 2 * order + 1, 2 * order + 2
-        is_valley[node], strengths[node] = order < len(valleys), _strength(sample.graph, split, labels)
+        is_valley[node], strengths[node] = order < n_valleys, _strength(sample.graph, split, labels)
         halves = sorted((split.first, split.second), key=lambda half: (-sample.masses[half].sum(), half[0]))
         for child, half in zip(children[node], halves, strict=True):
             leaf[half], sizes[child] = child, sample.masses[half].sum()
+    # The vote, which tried many borders, has settled which side of ½ each strength is on.
+    strengths = np.where(is_valley, np.maximum(strengths, 0.5), np.minimum(strengths, 0.5))
     return ClusterTree(children, sizes, is_valley, strengths, 1 + len(valleys) + len(kept)), leaf
 
 
@@ -102,46 +106,6 @@ def _divide_downwards(sample: Sample, points: Floats, labels: Ints, at_least: in
     return made + by_gain(waiting)
 
 
-def _worth_keeping(sample: Sample, labels: Ints, divisions: list[_Split], progress: Progress) -> list[_Split]:
-    """The divisions up to the best Silhouette of the sharpened points, in those clusters that hold groups."""
-    # Ties must be spread here, or cutting between every two values would score best.
-    points, some = sample.graph.points, slice(SAMPLE_SIZE // 2)
-    sizes, within = np.bincount(labels), [labels.item(split.first[0]) for split in divisions]
-    verdicts: dict[int, bool] = {}
-
-    def holds_groups(label: int) -> bool:
-        if label not in verdicts:
-            told = part_of(progress, len(verdicts) / len(set(within)), (len(verdicts) + 1) / len(set(within)))
-            members = (labels == label) & ~sample.is_outlier
-            verdicts[label] = has_groups(points[members], is_whole=len(sizes) == 1, progress=told)
-        return verdicts[label]
-
-    cuts = [labels]
-    for split in divisions:
-        cuts.append(cuts[-1].copy())
-        cuts[-1][split.second] = cuts[-1].max() + 1
-    sharpened = sharpen(tame(points[some]), labels[some])
-    scores = np.nan_to_num(silhouettes(sharpened, [cut[some] for cut in reversed(cuts)])[::-1], nan=-1)
-    # Peeling off a few remote rows scores well but says little, so groups among most of the rows are always shown.
-    largest = int(sizes.argmax())
-    if sizes[largest] > MOST * len(labels) and largest in within and holds_groups(largest):
-        scores[: within.index(largest) + 1] = -np.inf
-    best = int(scores.argmax())
-    if not best:
-        return []
-
-    cut = cuts[best]
-    plainness = silhouette_samples(sharpened, cut[some])
-    # Small pieces look plain by chance, and so do any in a table that has no valley at all.
-    can_be_plain = (np.bincount(cut[some], minlength=cut.max() + 1)[cut] >= FIRST_SIZE) & (len(sizes) > 1)
-
-    def is_plain(label: int) -> bool:
-        return bool(can_be_plain[labels == label].all() and plainness[labels[some] == label].mean() > PLAIN_SILHOUETTE)
-
-    passed = {label for label in sorted(set(within[:best])) if is_plain(label) or holds_groups(label)}
-    return [split for split, label in zip(divisions[:best], within, strict=False) if label in passed]
-
-
 def _strength(graph: Graph, split: _Split, labels: Ints) -> float:
     """The evidence for a dip where the two halves come closest, on a scale where what a valley needs is ½."""
     first, second = sorted((split.first, split.second), key=len)
@@ -149,6 +113,13 @@ def _strength(graph: Graph, split: _Split, labels: Ints) -> float:
     # Where a half is several clusters, the valley is between the two that meet.
     first, second = (half[labels[half] == labels[end]] for half, end in zip((first, second), ends, strict=True))
     evidence = valley_evidence(graph, first, second, ends, np.inf)
-    strength = evidence / (evidence + evidence_needed(len(labels), int(labels.max())))
-    # The vote, which tried many borders, has settled which side of ½ this is on.
-    return max(strength, 0.5) if labels[ends[0]] != labels[ends[1]] else min(strength, 0.5)
+    return evidence / (evidence + evidence_needed(len(labels), int(labels.max())))
+
+
+def _is_doubtful(sample: Sample, valley: _Split, labels: Ints) -> bool:
+    """Whether a table's only valley should count as a division: it is weak, and the table has a tail.
+
+    About one skewed cloud in a hundred has such a dip by chance. Two clusters of like size make a flat table.
+    """
+    is_weak = _strength(sample.graph, valley, labels) < CLEAR_STRENGTH
+    return is_weak and flatness_of(sample.graph.points) < 0.5

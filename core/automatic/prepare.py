@@ -11,7 +11,7 @@ from ..numerics import lower_quantiles, nearest_others, sample_rows, seeded, sys
 from ..progress import Progress, ignore_progress
 from ..types import Bools, Floats, Ints
 from .dequantise import cells, jitter, levels_form_a_grid
-from .knn_graph import path_ends
+from .graph import path_ends
 from .tuning import JUMP, LOCAL_ROWS, MANY, MOST, MOST_AXES, MOST_VALUES, NEARLY_ALL, RESOLUTION, SAMPLE_SIZE
 
 

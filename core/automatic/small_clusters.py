@@ -5,7 +5,7 @@ import numpy as np
 from ..numerics import compact, squared_lengths
 from ..progress import Progress, part_of
 from ..types import Floats, Ints
-from .knn_graph import Graph, neighbour_graph
+from .graph import Graph, neighbour_graph
 from .tuning import FEW, FIRST_SIZE, LOCAL_ROWS, MANY, MORE_CLUSTERS, SAMPLE_SIZE
 from .valley_test import evidence_needed, valley_evidence
 from .valleys import valley_clusters

@@ -30,6 +30,8 @@ NEARLY_ALL = 0.9
 JUMP = 3.0
 """The ratio between two distances that marks a change of scale. Among independent points, under half have such a
 jump between successive neighbours, even in one column."""
+SHARPENING_STEPS = 3
+"""Steps of sharpening, and of smoothing labels. Two to four do about equally well on real tables."""
 
 # Valleys
 
@@ -44,14 +46,11 @@ MIDDLE = 0.2
 THIN_ODDS = 10.0
 """Chance dips are up to this many times as common in a thin strip or a single column, where any gap cuts right
 across."""
-CHANCE_SHIFT = 0.8
-"""The median squared mean shift of independent points in a plane, relative to its mean. Lattices and points placed
-by eye have less."""
+CLEAR_STRENGTH = 2 / 3
+"""A valley with twice the evidence that it needs. Chance dips that pass the test stay below this."""
 
 # Divisions
 
-SHARPENING_STEPS = 3
-"""Steps of sharpening, and of smoothing labels. Two to four do about equally well on real tables."""
 FREEDOM = 5.0
 """The degrees of freedom of the two Student distributions that place a border. With normal ones, a group's
 outskirts become a group."""
@@ -65,11 +64,10 @@ MORE_CLUSTERS = 12
 
 # The suggested cut
 
-REFERENCES = 16
-"""Reference samples of each kind: enough to estimate a score's standard deviation to a fifth."""
+REFERENCES = 24
+"""Reference samples: enough to estimate a score's standard deviation to a seventh."""
 SIGNIFICANCE = 2.5
-"""Standard deviations by which a cluster must beat normal reference samples; uniform ones take one more. Chance does
-so about once in a hundred."""
+"""Standard deviations by which a score must beat chance, which does so about once in a hundred."""
 PLAIN_SILHOUETTE = 0.8
 """Pieces of an evenly filled shape score up to about 0.75 once sharpened. Groups above this are plain to the eye,
 even when they have too few rows for a test."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..numerics import squared_lengths
 from ..types import Bools, Floats, Ints
-from .knn_graph import Graph
+from .graph import Graph
 from .tuning import FEW, FIRST_SIZE, JUMP, MIDDLE, MOST, NEARLY_ALL, RESOLUTION, THIN_ODDS
 
 # The line is cut into bins between the groups' means, and half as many beyond each. Windows are runs of bins.
@@ -29,9 +29,9 @@ def evidence_needed(n_points: int, n_valleys: int = 1) -> float:
     """The log likelihood ratio that each valley needs, after correcting for multiple tests.
 
     There is about one test for each point. As in Benjamini and Hochberg's rule, many valleys vouch for each other,
-    but at half their rate: a few plain gaps must not let a chance dip split a cluster.
+    but at a quarter of their rate: a few plain gaps must not let a chance dip split a cluster.
     """
-    return math.log(2 * (n_points - 1) / max(1, n_valleys / 2))
+    return math.log(2 * (n_points - 1) / max(1, n_valleys / 4))
 
 
 def valley_evidence(graph: Graph, first: Ints, second: Ints, border: tuple[int, int], enough: float) -> float:

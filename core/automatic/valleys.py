@@ -10,8 +10,7 @@ from ..numerics import compact, squared_lengths
 from ..progress import Progress, ignore_progress, part_of
 from ..scores import adjusted_rand
 from ..types import Ints
-from .hill_climb import climb
-from .knn_graph import Graph, path_ends
+from .graph import Graph, climb, path_ends
 from .tuning import FEW, FIRST_SIZE, LADDER, NEARLY_ALL, SHARPENING_STEPS
 from .valley_test import evidence_needed, valley_evidence
 

@@ -119,6 +119,33 @@ def test_a_skewed_cloud_is_never_separated(kind, columns):
     assert "separated" not in {auto(generate(size=(rows, columns))).verdict for rows in (60, 200, 200)}
 
 
+@pytest.mark.parametrize("seed", [7, 252])
+def test_a_chance_dip_in_a_skewed_cloud_is_no_valley(seed):
+    assert auto(np.random.default_rng(seed).lognormal(size=(60, 2))).verdict == "overlapping"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_gap_between_small_moons_is_a_valley(seed):
+    assert auto(datasets.make_moons(200, noise=0.08, random_state=seed)[0]).verdict == "separated"
+
+
+def test_three_dozen_real_rows_are_enough_to_show_groups():
+    points, random = scale(datasets.load_breast_cancer().data), np.random.default_rng(0)
+    assert sum(auto(random.permutation(points)[:36]).verdict != "single" for _ in range(20)) >= 18
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_skewed_cluster_beside_a_valley_stays_whole(seed):
+    points, known = np.random.default_rng(seed).gamma(3, size=(400, 3)), np.arange(400) < 60
+    points[known, 0] -= 15
+    assert_finds(known, auto(points).labels)
+
+
+def test_columns_of_slight_noise_do_not_cut_curves():
+    points, known = datasets.make_moons(800, noise=0.06, random_state=0)
+    assert_finds(known, auto(np.c_[points, np.random.default_rng(0).normal(0, 0.06, (800, 3))]).labels)
+
+
 def test_one_ring_is_one_cluster():
     assert auto(datasets.make_circles(300, noise=0.05, factor=0.99, random_state=0)[0]).verdict == "single"
 

@@ -2,15 +2,14 @@
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist
 from scipy.special import xlogy
 from sklearn.metrics import adjusted_rand_score
 
 from meanshift_lab.core.automatic.dequantise import cells
-from meanshift_lab.core.automatic.division import halve, ward, ward_cuts
-from meanshift_lab.core.automatic.hill_climb import climb
-from meanshift_lab.core.automatic.knn_graph import neighbour_graph
+from meanshift_lab.core.automatic.division import halve, ward
+from meanshift_lab.core.automatic.graph import climb, neighbour_graph
 from meanshift_lab.core.automatic.prepare import draw
 from meanshift_lab.core.automatic.valley_test import dip_evidence, evidence_needed, valley_evidence
 from meanshift_lab.core.automatic.valleys import valley_clusters
@@ -119,9 +118,12 @@ def test_rounded_rows_are_drawn_as_often_as_they_occur():
 @pytest.mark.parametrize(("n", "columns"), [(7, 1), (150, 1), (200, 6)])
 def test_ward_matches_scipy(n, columns):
     points = np.random.default_rng(n).normal(size=(n, columns)) + 1e5
-    tree = linkage(points, "ward")
-    for n_groups, labels in zip(range(6, 1, -1), ward_cuts(ward(points), n, 6), strict=True):
-        assert adjusted_rand_score(fcluster(tree, n_groups, "maxclust"), labels) == 1
+    firsts = list(range(n))
+    expected = []
+    for halves in linkage(points, "ward")[:, :2].astype(int):
+        expected.append(sorted(firsts[half] for half in halves))
+        firsts.append(expected[-1][0])
+    assert ward(points).tolist() == expected
 
 
 def test_a_border_follows_the_spreads_of_the_groups():

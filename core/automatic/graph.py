@@ -1,14 +1,15 @@
-"""The nearest neighbours of each of a few thousand points."""
+"""The nearest-neighbour graph of a few thousand points, and mean shift on it: hops to a denser neighbour."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..numerics import nearest_others, squared_lengths
+from ..numerics import compact, members, nearest_others, slices, squared_lengths, totals
 from ..progress import Progress, ignore_progress
+from ..run import StepState, Window, gather
 from ..types import Floats, Ints
-from .tuning import CHANCE_SHIFT, FEW, RESOLUTION, SIGNIFICANCE
+from .tuning import FEW, RESOLUTION, SIGNIFICANCE
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Graph:
         # moved less by edges. Neighbours share their points, so a neighbourhood counts as one observation.
         if ratios.mean() + SIGNIFICANCE * np.sqrt(near.shape[1] / len(ratios)) >= 1:
             return 1.0
-        return float(np.clip(np.median(ratios) / CHANCE_SHIFT, 0.5, 1))
+        return float(np.clip(np.median(ratios), 0.5, 1))
 
 
 def neighbour_graph(points: Floats, k: int, progress: Progress = ignore_progress) -> Graph:
@@ -75,3 +76,60 @@ def path_ends(onward: Ints) -> Ints:
     while (onward != onward[onward]).any():
         onward = onward[onward]
     return onward
+
+
+def climb(graph: Graph, k: int) -> Ints:
+    """Mean shift snapped to the data: hop to the denser mutual neighbour that is nearest to the neighbours' mean."""
+    misses = _misses(graph, k)
+    points, best = np.arange(len(misses)), misses.argmin(axis=1)
+    return np.where(np.isfinite(misses[points, best]), graph.neighbours[points, best], points)
+
+
+def _misses(graph: Graph, k: int) -> Floats:
+    """Each neighbour's squared distance from the neighbours' mean; infinite unless it is mutual and denser."""
+    near, sparseness = graph.neighbours[:, :k], graph.sparseness(k)
+    misses = np.empty(near.shape)
+    for rows in slices(len(near), k):
+        places = graph.points.take(near[rows], axis=0)
+        places -= np.einsum("ijk->ik", places)[:, None] / k
+        misses[rows] = squared_lengths(places)
+    uphill = (graph.squared[:, :k] <= graph.reach(k)[near]) & (sparseness[near] < sparseness[:, None])
+    return np.where(uphill, misses, np.inf)
+
+
+@dataclass(frozen=True)
+class Slopes:
+    """What it takes to climb again, within the clusters of any cut."""
+
+    start: StepState
+    guide: Ints
+    """The point that each distinct row follows."""
+    source: Ints
+    """The distinct row that each point was drawn from."""
+    neighbours: Ints
+    misses: Floats
+    sparseness: Floats
+
+    @classmethod
+    def of(cls, graph: Graph, k: int, start: StepState, guide: Ints, source: Ints) -> "Slopes":
+        return cls(start, guide, source, graph.neighbours[:, :k].copy(), _misses(graph, k), graph.sparseness(k))
+
+    def steps(self, labels: Ints) -> list[StepState]:
+        """Hops that stay within each point's cluster, then one step that carries every peak to its cluster's mode."""
+        points, k = np.arange(len(labels)), self.neighbours.shape[1]
+        is_inside = labels[self.neighbours] == labels[:, None]
+        misses = np.where(is_inside, self.misses, np.inf)
+        best = misses.argmin(axis=1)
+        hop = np.where(np.isfinite(misses[points, best]), self.neighbours[points, best], points)
+        states, at = [self.start], self.guide
+        while len(states) == 1 or (hop[at] != at).any():
+            landed = hop[at]
+            parent = compact(landed)
+            at = landed[members(parent)]
+            places = self.start.places[self.source[at]]
+            states.append(StepState(places, totals(parent, states[-1].masses), parent, Window(k=k, statistic="hop")))
+        # Neighbours in other clusters add nothing to the density, or the mode of a sparse group would be on its border.
+        densest_first = np.argsort(-(is_inside.mean(axis=1) ** 2) / self.sparseness, kind="stable")
+        mode = densest_first[np.unique(labels[densest_first], return_index=True)[1]]
+        modes = self.start.places[self.source[mode[labels[at]]]]
+        return [*states, gather(modes, states[-1].masses, Window(k=k, statistic="join"))]
