@@ -1,6 +1,7 @@
 """Mean-Shift Lab: `python app.py [FILE]` serves the page, and `python app.py cluster ...` needs no browser."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -80,6 +81,7 @@ def _serve(parser: argparse.ArgumentParser, arguments: argparse.Namespace, names
         if opened:
             print(f"Every one of them gets {opened.name}.", flush=True)
     application.prepare_lessons()
+    gc.freeze()  # or each full collection would walk through all that was imported
     server.run()
 
 

@@ -54,6 +54,9 @@ class Tally:
     large_jobs: int = 0
 
 
+LESSONS = os.environ.get("HALL_LESSONS", " ".join(STOPS)).split()
+
+
 class Student:
     """Makes the requests of a browser that follows a lesson, and plays with its settings."""
 
@@ -132,7 +135,7 @@ class Student:
 
     def attend(self, until: float) -> None:
         time.sleep(self.chance.uniform(0, ARRIVAL_SECONDS))
-        lesson = self.chance.choice(list(STOPS))
+        lesson = self.chance.choice(LESSONS)
         query = STOPS[lesson][0] | {"lesson": lesson, "stop": "1"}
         for path in (*re.findall(r'src="(/[^"]+)"', self.fetch("/").decode()), "/_dash-layout", "/_dash-dependencies"):
             self.fetch(path)

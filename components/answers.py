@@ -27,7 +27,8 @@ from meanshift_lab.data import AmbiguousTable
 
 PATIENCE = 0.45
 """Seconds that a request waits for its job before it answers with the progress so far."""
-CROWD = 12
+CROWD, CROWD_PATIENCE = 12, 3
+"""With so many tabs active, a request waits so many times as long, since each poll takes time from the jobs."""
 QUICK_BUDGET = 200_000_000
 """Bytes of stages that a quick worker keeps. A background worker keeps as many as the web process does of replies."""
 
@@ -57,15 +58,16 @@ class Answers:
             settings = Settings.parse(message["query"])
         except SettingError as error:
             return explain(error)
-        reply = self._reply(feed, Request(self.lab, settings, message.get("upload")), message["tab"])
+        request, is_crowded = Request(self.lab, settings, message.get("upload")), self.is_crowded_with(message["tab"])
+        reply = self._reply(feed, request, message["tab"], PATIENCE * (CROWD_PATIENCE if is_crowded else 1))
         numeric = tuple(name for name in message["query"] if type(vars(settings).get(name)) in (int, float))
-        return reply | {"numbers": settings.texts(numeric), "crowded": self.is_crowded_with(message["tab"])}
+        return reply | {"numbers": settings.texts(numeric), "crowded": is_crowded}
 
     def prepare(self, questions: Iterable[tuple[Feed, Settings]]) -> None:
         """Compute replies ahead, one at a time and in the background."""
         for feed, settings in questions:
             request = Request(self.lab, settings, next(iter(self.lab.opened), None))
-            while self._reply(feed, request, "", is_long=True)["state"] == "working":
+            while self._reply(feed, request, "", PATIENCE, is_long=True)["state"] == "working":
                 pass
 
     def is_crowded_with(self, tab: str) -> bool:
@@ -74,7 +76,7 @@ class Answers:
             self._tabs[tab] = True
             return len(self._tabs) == CROWD
 
-    def _reply(self, feed: Feed, request: Request, tab: str, *, is_long: bool = False) -> Reply:
+    def _reply(self, feed: Feed, request: Request, tab: str, patience: float, *, is_long: bool = False) -> Reply:
         own = request.under(request.settings.only(feed.fields))
         watcher, key = (tab, feed.name), (feed.name, own.settings, request.upload_id)
         self.lab.upload(request.upload_id)  # a file that is in use is the last to be dropped
@@ -85,11 +87,11 @@ class Answers:
         def make() -> Job:
             work = functools.partial(_render, feed, own.settings, own.upload_id, self.lab.results.budget)
             subject = (request.settings.only(TABLE), request.upload_id)
-            return Job(work, tab, subject, is_long or own.is_large, answer=lambda ask: ask(self.lab))
+            return Job(work, tab, subject, is_long or own.is_large, not feed.leads, answer=lambda ask: ask(self.lab))
 
         # Nobody should wait for a job that is only being done ahead, since that has the lowest priority.
         job = self.jobs.watch(watcher, (key, is_long), make)
-        if not wait([job.future], PATIENCE).done:
+        if not wait([job.future], patience).done:
             return {"state": "working", "fraction": job.fraction}
         outcome = _outcome(job.future)
         reply = self._hold(key, outcome) if isinstance(outcome, Rendered) else outcome

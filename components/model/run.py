@@ -105,8 +105,12 @@ def clustering(request: Request) -> Clustering:
     return Clustering(SAVED, run_of_labels(dataset(request).prepared, saved), SAVED.label, SAVED.description)
 
 
-@cached_on(*(name for name in RUN if name != "afresh"))
 def _computed(request: Request) -> Clustering:
+    """Cached on the method's own settings, so that those of the other methods cause no work."""
+    return request.cached("computed", (*POINTS, "method", *METHODS[request.settings.method].settings), _compute)
+
+
+def _compute(request: Request) -> Clustering:
     settings, prepared = request.settings, dataset(request).prepared
     method, own = METHODS[settings.method], method_settings(request)
     unsteered = settings.changed(**vars(Settings().only(method.steering)))

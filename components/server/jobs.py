@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import psutil
@@ -45,15 +45,15 @@ class Job:
     subject: Hashable = None
     """Jobs on one subject go back to the same worker, which has their earlier stages."""
     is_long: bool = False
+    is_follow_up: bool = False
+    """It completes a change that has already waited its turn, so it goes to the front."""
     answer: Callable[[Any], Any] = lambda question: None
     future: Future[Any] = field(default_factory=Future)
     fraction: float = 0.0
     watchers: dict[Hashable, float] = field(default_factory=dict)
     """Who waits for it, and when each last asked."""
+    key: Hashable = None
     stopped_at: float | None = None
-
-    def is_wanted(self) -> bool:
-        return time.monotonic() - max(self.watchers.values(), default=-float("inf")) < ABANDONED_AFTER
 
 
 @dataclass
@@ -73,6 +73,7 @@ class Jobs:
         self.memory = int(memory or MEMORY_SHARE * psutil.virtual_memory().total)
         self._preload, self._n_quick = preload, workers or cpu_count()
         self._by_key: dict[Hashable, Job] = {}
+        self._by_watcher: dict[Hashable, Job] = {}
         self._waiting: list[Job] = []
         self._duties: dict[Worker, _Duty] = {}
         self._homes: LRUCache[Hashable, Worker] = LRUCache(1000)
@@ -97,20 +98,23 @@ class Jobs:
     def watch(self, watcher: Hashable, key: Hashable, make: Callable[[], Job]) -> Job:
         """Start or join the job for `key`, in place of whatever the watcher waited for before."""
         with self._lock:
-            job = self._by_key.get(key)
-            if job is None:
-                job = self._by_key[key] = make()
-                self._waiting.append(job)
-            job.watchers[watcher] = time.monotonic()
-            self._release(watcher, keep=job)
-            self._assign()
+            if (job := self._by_key.get(key)) is None:
+                job = self._by_key[key] = replace(make(), key=key)
+                self._waiting.insert(0 if job.is_follow_up else len(self._waiting), job)
+                self._assign()
+            if self._by_watcher.get(watcher) is not job:
+                self.drop(watcher)
+            self._by_watcher[watcher], job.watchers[watcher] = job, time.monotonic()
             return job
 
     def drop(self, watcher: Hashable, job: Job | None = None) -> None:
         """Stop waiting: for `job` alone, or for anything."""
         with self._lock:
-            if job is None or watcher in job.watchers:
-                self._release(watcher)
+            if (own := self._by_watcher.get(watcher)) and job in (None, own):
+                del self._by_watcher[watcher], own.watchers[watcher]
+                if not own.watchers:
+                    del self._by_key[own.key]
+                    self._stop(own)
 
     def close(self) -> None:
         atexit.unregister(self.close)
@@ -121,14 +125,6 @@ class Jobs:
                 worker.kill()
         for worker in workers:
             worker.join()
-
-    def _release(self, watcher: Hashable, keep: Job | None = None) -> None:
-        for key, job in list(self._by_key.items()):
-            if job is not keep:
-                job.watchers.pop(watcher, None)
-            if not job.is_wanted():
-                del self._by_key[key]
-                self._stop(job)
 
     def _stop(self, job: Job) -> None:
         if job in self._waiting:
@@ -146,8 +142,12 @@ class Jobs:
         self._duties[Worker(self._preload, self._hear, is_background=is_background)] = _Duty()
 
     def _assign(self) -> None:
-        """Give each waiting job, oldest first, to its tab's worker or to an idle one."""
+        """Give each waiting job in turn to its tab's worker or to an idle one."""
+        full: set[bool] = set()
+        tabs = {duty.tab for duty in self._duties.values() if duty.jobs}
         for job in list(self._waiting):
+            if job.is_long in full and job.tab not in tabs:
+                continue
             lane = {worker: duty for worker, duty in self._duties.items() if worker.is_background == job.is_long}
             own = [worker for worker, duty in lane.items() if duty.jobs and duty.tab == job.tab]
             idle = [worker for worker, duty in lane.items() if worker.is_ready and not duty.jobs]
@@ -157,8 +157,11 @@ class Jobs:
             elif own or idle:
                 home = self._homes.get((job.is_long, job.subject))
                 self._begin(job, own[0] if own else home if home in idle else idle[0])
-            elif len(lane) < most and all(worker.is_ready for worker in lane):
-                self._start_worker(is_background=job.is_long)
+                tabs.add(job.tab)
+            else:
+                full.add(job.is_long)
+                if len(lane) < most and all(worker.is_ready for worker in lane):
+                    self._start_worker(is_background=job.is_long)
 
     def _begin(self, job: Job, worker: Worker) -> None:
         self._waiting.remove(job)
@@ -190,7 +193,7 @@ class Jobs:
 
     def _fail(self, job: Job, error: Exception) -> None:
         """A job that was stopped and is still wanted is on its way to the background, and waits there."""
-        if isinstance(error, Cancelled) and job in self._by_key.values():
+        if isinstance(error, Cancelled) and job.watchers:
             job.stopped_at = None
             self._waiting.append(job)
         else:
@@ -207,14 +210,17 @@ class Jobs:
     def _supervise(self) -> None:
         web = psutil.Process()
         while not self._closed.wait(CHECK_EVERY):
-            if not (busy := [worker for worker, jobs in self.workers.items() if jobs]):
+            busy = [worker for worker, jobs in self.workers.items() if jobs]
+            if not busy and not self._by_watcher:
                 continue
             used = {worker: worker.memory() for worker in self.workers}
             is_over = sum(used.values()) + web.memory_info().rss > (1 - HEADROOM) * self.memory
             with self._lock:
                 if self._closed.is_set():
                     return
-                self._release(None)
+                for watcher, job in list(self._by_watcher.items()):
+                    if time.monotonic() - job.watchers[watcher] > ABANDONED_AFTER:
+                        self.drop(watcher)
                 for worker in self._duties.keys() & busy:
                     self._enforce(worker, self._duties[worker])
                 if is_over:

@@ -4,6 +4,7 @@ loky starts the process on every system without running the user's main module a
 cannot stop a running job, and one death there fails everyone's jobs.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -72,6 +73,7 @@ def _serve(pipe: Any, preload: str, is_background: bool) -> None:
     if is_background:
         _lower_priority()
     import_module(preload)
+    gc.freeze()  # or each full collection would walk through all that was imported
     links: dict[int, Link] = {}
     sending = threading.Lock()
 
