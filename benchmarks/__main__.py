@@ -5,7 +5,7 @@ import platform
 import sys
 from importlib import import_module
 
-PARTS = ("real", "peers", "drop_in", "new_rows", "page", "hall", "tables", "wide", "quality")
+PARTS = ("real", "peers", "drop_in", "new_rows", "page", "landscape", "pictures", "hall", "tables", "wide", "quality")
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose among {', '.join(PARTS)}.")

@@ -53,6 +53,7 @@ CHANGES = {
     "kernel": lambda sample, trial: {"bandwidth": f"{sample.method['bandwidth'] * (0.83 + 0.09 * trial):.3g}"},
     "neighbours": lambda sample, trial: {"k": str(sample.method["k"] + 2 * trial + 1)},
     "clues": lambda sample, trial: {"columns": ("0,1,3", "0,1,5", "0,3,5", "1,3,5", "0,1")[trial]},
+    "segment": lambda sample, trial: {"colour_bandwidth": str(9 + trial)},
     "auto": lambda sample, trial: {"seed": str(100 + trial)},
 }
 

@@ -62,6 +62,8 @@ class Sweep:
         The highest Silhouette among those with two main clusters or more: splitting off outliers does not count.
     approximation : str or None
         None if every candidate is exact, and otherwise a sentence on how it is not.
+    tree : tuple of Level
+        For each candidate, the `modes` and `shares` of its largest clusters, and their `parents` at the next.
 
     Examples
     --------
@@ -75,7 +77,6 @@ class Sweep:
     best: Trial | None
     approximation: str | None
     tree: tuple[Level, ...]
-    """A level for each candidate."""
 
     def __repr__(self) -> str:
         best = f"best at {self.best.value:g} with {self.best.clusters} clusters" if self.best else "no split"
