@@ -44,6 +44,8 @@ PANELS = {
     "table": "Table",
 }
 LANDSCAPES = {"off": "None", "field": "Field", "surface": "Surface"}
+SCORE_CHOICES = ("entropy", "ch", "silhouette", "groups", "ari", "moved")
+"""The charts beside the stage. "moved" adds the moved points' dashed lines to CH and Silhouette."""
 OWN_COLUMN = "column"
 DENSITIES = {name: density.label for name, density in TRUE_DENSITIES.items()} | {OWN_COLUMN: "Your data"}
 EXPERIMENTS = {
@@ -86,6 +88,10 @@ def setting(stage: Stage, default: Any, label: str, parser: parsers.Parser, *cle
 def _stroke(text: str) -> tuple[Any, ...]:
     vertices = max(1, min(text.count("_") // 2, 200))
     return record(one_of(TOOLS), positive, *[finite] * (2 * vertices))(text)
+
+
+def _scores(text: str) -> tuple[str, ...]:
+    return SCORE_CHOICES if text == "all" else list_of(one_of(SCORE_CHOICES), len(SCORE_CHOICES))(text)
 
 
 def _pinned(text: str) -> "Settings":
@@ -165,6 +171,7 @@ class Settings:
     tilt: float = setting(Stage.DISPLAY, 40.0, "surface's tilt", finite)
     ellipses: bool = setting(Stage.DISPLAY, False, "choice of ellipses", flag)
     tool: str = setting(Stage.DISPLAY, "move", "tool", one_of(["move", "sink", *TOOLS]), Stage.UNITS, "view")
+    scores: tuple[str, ...] = setting(Stage.DISPLAY, SCORE_CHOICES[:3], "list of scores", _scores, "lesson", "sample")
     pinned: "Settings | None" = setting(Stage.DISPLAY, None, "pinned run", optional(_pinned))
     step: int | None = setting(Stage.DISPLAY, None, "step", whole(0, 100_000), Stage.RUN, "view", "experiment")
     point: int | None = setting(Stage.DISPLAY, None, "followed point", optional(whole()), Stage.POINTS, "probe")
@@ -199,6 +206,8 @@ class Settings:
 
     lesson: str = setting(Stage.DISPLAY, "", "lesson", str, "sample")
     stop: int = setting(Stage.DISPLAY, 1, "lesson's stop", whole(1, 9), "sample", "lesson")
+    hide_answer: bool = setting(Stage.DISPLAY, False, "choice of hiding the answer", flag, Stage.RUN, "lesson", "view")
+    play: str = setting(Stage.DISPLAY, "", "thing to play", one_of(["", "run", "window"]), Stage.RUN, "lesson", "view")
     present: bool = setting(Stage.DISPLAY, False, "presenting", flag)
     export: str = setting(Stage.DISPLAY, "", "export", str)
 
