@@ -41,7 +41,7 @@ def test_a_bad_file_gets_its_cause_and_the_earlier_data_stay(page, tmp_path):
         "picture": b"\x89PNG\r\n\x1a\n" + bytes(200),
         "damaged": b"PK\x03\x04" + bytes(200),
         "number": b"name,town\nAnn,Leeds\nBo,York\nCy,Bath\n",
-        "1 row": b"x,y\n1,2\n",
+        "at least 2": b"x,y\n1,2\n",
     }
     for cause, content in bad.items():
         (tmp_path / "bad.csv").write_bytes(content)
@@ -84,7 +84,8 @@ def test_the_last_of_quick_changes_wins_everywhere(page):
     run = core.mean_shift(points, bandwidth=1)
     assert page.settle().text("#headline") == f"{summary.found(run)} · converged in {run.n_steps} steps"
     assert page.text("#value-groups") == str(len(run.modes))
-    assert page.figure("stage")["layout"]["meta"]["marks"][1]["x"] == pytest.approx(run.modes[:, 0])
+    modes = next(mark for mark in page.figure("stage")["layout"]["meta"]["marks"] if mark["kind"] == "dots")
+    assert modes["x"] == pytest.approx(run.modes[:, 0])
     assert pd.read_csv(page.export("Your table with clusters (CSV)"))["cluster"].tolist() == run.labels.tolist()
 
 
