@@ -4,13 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
+from ..checks import EXACT_ROWS
 from ..kde import ScaledKernel
-from ..numerics import TILE, Distances, Leaves, Tile, Tiles, anchor, pair_work
+from ..numerics import TILE, Distances, Leaves, Tile, Tiles, anchor, pair_work, slices
 from ..progress import Work
 from ..types import Floats, Ints
 
 _FAINTEST = 1e-26
 """Smaller weights are raised to this, because exp is many times slower where it underflows."""
+_COMPACT = 32
+"""Across this many bandwidths, single precision keeps a step within a tenth of the stopping tolerance."""
 
 
 class DirectSums:
@@ -40,10 +43,24 @@ class DirectSums:
         return np.multiply(self._leaves.offsets_and_ones, shares[rows][:, :, None], order="C")
 
     @cached_property
+    def _box(self) -> Floats:
+        columns = np.ascontiguousarray(self._sources.T)
+        return np.array([columns.min(axis=1), columns.max(axis=1)])
+
+    @cached_property
+    def _is_compact(self) -> bool:
+        """Whether the sources are so few and close together that a tree would leave out too few pairs to pay."""
+        if len(self._sources) > EXACT_ROWS:
+            return False
+        diagonal = np.linalg.norm(np.ptp(self._box, axis=0)) / self._kernel.bandwidth
+        return bool(diagonal <= min(4 * self._reach, _COMPACT))
+
+    @cached_property
     def _whole(self) -> tuple[Floats, Distances, Floats]:
-        centre = anchor(self._sources)
-        distances = Distances(self._sources, centre, self._kernel.bandwidth)
-        return centre, distances, (distances.offsets_and_ones * self._masses).T
+        centre = self._box.mean(axis=0) if self._is_compact else anchor(self._sources)
+        precision = self._precision if self._is_compact else np.float64
+        distances = Distances(self._sources, centre, self._kernel.bandwidth, precision)
+        return centre, distances, (distances.offsets_and_ones * self._masses).T.astype(precision)
 
     def work_for(self, queries: Floats) -> float:
         return self._leaves.pairs(queries) * self._work_a_pair if len(self._sources) else 0.0
@@ -53,17 +70,24 @@ class DirectSums:
         n_pairs = len(queries) * len(self._sources)
         if not n_pairs:
             return queries.copy(), np.zeros(len(queries))
-        if n_pairs <= TILE:
-            # A tree would leave out too few pairs to pay for itself.
-            centre, distances, moments = self._whole
-            sums = self._weights(distances.to(queries), is_wide=True) @ moments
-            self._work.spend(2 * n_pairs * self._work_a_pair)
+        if n_pairs <= TILE or self._is_compact:
+            centre, sums = self._whole[0], self._sum_over_all(queries)
         else:
             centre, sums = queries, self._sum_by_leaves(queries)
         total = sums[:, -1:]
         is_filled = total > 1e-20
         means = centre + sums[:, :-1] * (self._kernel.bandwidth / np.maximum(total, 1e-20))
         return np.where(is_filled, means, queries), (total * is_filled)[:, 0] * self._scale
+
+    def _sum_over_all(self, queries: Floats) -> Floats:
+        """As `_sum_by_leaves`, with offsets from one centre."""
+        _, distances, moments = self._whole
+        left, measure = (distances.prepare(queries), distances.rough) if self._is_compact else (queries, distances.to)
+        sums = np.empty((len(queries), moments.shape[1]))
+        for tile in slices(len(queries), len(moments) // 2):
+            sums[tile] = self._weights(measure(left[tile]), is_wide=not self._is_compact) @ moments
+            self._work.spend(sums[tile].shape[0] * len(moments) * self._work_a_pair)
+        return sums
 
     def _sum_by_leaves(self, queries: Floats) -> Floats:
         """For each query, the weighted sum of the offsets to the sources, and then the total weight."""
