@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -36,7 +37,8 @@ GIVE_UP_AFTER = 30
 UPLOADERS = 4
 HEAD_START = 10
 """Seconds between starting the server and the first student."""
-SIZES = (100, 150, 200, 300, 450, 600, 900)
+FIRST_LESSONS = ["climb", "sharpen", "ring", "noise", "width", "prostate"]
+"""Those of release 0.1.0."""
 STOPS, SCHEMA = lessons.stop_queries(), schema()
 
 
@@ -52,9 +54,6 @@ class Tally:
     results: dict[str, str] = field(default_factory=dict)
     mix_ups: int = 0
     large_jobs: int = 0
-
-
-LESSONS = os.environ.get("HALL_LESSONS", " ".join(STOPS)).split()
 
 
 class Student:
@@ -102,7 +101,7 @@ class Student:
         panel = explore.PANEL_MODULES[query.get("panel", "trail")].FEEDS if has_panel else ()
         others = [
             *([sidebar.FEED] if is_explore else []),
-            *([followed_point.FEED] if "point" in query else []),
+            *([followed_point.FEED] if query.keys() & {"point", "probe"} else []),
             lessons.FEED,
         ]
         others += [trail.ELLIPSES] if "ellipses" in query else []
@@ -133,9 +132,9 @@ class Student:
         value = float(own[name]) * 1.05 ** self.chance.randint(-15, 15)
         return changed(query, name, str(round(value)) if name == "k" else f"{value:.3g}")
 
-    def attend(self, until: float) -> None:
+    def attend(self, until: float, among: list[str]) -> None:
         time.sleep(self.chance.uniform(0, ARRIVAL_SECONDS))
-        lesson = self.chance.choice(LESSONS)
+        lesson = self.chance.choice(among)
         query = STOPS[lesson][0] | {"lesson": lesson, "stop": "1"}
         for path in (*re.findall(r'src="(/[^"]+)"', self.fetch("/").decode()), "/_dash-layout", "/_dash-dependencies"):
             self.fetch(path)
@@ -161,7 +160,7 @@ class Student:
             self.tally.large_jobs += 1
 
 
-def measure(n_students: int, with_large_jobs: bool) -> float:
+def measure(n_students: int, among: list[str], *, with_large_jobs: bool = False) -> float:
     tally, peak = Tally(), 0
 
     def record_errors(act: Any, until: float) -> None:
@@ -171,7 +170,7 @@ def measure(n_students: int, with_large_jobs: bool) -> float:
             tally.errors.append(repr(error))
 
     with served("--url", "http://localhost/") as (url, pid):
-        acts: list[Any] = [Student(url, seed, tally).attend for seed in range(n_students)]
+        acts: list[Any] = [partial(Student(url, seed, tally).attend, among=among) for seed in range(n_students)]
         if with_large_jobs:
             file = pd.DataFrame(blobs(210_000, 5)).add_prefix("x").to_csv(index=False).encode()  # 20 MB
             analysts = [Student(url, -1 - number, tally) for number in range(UPLOADERS + 1)]
@@ -188,7 +187,7 @@ def measure(n_students: int, with_large_jobs: bool) -> float:
     middle, high = np.percentile(tally.waits, [50, 95]).tolist()
     errors = f"{len(tally.errors)} {tally.errors[0]}" if tally.errors else 0
     large = f"yes, {tally.large_jobs} finished" if with_large_jobs else "no"
-    row(n_students, large, len(tally.waits), middle, high, errors, tally.mix_ups, peak / 1e9)
+    row(n_students, len(among), large, len(tally.waits), middle, high, errors, tally.mix_ups, peak / 1e9)
     return high
 
 
@@ -196,13 +195,19 @@ def measure_earlier(n_students: int) -> float:
     """By that version's own benchmark, since the requests differ between versions."""
     script = f"from benchmarks import hall; hall.measure({n_students}, False)"
     line = subprocess.check_output([sys.executable, "-c", script], cwd=f"{EARLIER}/meanshift_lab", text=True)
-    print(line.replace("|", "| earlier:", 1).strip(), "|", flush=True)
-    return float(line.split("|")[5])
+    _, _, _, changes, middle, high, *faults, _ = map(str.strip, line.split("|"))
+    row(f"{n_students}, earlier version", len(FIRST_LESSONS), "no", changes, middle, high, *faults, "")
+    return float(high)
+
+
+def most_held(high_of: Callable[[int], float], sizes: Sequence[int]) -> int:
+    return max(takewhile(lambda size: high_of(size) < 1, sizes), default=sizes[0])
 
 
 def main() -> None:
-    header("students", "large jobs", "changes", "median, s", "95%, s", "errors", "wrong results", "GB")
+    header("students", "lessons", "large jobs", "changes", "median, s", "95%, s", "errors", "wrong results", "GB")
     if EARLIER:
-        next((size for size in SIZES if measure_earlier(size) > 1), None)
-    held = list(takewhile(lambda size: measure(size, with_large_jobs=False) <= 1, SIZES[2:]))
-    measure(max(held, default=SIZES[0]), with_large_jobs=True)
+        most_held(measure_earlier, range(100, 500, 25))
+    held = most_held(partial(measure, among=FIRST_LESSONS), range(300, 2000, 75))
+    measure(held, FIRST_LESSONS, with_large_jobs=True)
+    most_held(partial(measure, among=list(STOPS)), range(225, 2000, 75))

@@ -29,8 +29,8 @@ PATIENCE = 0.45
 """Seconds that a request waits for its job before it answers with the progress so far."""
 CROWD, CROWD_PATIENCE = 12, 3
 """With so many tabs active, a request waits so many times as long, since each poll takes time from the jobs."""
-QUICK_BUDGET = 200_000_000
-"""Bytes of stages that a quick worker keeps. A background worker keeps as many as the web process does of replies."""
+QUICK_BUDGET, BACKGROUND_SHARE = 200_000_000, 1 / 4
+"""The stages that a worker keeps: in bytes for a quick one, and otherwise as a share of the server's memory."""
 
 logger = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ class Answers:
             return self._hold(key, held)
 
         def make() -> Job:
-            work = functools.partial(_render, feed, own.settings, own.upload_id, self.lab.results.budget)
+            work = functools.partial(_render, feed, own.settings, own.upload_id, int(BACKGROUND_SHARE * self.jobs.memory))
             subject = (request.settings.only(TABLE), request.upload_id)
             return Job(work, tab, subject, is_long or own.is_large, not feed.leads, answer=lambda ask: ask(self.lab))
 

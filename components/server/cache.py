@@ -35,7 +35,7 @@ class Cache:
     """Drops what was used longest ago. An object that several values hold, such as a table, is counted once."""
 
     def __init__(self, budget: int) -> None:
-        self.budget, self._used = budget, 0
+        self._budget, self._used = budget, 0
         self._entries: OrderedDict[Hashable, tuple[Any, dict[int, int]]] = OrderedDict()
         self._holders: Counter[tuple[int, int]] = Counter()
         self._computing: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
@@ -51,7 +51,7 @@ class Cache:
     def set(self, key: Hashable, value: object) -> None:
         sizes = sizes_of(value, {})
         # Only large objects are worth tracking one by one.
-        large = {identity: size for identity, size in sizes.items() if size > self.budget / 10_000}
+        large = {identity: size for identity, size in sizes.items() if size > self._budget / 10_000}
         entry = (value, large)
         large[id(entry)] = sum(sizes.values()) - sum(large.values())
         with self._lock:
@@ -60,7 +60,7 @@ class Cache:
             for held in large.items():
                 self._used += 0 if held in self._holders else held[1]
                 self._holders[held] += 1
-            while self._used > self.budget and len(self._entries) > 1:
+            while self._used > self._budget and len(self._entries) > 1:
                 self._drop(next(iter(self._entries)))
 
     def demote(self, key: Hashable) -> None:

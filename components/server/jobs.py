@@ -21,7 +21,7 @@ from meanshift_lab.components.server.worker import Cancelled, Kind, Work, Worker
 
 LONG_AFTER = 0.4
 """Seconds of processor time after which a tab's jobs move to the background, if another job needs their worker."""
-KILL_AFTER = 0.6
+KILL_AFTER = 0.5
 """Seconds that a job has to stop by itself."""
 ABANDONED_AFTER = 20.0
 """Seconds without a poll after which a job's tab counts as closed."""
