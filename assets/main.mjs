@@ -6,6 +6,7 @@ import "./page/exports.mjs";
 import "./page/keys.mjs";
 import { showLesson } from "./page/lessons.mjs";
 import { showNames } from "./page/names.mjs";
+import { showPresenting } from "./page/present.mjs";
 import { showQrCode } from "./page/share.mjs";
 import "./page/upload.mjs";
 import { showAddress, startAtTheAddress } from "./state/address.mjs";
@@ -39,6 +40,7 @@ onRender(() => {
   updateOverlays();
   showTool();
   showLesson();
+  showPresenting();
   showQrCode(isViewMoving());
   showAddress(isViewMoving());
   reportVisibleFeeds();

@@ -67,6 +67,7 @@ def _header(lab: ServerState) -> html.Header:
         html.Div(exports.layout(), id="exports", **when(view="explore")),
         html.Button("Present", id="present", **sets(present="1"), **when(present="0")),
         html.Div(menu("QR code", _joining(lab), "join-menu"), **when(present="1")),
+        html.Button("Full screen", id="full-screen", **when(present="1")),
         leave,
     ]
     return html.Header(

@@ -109,6 +109,14 @@ const KINDS = {
     xs.forEach((x, index) => Number.isNaN(x) || renderer.text(x, ys[index], mark.texts[index], style));
   },
 
+  curtain(_, [left], __, ___, { renderer, axes, theme }) {
+    const right = axes.x.offset + axes.x.length;
+    renderer.paint({ fill: theme.paper }, () => {
+      for (const { offset: top, length } of axes.storeys())
+        polyline(renderer, [left, right, right, left], [top, top, top + length, top + length]);
+    });
+  },
+
   cursor(_, [x], __, colour, { renderer, axes }) {
     renderer.paint({ stroke: colour, width: 1.5, opacity: 0.7 }, () => {
       for (const { offset, length } of axes.storeys()) polyline(renderer, [x, x], [offset, offset + length]);
@@ -121,6 +129,6 @@ export function drawMark(mark, scene) {
   const xs = valuesAt(mark.x, position, mark).map(axes.x.toPixel);
   const ys = valuesAt(mark.y, position, mark).map(axes.y.toPixel);
   const draw = () => KINDS[mark.kind](mark, xs, ys, mark.colour === "ink" ? theme.ink : mark.colour, scene);
-  if (mark.kind === "cursor") draw();
+  if (mark.kind === "cursor" || mark.kind === "curtain") draw();
   else renderer.clipped(axes, draw);
 }

@@ -1,10 +1,12 @@
 // The player of components/ui/player.py. Its position counts frames and is fractional between them.
 // The nearest frame of a view's own timeline is the `step` of the shown settings.
 import { all, assign, clamp, delegate, isShown, prefersStillness, rendered, setText } from "../state/dom.mjs";
-import { frameOf, framesOf } from "../state/readings.mjs";
+import { frameOf, framesOf, isBehind } from "../state/readings.mjs";
 import { dispatch, state } from "../state/store.mjs";
 
 const GLIDE_SECONDS = 0.25;
+/** In milliseconds. */
+const [OPENING_PAUSE, LONGEST_FRAME] = [700, 200];
 const LONGEST_PLAY_SECONDS = 12;
 const timelines = new Map();
 
@@ -14,6 +16,8 @@ class Timeline {
   /** Where it is heading, and how many frames a second; null at rest. */
   motion = null;
   listeners = new Set();
+  /** The state's count of visits when this last decided whether to play by itself. */
+  visits = 0;
 
   constructor(name) {
     this.name = name;
@@ -40,11 +44,35 @@ class Timeline {
     const isNew = frames.identity !== this.frames.identity;
     this.frames = frames;
     if (!isNew) return;
-    const playsOn = this.motion?.plays && !(this.isLinked && "step" in state.shown.query);
+    const playsOn = this.motion?.plays && !this.motion.followsLink && !(this.isLinked && "step" in state.shown.query);
     this.motion = null;
     this.position = playsOn ? 0 : this.linkedFrame;
     if (playsOn) this.play();
     else this.show(this.position);
+    this.playOnArrival();
+  }
+
+  /** Whether these frames belong to the wanted settings. */
+  get isCurrent() {
+    const feed = this.element?.closest("[data-feed]").dataset.feed;
+    if (!feed || state.shown !== state.wanted || isBehind(state, feed)) return false;
+    return state.feeds[feed].drawn?.reply.frames?.identity === this.frames.identity;
+  }
+
+  /** Plays once for the plain first page, or for a link or stop with `play`. It ends at the link's step, which stays. */
+  playOnArrival() {
+    if (this.visits === state.visits || !this.isCurrent) return;
+    this.visits = state.visits;
+    const { query } = state.shown;
+    const asked = state.visits === 1 && !Object.keys(query).length ? "run" : query.play;
+    if (asked !== (this.isLinked ? "run" : this.name) || prefersStillness()) return;
+    this.position = 0;
+    const to = this.isLinked ? this.linkedFrame : this.last;
+    this.move({ to, rate: this.playingRate, plays: true, followsLink: true, pause: OPENING_PAUSE });
+  }
+
+  get playingRate() {
+    return Math.max(Number(this.element.dataset.rate), this.last / LONGEST_PLAY_SECONDS);
   }
 
   /** Follows a step that a link, a lesson or the Back button has set. */
@@ -83,12 +111,14 @@ class Timeline {
   move(motion) {
     this.motion = motion;
     let exact = this.position;
-    let before = performance.now();
+    let before = performance.now() + (motion.pause ?? 0);
     const advance = () => {
       if (this.motion !== motion) return;
-      const now = performance.now();
+      const now = Math.max(before, performance.now());
       const speed = motion.plays ? Number(this.element?.querySelector("select").value ?? 1) : 1;
-      const reach = ((now - before) / 1000) * motion.rate * speed;
+      // A page that is still loading, or in a tab behind another, must not skip what plays by itself.
+      const elapsed = motion.pause ? Math.min(now - before, LONGEST_FRAME) : now - before;
+      const reach = (elapsed / 1000) * motion.rate * speed;
       before = now;
       exact = prefersStillness() && !motion.plays ? motion.to : clamp(motion.to, exact - reach, exact + reach);
       if (exact === motion.to) this.motion = null;
@@ -110,8 +140,7 @@ class Timeline {
 
   play() {
     if (this.position === this.last) this.show(0);
-    const rate = Math.max(Number(this.element.dataset.rate), this.last / LONGEST_PLAY_SECONDS);
-    this.move({ to: this.last, rate, plays: true });
+    this.move({ to: this.last, rate: this.playingRate, plays: true });
   }
 
   commands = {
@@ -137,6 +166,7 @@ export function updateTimelines() {
     const speed = element.querySelector("select");
     if (!speed.dataset.ready) Object.assign(speed, { value: "1" }).dataset.ready = "1";
     timelineAround(element).showControls();
+    timelineAround(element).playOnArrival();
     timelineAround(element).followLink();
   }
 }

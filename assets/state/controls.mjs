@@ -5,6 +5,7 @@ import { change, itemsOf, textOf, visit } from "./settings.mjs";
 import { state } from "./store.mjs";
 
 const BOUND = "input[name], select[name], button[name]";
+const ROOM_FOR_AN_ANSWER = 150;
 
 function scaleOf(slider) {
   const { low, high, log, whole } = JSON.parse(slider.dataset.scale);
@@ -29,9 +30,16 @@ function read(control) {
   return (control.checked ? [...others, control.value] : others).sort((a, b) => a - b).join();
 }
 
+/** A choice that is folded away comes into view when it is made. */
+function press(button, isPressed) {
+  const fold = isPressed && button.ariaPressed !== "true" && button.closest("details:not(.menu)");
+  if (fold) fold.open = true;
+  assign(button, { ariaPressed: isPressed });
+}
+
 function fill(control) {
   const text = textOf(control.name);
-  if (control.tagName === "BUTTON") assign(control, { ariaPressed: control.value === text });
+  if (control.tagName === "BUTTON") press(control, control.value === text);
   else if (control.type === "checkbox")
     control.checked = "item" in control.dataset ? itemsOf(control.name).includes(control.value) : text === "1";
   else if (control.type === "range") {
@@ -83,9 +91,9 @@ delegate("focusout", "input[name][type=text]", (box) => delete box.dataset.typin
 delegate("input", "input[name][type=range]", submit);
 delegate("change", "input[name]:not([type=range]), select[name]", submit);
 delegate("click", "button[name]", submit);
-// The panels' tabs lie at the foot of the window, where a click would otherwise show nothing.
-delegate("click", "#panels > .tabs > button", ({ parentElement: tabs }) => {
-  if (tabs.getBoundingClientRect().top > innerHeight / 2) scrollTo(tabs);
+// The panels' tabs may lie at the foot of the window, where a click would otherwise show nothing.
+delegate("click", "#panel-tabs button", ({ parentElement: tabs }) => {
+  if (innerHeight - tabs.getBoundingClientRect().bottom < ROOM_FOR_AN_ANSWER) scrollTo(tabs);
 });
 delegate("click", "[data-set]", (button) => change(JSON.parse(button.dataset.set), button));
 // Following a link within the page would add an entry to the history that no setting accounts for.

@@ -71,16 +71,19 @@ const isBare = (query) => Object.keys(query).every((name) => OF_A_LESSON.include
 export function readLink(config, search) {
   const named = Object.fromEntries(new URLSearchParams(search));
   const query = filtered(named, (name) => Object.hasOwn(config.settings, name));
-  return { query: { ...(isBare(query) && stopOf(config, query)), ...query }, mark: named.file };
+  // A link into a lesson that names no scores, as older ones do not, shows those that the stop speaks of.
+  const implied = filtered(stopOf(config, query) ?? {}, (name) => isBare(query) || name === "scores");
+  return { query: { ...implied, ...query }, mark: named.file };
 }
 
 /** The inverse of `readLink`, but for the private settings. */
 export function linkTo(config, { query: whole, file }) {
   const query = publicPart(config, whole);
-  const { v, view } = config.settings;
+  const { v, view, scores } = config.settings;
   return `?${new URLSearchParams({
     v: v.default,
     ...(isBare(query) && stopOf(config, query) && { view: view.default }),
+    ...("scores" in (stopOf(config, query) ?? {}) && { scores: scores.default }),
     ...query,
     ...(usesFile(query) && file?.mark && { file: file.mark }),
   })}`;

@@ -16,6 +16,7 @@ LESSONS: dict[str, Any] = tomllib.loads(Path(__file__).with_name("lessons.toml")
 LOOKS = (
     "v",
     "present",
+    "play",
     "export",
     "tool",
     "trails",
@@ -42,6 +43,14 @@ def stop_queries() -> dict[str, list[dict[str, str]]]:
     }
 
 
+def _differs(shown: Settings, stop: Settings, compared: list[str]) -> bool:
+    """Showing more scores than the stop does, or its answer, takes nothing from its words."""
+    if shown.hide_answer > stop.hide_answer or not set(stop.scores) <= set(shown.scores):
+        return True
+    exact = [field for field in compared if field not in ("scores", "hide_answer")]
+    return shown.only(exact) != stop.only(exact)
+
+
 def render(request: Request) -> dict[str, Any]:
     name, number = request.settings.lesson, request.settings.stop
     if name not in LESSONS or number > len(LESSONS[name]["stops"]):
@@ -53,7 +62,7 @@ def render(request: Request) -> dict[str, Any]:
     for text, figure, _, _ in Formatter().parse(stops[number - 1]["words"]):
         words += [text, html.B(QUOTED_VALUES[figure](own), **attributes(data_figure=figure)) if figure else None]
     compared = [field for field in FIELDS if field in query or field not in ASIDES]
-    has_strayed = own.settings.only(compared) != request.settings.only(compared)
+    has_strayed = _differs(request.settings, own.settings, compared)
     return {
         "lesson-title.children": f"{lesson['title']} · {number} of {len(stops)}",
         "lesson-point.children": lesson["takeaway" if number == len(stops) else "question"],

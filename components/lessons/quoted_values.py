@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from meanshift_lab.components.model import Request, as_text, candidates, clustering, is_stray, scores
+from meanshift_lab.components.model import SCORE_CHOICES, Request, as_text, candidates, clustering, is_stray, scores
 from meanshift_lab.components.views import sharpening
 from meanshift_lab.components.views.explore.panels.choose import longest_stable, swept
 from meanshift_lab.components.views.explore.panels.clusters.compute import chosen_gap, outcome_test
@@ -31,7 +31,9 @@ def _stable(end: str) -> QuotedValue:
 
 def _score(name: str) -> QuotedValue:
     def figure(request: Request) -> str:
-        scored = scores(request)
+        # A stop may quote a score that it does not chart.
+        is_charted = name in scores(request).values
+        scored = scores(request if is_charted else request.under(request.settings.changed(scores=SCORE_CHOICES)))
         return score(scored.values[name][np.searchsorted(scored.steps, _step(request))])
 
     return figure

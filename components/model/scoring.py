@@ -12,7 +12,7 @@ from meanshift_lab.core.types import Ints
 
 MOST_FRAMES = 60
 MOST_SHOWN_POSITIONS = 3_000_000
-SCORED = (*RUN, "pinned")
+SCORED = (*RUN, "pinned", "scores")
 
 
 def pinned_request(request: Request) -> Request | None:
@@ -34,15 +34,24 @@ def timeline_steps(request: Request) -> Ints:
     ).astype(np.intp)
 
 
-def _score(request: Request, steps: Ints, known: Known | None) -> StepScores:
+def _names(request: Request, choices: tuple[str, ...]) -> list[str]:
+    """The library's names for the chosen scores. The count of groups is cheap, and explains the gaps in the others."""
+    with_moved = "moved" in choices and clustering(request).method.is_mean_shift
+    dashed = [f"{name}_moved" for name in ("ch", "silhouette") if name in choices and with_moved]
+    return ["groups", *(name for name in choices if name != "moved"), *dashed]
+
+
+def _score(request: Request, steps: Ints, known: Known | None, choices: tuple[str, ...]) -> StepScores:
     run = clustering(request).run
     codes = known.codes if known else None
-    return core.score_steps(run, steps=steps[steps <= run.n_steps], known=codes, progress=request.progress)
+    return core.score_steps(
+        run, steps=steps[steps <= run.n_steps], known=codes, names=_names(request, choices), progress=request.progress
+    )
 
 
 @cached_on(*SCORED)
 def scores(request: Request) -> StepScores:
-    return _score(request, timeline_steps(request), known_labels(request))
+    return _score(request, timeline_steps(request), known_labels(request), request.settings.scores)
 
 
 @cached_on(*SCORED)
@@ -53,4 +62,4 @@ def pinned_scores(request: Request) -> StepScores | None:
     other = request.under(pinned)
     has_same_table = pinned.only(TABLE) == request.settings.only(TABLE)
     known = labels_in(other, request.settings.labels) if has_same_table else known_labels(other)
-    return _score(other, timeline_steps(request), known)
+    return _score(other, timeline_steps(request), known, request.settings.scores)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from meanshift_lab import core
 from meanshift_lab.components.model import (
+    SCORE_CHOICES,
     SWEEPS,
     clustering,
     dataset,
@@ -111,7 +112,7 @@ def plot_scores(result: Clustered, scores: core.StepScores | None = None) -> go.
     >>> figure.data[-1].y.tolist()[:2]
     [6.0, 2.0]
     """
-    request = request_for(result)
+    request = request_for(result, scores=SCORE_CHOICES)
     if scores is not None:
         if not isinstance(scores, core.StepScores) or scores.steps.max() > run_of(result).n_steps:
             raise ValueError("The scores must be what core.score_steps returned for this run.")

@@ -22,6 +22,7 @@ from .controls import (
     attributes,
     checkbox,
     hint,
+    main_control,
     menu,
     once_shown,
     options,

@@ -29,6 +29,8 @@ CLEAR = "rgba(0, 0, 0, 0)"
 
 FEW, FAR = 0.02, 2.5
 """Up to this share of the values at each end are out of view, if this many times the others' span from their middle."""
+MOST_ON_A_PHONE = 4
+"""Columns of a table that fit side by side."""
 PLOT_SHARE = 0.8
 """Of each plot's height. The rest holds its title."""
 
@@ -118,9 +120,10 @@ def band(start: float, end: float, label: str = "", colour: str = SHADE) -> dict
 
 
 def heading(text: str, y: float) -> dict[str, Any]:
-    """The title of one of several stacked plots, above it, for `annotations`."""
+    """The title of one of several stacked plots, above it, for `annotations`. What follows a colon is not bold."""
     place = {"xref": "paper", "yref": "paper", "x": 0, "y": y, "xanchor": "left", "yanchor": "bottom"}
-    return place | {"text": f"<b>{text}</b>", "showarrow": False, "borderpad": 0}
+    title, colon, rest = text.partition(":")
+    return place | {"text": f"<b>{title}</b>{colon}{rest}", "showarrow": False, "borderpad": 0}
 
 
 def graph(name: str, label: str, content: Figure | None = None, *, zoom: bool = False) -> html.Div:
@@ -143,12 +146,24 @@ def swatch(colour: str, text: str, shape: str = "dot") -> html.Span:
 
 
 def table(label: str, header: Sequence[Any], rows: Sequence[Sequence[Any]]) -> html.Div:
-    """Each row begins with its own heading. A wide table scrolls."""
+    """Each row begins with its own heading. A wide table scrolls, or on a phone sets each row as a block."""
     head = html.Thead(html.Tr([html.Th(cell, scope="col") for cell in header]))
-    body = html.Tbody([html.Tr([html.Th(first, scope="row"), *map(html.Td, rest)]) for first, *rest in rows])
-    return html.Div(
-        html.Table([head, body]), className="table", tabIndex=0, role="group", **attributes(aria_label=label)
-    )
+    is_wide = len(header) > MOST_ON_A_PHONE
+    labels = [attributes(data_label=_text_of(cell)) if is_wide else {} for cell in header]
+
+    def row(first: Any, *rest: Any) -> html.Tr:
+        cells = [html.Td(cell, **label) for cell, label in zip(rest, labels[1:], strict=False)]
+        return html.Tr([html.Th(first, scope="row", **labels[0]), *cells])
+
+    whole = html.Table([head, html.Tbody([row(*cells) for cells in rows])])
+    class_name = "table wide" if is_wide else "table"
+    return html.Div(whole, className=class_name, tabIndex=0, role="group", **attributes(aria_label=label))
+
+
+def _text_of(node: Any) -> str:
+    if isinstance(node, list):
+        return " ".join(filter(None, map(_text_of, node)))
+    return "" if node is None else _text_of(node.children) if hasattr(node, "children") else str(node)
 
 
 def whole_ticks(highest: float) -> dict[str, Any]:

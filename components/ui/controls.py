@@ -83,6 +83,11 @@ def slider(
     return html.Div([typed(field, label), html.Div([track, *beside], className="row")], className="slider", **more)
 
 
+def main_control(*controls: Any) -> html.Div:
+    """On a phone these stay at the foot of the screen, in view with the picture. Show one at a time."""
+    return html.Div(list(controls), className="main-control")
+
+
 def hint(text: Any, **more: Any) -> html.P:
     return html.P(text, className="hint", **more)
 

@@ -71,6 +71,11 @@ def cursor(x: Any) -> Mark:
     return _mark("cursor", np.asarray(x, dtype=float)[:, None], [], "ink")
 
 
+def curtain(x: Any) -> Mark:
+    """While the answer is hidden, this covers the chart to the right of each frame's `x`, but for half a unit."""
+    return _mark("curtain", np.asarray(x, dtype=float)[:, None] + 0.5, [], "ink", when="hide_answer")
+
+
 def handle(setting: str, x: float, y: float | None = None, **style: Any) -> Mark:
     """Dragging it changes a setting to its place. Without `y` it is a vertical line, and the setting is its `x`.
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -131,7 +131,12 @@ _OF_MOVED = ("entropy", "ch_moved", "silhouette_moved")
 
 
 def score_steps(
-    run: Run, *, steps: ArrayLike | None = None, known: ArrayLike | None = None, progress: Progress = ignore_progress
+    run: Run,
+    *,
+    steps: ArrayLike | None = None,
+    known: ArrayLike | None = None,
+    names: Iterable[str] | None = None,
+    progress: Progress = ignore_progress,
 ) -> StepScores:
     """Every score along a run's timeline.
 
@@ -143,6 +148,8 @@ def score_steps(
         The steps to score, which are put in order. By default, all.
     known : array_like of int, optional
         Each row's known label as a code from 0, or -1 for none. It adds the score "ari".
+    names : iterable of str, optional
+        The scores to compute, among the keys of `StepScores.values`. By default, all. "ari" still needs `known`.
     progress : callable, optional
         Called with the fraction done. Raise from it to stop.
 
@@ -156,7 +163,12 @@ def score_steps(
     >>> run = core.mean_shift([0, 1, 2, 10, 11, 12], bandwidth=3, kernel="flat")
     >>> core.score_steps(run, steps=[0, 1]).values["groups"].tolist()
     [6.0, 2.0]
+    >>> list(core.score_steps(run, names=["entropy", "ch"]).values)
+    ['entropy', 'ch']
     """
+    wanted = set(SCORES if names is None else [names] if isinstance(names, str) else names)
+    if unknown := wanted - set(SCORES):
+        raise ValueError(f"There is no score {min(map(repr, unknown))}. Choose from {', '.join(SCORES)}.")
     chosen = np.arange(run.n_steps + 1) if steps is None else np.unique(np.asarray(steps))
     weights = as_weights(run.weights, len(run.points))
     codes = None if known is None else np.asarray(known)
@@ -164,17 +176,19 @@ def score_steps(
         raise ValueError(f"Give a whole number as the known label of each of the {len(weights)} rows, or -1 for none.")
     codes = None if codes is None else codes.astype(np.intp)
     groups, moved = StepGroups(run, weights, codes), _MovedPoints(run, weights)
-    values = {name: np.empty(len(chosen)) for name in SCORES if name != "ari" or known is not None}
+    values = {name: np.empty(len(chosen)) for name in SCORES if name in wanted and (name != "ari" or known is not None)}
+    of_moved = values.keys() & _OF_MOVED
     for index, step in enumerate(chosen.tolist()):
         # Where centres take the rows anew at each step, the groups do not only merge, and the rows never move.
         is_reassigned = index > 0 and run.window(step).statistic == "assign"
         if is_reassigned:
             groups = StepGroups(run, weights, codes)
-        else:
+        elif of_moved:
             moved.advance(step)
-        groups.advance(step)
+        if len(of_moved) < len(values):
+            groups.advance(step)
         for name, series in values.items():
             progress(index / len(chosen))
-            series[index] = series[0] if is_reassigned and name in _OF_MOVED else SCORES[name](groups, moved)
+            series[index] = series[0] if is_reassigned and name in of_moved else SCORES[name](groups, moved)
     n_sampled = len(moved.sample.rows)
     return StepScores(chosen, values, n_sampled if n_sampled < np.count_nonzero(weights) else None, moved.bandwidth)

@@ -90,6 +90,7 @@ def start_firefox(downloads):
 class Page:
     def __init__(self, browser, url):
         self.browser, self.driver, self.url = browser, browser.driver, url
+        self._media = {}
 
     def display(self, width=1366, height=768, *, dark=False, still=False):
         if self.driver.name == "firefox":  # it emulates no devices
@@ -97,20 +98,25 @@ class Page:
             return self
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-        features = {
+        self._media = {
             "prefers-color-scheme": "dark" if dark else "light",
             "prefers-reduced-motion": "reduce" if still else "",
         }
-        media = [{"name": name, "value": value} for name, value in features.items()]
-        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": media})
+        return self._emulate(self._media)
+
+    def _emulate(self, features):
+        if self.driver.name != "firefox":
+            media = [{"name": name, "value": value} for name, value in features.items()]
+            self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": media})
         return self
 
     def open(self, **query):
         return self.follow(self.url + (f"?{urlencode(query)}" if query else ""))
 
     def follow(self, link):
-        self.leave().driver.get(link)
-        return self.settle()
+        """Arrives under reduced motion, so that nothing has to be watched playing by itself."""
+        self.leave()._emulate(self._media | {"prefers-reduced-motion": "reduce"}).driver.get(link)
+        return self.settle()._emulate(self._media)
 
     def reload(self):
         self.driver.refresh()
@@ -176,6 +182,8 @@ class Page:
         return self.settle()
 
     def choose(self, field, value):
+        for fold in self.all(f'details:not([open], .menu):has(button[name="{field}"][value="{value}"]) > summary'):
+            fold.click()
         control = self.one(f'select[name="{field}"], button[name="{field}"][value="{value}"]')
         if control.tag_name == "select":
             Select(control).select_by_value(str(value))

@@ -37,9 +37,9 @@ def sharpened_estimate(values, h, steps, x):
     return stats.norm.pdf(x[:, None], values, h).mean(axis=1)
 
 
-def test_over_sharpening_lands_at_once_and_scrubs_without_the_server(page):
+def test_over_sharpening_opens_at_step_0_and_scrubs_without_the_server(page):
     page.open(view="sharpening")
-    assert page.text("#sharpening-headline").startswith("Over-sharpened")
+    assert page.text("#sharpening-headline").startswith("Before sharpening")
     assert fits_the_window(page)
     assert "over-sharpened" in page.one("#sharpening-score").text
     headlines, errors = [], []

@@ -46,7 +46,7 @@ def test_first_load_shows_a_finished_run_without_scrolling_or_outside_requests(p
 def test_scrubbing_draws_each_step_with_its_scores_and_asks_the_server_nothing(page):
     points = sample_points("two_normals")
     run = core.mean_shift(points, bandwidth=0.5, blurring=True)
-    page.open(bandwidth=0.5, trails=0)
+    page.open(bandwidth=0.5, trails=0).press("More scores")
 
     def scrub():
         for step in (0, 2, 1):

@@ -11,7 +11,7 @@ from meanshift_lab.components.lessons import LESSONS
 
 
 def found(pattern, selector):
-    return lambda page: re.search(pattern, page.text(selector))[1]
+    return lambda page: re.search(pattern, page.one(selector).text)[1]
 
 
 def control(name):
@@ -131,7 +131,7 @@ def test_a_lessons_words_agree_with_the_screen(page, name):
         assert quoted
         assert quoted == {figure: ON_SCREEN[figure](page) for figure in quoted}
         more = {key: read(page) for key, read in ALSO_READ.get(name, {}).items()}
-        headline = page.one("#headline, #sharpening-headline").text
+        headline = "".join(each.text for each in page.all("#headline, #sharpening-headline"))
         stops.append({figure: float(text) for figure, text in quoted.items()} | more | {"headline": headline})
         page.keys(Keys.PAGE_DOWN)
     assert page.text("#lesson-point") == lesson["takeaway"]

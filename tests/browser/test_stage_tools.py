@@ -34,7 +34,7 @@ def test_drawing_changes_the_run_and_undo_restores_it(page):
 
 
 def test_a_sink_is_placed_resized_and_removed(page):
-    page.open(sample="broken_ring", k=200, panel="table").press("Sinks")
+    page.open(sample="broken_ring", k=200, panel="table").press("More").press("Place a sink")
     assert clusters(page) == 4
     page.point_at((0, 0), (0.03, 0)).point_at((0.01, 0), (0.09, 0))
     x, y, radius = map(float, page.query["sinks"].split("_"))
@@ -51,7 +51,7 @@ def test_a_typed_sink_is_removed_by_a_click(page):
 
 
 def test_a_pinned_run_shares_the_timeline_and_the_scores(page):
-    page.open(sample="broken_ring", panel="table").press("Pin").type("k", 200)
+    page.open(sample="broken_ring", panel="table", scores="all").press("Pin").type("k", 200)
     assert "K = 100" in page.text("#pinned-title")
     assert "10 clusters" in page.text("#pinned-title")
     assert (page.text("#value-groups"), page.text("#value-groups-pinned")) == ("4", "10")

@@ -59,7 +59,7 @@ def test_another_file_of_the_same_name_leaves_nothing_of_the_first(page, tmp_pat
     )
     page.upload(saved_blobs(tmp_path / "same.csv", 2))
     assert page.text("#headline").startswith("2 clusters")
-    assert page.text("#value-groups") == "2"
+    assert page.press("More scores").text("#value-groups") == "2"
     assert not page.all('[data-chart="pinned-stage"]')
     assert pd.read_csv(page.export("Modes"))["size"].tolist() == [60, 60]
 
@@ -83,7 +83,7 @@ def test_the_last_of_quick_changes_wins_everywhere(page):
     points = data.load_sample("blobs", seed=77).frame[["x", "y"]]
     run = core.mean_shift(points, bandwidth=1)
     assert page.settle().text("#headline") == f"{summary.found(run)} · converged in {run.n_steps} steps"
-    assert page.text("#value-groups") == str(len(run.modes))
+    assert page.press("More scores").text("#value-groups") == str(len(run.modes))
     modes = next(mark for mark in page.figure("stage")["layout"]["meta"]["marks"] if mark["kind"] == "dots")
     assert modes["x"] == pytest.approx(run.modes[:, 0])
     assert pd.read_csv(page.export("Your table with clusters (CSV)"))["cluster"].tolist() == run.labels.tolist()

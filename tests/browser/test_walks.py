@@ -20,7 +20,7 @@ def test_a_lecturer_shows_over_sharpening_and_the_broken_ring_with_no_network(pa
     page.press("Lessons").press("3. Converged, but wrong")
     headlines = [page.keys(Keys.PAGE_DOWN).text("#headline") for _ in range(3)]
     assert [headline.split()[0] for headline in headlines] == ["10", "4", "5"]
-    for selector in ("#lesson-words", ".timeline.main", "#value-silhouette"):
+    for selector in ("#lesson-words", ".timeline.main", "#value-ari"):
         box = page.one(selector).rect
         assert box["y"] + box["height"] <= 1080
     assert not page.all(".sidebar")

@@ -13,6 +13,8 @@ from meanshift_lab.components.model.settings import Settings
 from meanshift_lab.components.page import VIEW_MODULES
 
 KEPT = json.loads(Path(__file__).with_name("kept_links.json").read_text(encoding="utf-8"))
+STAGING = ("scores", "hide_answer", "play")
+"""How a lesson's stop presents its run, which is no part of the result."""
 
 
 def outcome(link):
@@ -24,7 +26,7 @@ def outcome(link):
     settings = request.settings
     lead = next(feed for feed in VIEW_MODULES[settings.view].FEEDS if feed.leads)
     assert lead.render(request)
-    result = {"settings": settings.texts(tuple(name for name in query if name != "pinned"))}
+    result = {"settings": settings.texts(tuple(name for name in query if name not in ("pinned", *STAGING)))}
     if settings.pinned:
         result["pinned_sizes"] = clustering(request.under(settings.pinned)).run.sizes.tolist()
     return result | ({"sizes": clustering(request).run.sizes.tolist()} if settings.view == "explore" else {})

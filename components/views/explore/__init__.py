@@ -13,6 +13,8 @@ from dash import html
 
 from meanshift_lab.components.model import (
     AXES,
+    FIRST_SAMPLE,
+    METHODS,
     PANELS,
     RUN,
     SCORED,
@@ -53,13 +55,22 @@ from meanshift_lab.components.views.explore.panels import trail
 from meanshift_lab.components.views.explore.stage import TIMELINE, stage_colouring, stage_figure, takes_probe
 
 PANEL_MODULES = {name: import_module(f"{__name__}.panels.{name}") for name in PANELS}
+QUESTIONS = {
+    "trail": "How wide is each cluster? σ is its standard deviation.",
+    "choose": "Which settings give the same clusters?",
+    "clusters": "What is each cluster, and how far apart are they?",
+    "new_rows": "Which clusters do another file's rows belong to?",
+    "stability": "Would other rows have given the same clusters?",
+    "table": "What was read?",
+}
 
 
 def render(request: Request) -> dict[str, Any]:
     settings = request.settings
     run = clustering(request.during(0, 0.7)).run
     steps = timeline_steps(request.during(0.7, 0.8))
-    colouring = stage_colouring(request)
+    colouring = stage_colouring(request, is_hidden=settings.hide_answer)
+    scored = score_chart.render(request.during(0.8, 1))
     start = len(steps) - 1 if settings.pinned else int(np.searchsorted(steps, run.answer_step))
     frames = marks.frames(
         request.key("timeline", (*RUN, "pinned")),
@@ -68,14 +79,16 @@ def render(request: Request) -> dict[str, Any]:
         start=start,
     )
     return {
-        "scores.figure": score_chart.scores_figure(request.during(0.8, 1)),
-        "stage.figure": stage_figure(request, steps, colouring, frames, is_narrow=bool(settings.pinned)),
+        **scored,
+        "stage.figure": stage_figure(
+            request, steps, colouring, frames, is_narrow=bool(settings.pinned), is_hidden=settings.hide_answer
+        ),
         "headline.children": summary.headline(clustering(request)),
         "explanation.children": summary.explanation(request),
         "reading-notes.children": reading_notes.notes(request),
         "legend.children": colouring.legend,
         "pin.data-set": json.dumps({"pinned": urlencode(settings.query(RUN))}),
-        FACTS: sidebar.facts(request) | _stage_facts(request),
+        FACTS: sidebar.facts(request) | _stage_facts(request) | scored[FACTS],
         **(_beside(request, settings.pinned) if settings.pinned else {}),
     }
 
@@ -114,8 +127,15 @@ def _beside(request: Request, pinned: Settings) -> dict[str, Any]:
 _TEXTS = ("headline", "explanation", "reading-notes", "legend", "pinned-title", "stage-title")
 FEED = Feed(
     "explore",
-    (*SCORED, *AXES, "colour", "names", *landscape.LAYERS),
-    ("stage.figure", "pinned-stage.figure", "scores.figure", "pin.data-set", *(f"{name}.children" for name in _TEXTS)),
+    (*SCORED, *AXES, "colour", "names", "hide_answer", *landscape.LAYERS),
+    (
+        "stage.figure",
+        "pinned-stage.figure",
+        "scores.figure",
+        "score-box.style",
+        "pin.data-set",
+        *(f"{name}.children" for name in _TEXTS),
+    ),
     render,
     leads=True,
 )
@@ -137,8 +157,8 @@ def _key() -> html.Div:
     entries = [
         entry(charts.translucent(landscape.COLOUR, 0.4), "density", "band", landscape="field", basins="0"),
         html.Span("Drag to turn", **when(picture="surface")),
-        entry(ink, "mode", "ring", moving="points"),
-        entry(charts.translucent(charts.GREY, 0.5), "pale: where it began", moving="points"),
+        entry(ink, "mode: where paths end", "ring", moving="points", hide_answer="0"),
+        entry(charts.translucent(charts.GREY, 0.5), "pale: start", moving="points"),
         entry(ink, "centre", "ring", moving="centres"),
         entry(ink, "1σ", "line", moving="centres", picture=toolbar.MAPS),
         entry(ink, "2σ", "dashed", moving="centres", picture=toolbar.MAPS),
@@ -147,6 +167,30 @@ def _key() -> html.Div:
         entry(ink, "now", "line", picture="line"),
     ]
     return html.Div(entries, className="legend-row")
+
+
+def _welcome() -> html.Div:
+    sentence: list[Any] = [
+        html.B("Mean shift"),
+        " moves each point to the mean of its neighbours, over and over, and points that end together are a cluster.",
+    ]
+    start = html.Button("Start the first lesson", className="primary", **attributes(data_visit="lesson=climb"))
+    shown = when(
+        sample=FIRST_SAMPLE,
+        method=[name for name, each in METHODS.items() if each.is_mean_shift],
+        lesson="",
+        present="0",
+    )
+    return html.Div([html.P(sentence), start], id="welcome", className="needs-server", **shown)
+
+
+def _panels() -> html.Section:
+    questions = [hint(QUESTIONS[name], **when(panel=name)) for name in PANELS]
+    tabs = html.Div([segments("panel", "Panels", PANELS, tabs=True), *questions], id="panel-tabs", className="row")
+    panels = [
+        once_shown(name, panel.layout(), className="panel", **when(panel=name)) for name, panel in PANEL_MODULES.items()
+    ]
+    return html.Section([tabs, *panels], id="panels", **when(stage_only=""), **attributes(aria_label="Panels"))
 
 
 def layout() -> html.Div:
@@ -159,11 +203,13 @@ def layout() -> html.Div:
         html.Div(html.P(id="stage-title"), className="stage-title", **when(pinned="*")),
         charts.graph("stage", "The points at this step, with their trails and the numbered modes", zoom=True),
     ]
+    headline = [
+        html.H2(id="headline", **when(hide_answer="0"), **attributes(aria_live="polite")),
+        html.Button("Show the answer", id="reveal", **sets(hide_answer=None), **when(hide_answer="1")),
+    ]
     stage = [
-        html.Div(
-            [html.H2(id="headline", **attributes(aria_live="polite")), toolbar.buttons()], className="row heading"
-        ),
-        hint(None, id="explanation", **when(tool="move")),
+        html.Div([*headline, toolbar.buttons()], className="row heading"),
+        hint(None, id="explanation", **when(tool="move", hide_answer="0")),
         html.Div(id="reading-notes"),
         toolbar.tools(),
         html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
@@ -177,22 +223,16 @@ def layout() -> html.Div:
         html.Div([html.Div(id="legend", className="legend-row"), _key()], className="row heading"),
         timeline(TIMELINE, "Step"),
     ]
-    panels = [
-        once_shown(name, panel.layout(), className="panel", **when(panel=name)) for name, panel in PANEL_MODULES.items()
-    ]
     return html.Div(
         [
             sidebar.layout(),
             FEED.layout(
+                _welcome(),
                 html.Section(stage, className="stage", **attributes(aria_label="Stage")),
                 score_chart.layout(),
                 class_name="show",
             ),
-            html.Section(
-                [segments("panel", "Panels", PANELS, tabs=True), *panels],
-                id="panels",
-                **attributes(aria_label="Panels"),
-            ),
+            _panels(),
         ],
         className="view",
     )

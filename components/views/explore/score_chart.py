@@ -8,8 +8,8 @@ import numpy as np
 from dash import html
 
 from meanshift_lab.components import words
-from meanshift_lab.components.model import Request, clustering, pinned_scores, scores, timeline_steps
-from meanshift_lab.components.ui import attributes, charts, hint, marks, stacked, when, y_name
+from meanshift_lab.components.model import SCORE_CHOICES, Request, clustering, pinned_scores, scores, timeline_steps
+from meanshift_lab.components.ui import FACTS, attributes, charts, hint, marks, sets, stacked, when, y_name
 from meanshift_lab.components.views.explore.stage import TIMELINE
 from meanshift_lab.core.scores import StepScores
 from meanshift_lab.core.types import Floats, Ints
@@ -18,6 +18,8 @@ from meanshift_lab.core.types import Floats, Ints
 @dataclass(frozen=True)
 class Score:
     title: str
+    gist: str
+    """A few words, for the heading of its plot."""
     meaning: str
     text: Callable[[float], str] = words.score
     log: bool = False
@@ -35,11 +37,21 @@ def _roughly(value: float) -> str:
 
 
 SCORES = {
-    "entropy": Score("Entropy", "How spread out the moved points are, in nats.", of_moved=True),
-    "ch": Score("CH", "Calinski-Harabasz: spread between groups over spread within them.", _ratio, log=True),
-    "silhouette": Score("Silhouette", "From -1 to 1: how much nearer points are to their own group than to the next."),
-    "groups": Score("Groups", "Points whose paths have met are one group.", words.amount, log=True),
-    "ari": Score("Adj. Rand", "Adjusted Rand index: agreement with the known labels, 1 when they match."),
+    "entropy": Score(
+        "Entropy", "how spread out points are", "The entropy of the moved points, in nats.", of_moved=True
+    ),
+    "ch": Score(
+        "CH", "spread between ÷ within groups", "The Calinski-Harabasz index: higher is better.", _ratio, log=True
+    ),
+    "silhouette": Score(
+        "Silhouette",
+        "how well apart, up to 1",
+        "From -1 to 1: how much nearer points are to their own group than to the next.",
+    ),
+    "groups": Score("Groups", "points whose paths have met", "At the last step, the clusters.", words.amount, log=True),
+    "ari": Score(
+        "Adj. Rand", "match to known labels", "The adjusted Rand index: 1 when they match, about 0 by chance."
+    ),
 }
 MOST_MARKERS = 12
 LOG_HEADROOM = 300
@@ -47,34 +59,68 @@ LOG_HEADROOM = 300
 
 
 def layout() -> html.Section:
-    def row(name: str, score: Score) -> html.Tr:
-        own = [html.Td(id=f"value-{name}"), html.Td(id=f"value-{name}_moved")]
-        cells = [*(own[::-1] if score.of_moved else own), html.Td(id=f"value-{name}-pinned", **when(pinned="*"))]
-        shown = when(has_labels="1") if name == "ari" else {}
-        return html.Tr([html.Th(score.title, scope="row", title=score.meaning), *cells], **shown)
+    chart = charts.graph("scores", "The scores against the step")
+    toggles = [
+        html.Button("More scores", id="more-scores", **sets(scores="all"), **when(all_scores="", lesson="")),
+        html.Button("Fewer scores", id="fewer-scores", **sets(scores=None), **when(all_scores="1", lesson="")),
+    ]
+    foot = html.Div([hint("", id="value-note"), *toggles], className="row")
+    return html.Section(
+        [chart, _values(), foot],
+        id="score-box",
+        className="scores",
+        **when(no_scores=""),
+        **attributes(aria_label="Scores"),
+    )
 
-    now = html.Div("now:", **when(pinned="*"))
+
+def _values() -> html.Table:
+    with_moved, with_pinned = when(shows_moved="1"), when(pinned="*")
+
+    def row(name: str, score: Score) -> html.Tr:
+        own = [html.Td(id=f"value-{name}"), html.Td(id=f"value-{name}_moved", **with_moved)]
+        cells = [*(own[::-1] if score.of_moved else own), html.Td(id=f"value-{name}-pinned", **with_pinned)]
+        return html.Tr(
+            [html.Th(score.title, scope="row", title=score.meaning), *cells], **when(**{f"shows_{name}": "1"})
+        )
+
+    now = html.Div("now:", **with_pinned)
+    original = [
+        html.Div([now, charts.swatch(charts.BLUE, "original", "line")], **with_moved),
+        html.Div(charts.swatch(charts.BLUE, "now", "line"), **when(shows_moved="")),
+    ]
     header = [
         html.Th(id="value-step", scope="col"),
-        html.Th(
-            [now, charts.swatch(charts.BLUE, "original", "line")],
-            scope="col",
-            title="CH and Silhouette of the step's groups, on the original data",
-        ),
-        html.Th(
-            [now, charts.swatch(charts.PINK, "moved", "dashed")],
-            scope="col",
-            title="The run's clusters, scored where the points now are",
-        ),
-        html.Th(charts.swatch(charts.ORANGE, "pinned", "line"), scope="col", **when(pinned="*")),
+        html.Th(original, scope="col"),
+        html.Th([now, charts.swatch(charts.PINK, "moved", "dashed")], scope="col", **with_moved),
+        html.Th(charts.swatch(charts.ORANGE, "pinned", "line"), scope="col", **with_pinned),
     ]
-    values = html.Table(
+    return html.Table(
         [html.Thead(html.Tr(header)), html.Tbody([row(*item) for item in SCORES.items()])], className="values"
     )
-    chart = charts.graph("scores", "Entropy, CH, Silhouette and the number of groups against the step")
-    return html.Section(
-        [chart, values, hint("", id="value-note")], className="scores", **attributes(aria_label="Scores")
-    )
+
+
+def _charted(request: Request) -> list[str]:
+    """The chosen scores that this run has."""
+    return [name for name in SCORES if name in request.settings.scores and name in scores(request).values]
+
+
+def _has_moved(own: StepScores) -> bool:
+    return any(name.endswith("_moved") for name in own.values)
+
+
+def render(request: Request) -> dict[str, Any]:
+    """The chart, and the facts that decide which rows and columns of values are shown."""
+    names = _charted(request)
+    if not names:
+        return {FACTS: {"no_scores": "1"}}
+    shown = [*names, *(["moved"] if _has_moved(scores(request)) else [])]
+    is_all = request.settings.scores == SCORE_CHOICES
+    return {
+        "scores.figure": scores_figure(request),
+        "score-box.style": {"--plots": str(len(names))},
+        FACTS: {f"shows_{name}": "1" for name in shown} | {"all_scores": "1" if is_all else ""},
+    }
 
 
 class _Line(NamedTuple):
@@ -87,10 +133,10 @@ class _Line(NamedTuple):
     dash: str = "solid"
 
 
-def _lines(name: str, own: StepScores, pinned: StepScores | None) -> list[_Line]:
+def _lines(name: str, own: StepScores, pinned: StepScores | None, with_moved: bool) -> list[_Line]:
     """The score on the original data comes first."""
     moved = ("moved", charts.PINK, "dash")
-    style = moved if SCORES[name].of_moved else ("original", charts.BLUE, "solid")
+    style = moved if SCORES[name].of_moved and with_moved else ("original", charts.BLUE, "solid")
     lines = [_Line(f"value-{name}", own.steps, own.values[name], *style)]
     if f"{name}_moved" in own.values:
         lines.append(_Line(f"value-{name}_moved", own.steps, own.values[f"{name}_moved"], *moved))
@@ -102,14 +148,16 @@ def _lines(name: str, own: StepScores, pinned: StepScores | None) -> list[_Line]
 
 def scores_figure(request: Request) -> charts.Figure:
     steps, own, pinned = timeline_steps(request), scores(request), pinned_scores(request)
-    captions = {"value-step": [f"Step {step}" for step in steps], "value-note": _notes(own)}
+    with_moved = _has_moved(own)
+    captions = {"value-step": [f"Step {step}" for step in steps], "value-note": _notes(own, with_moved)}
     traces, plots = [], {}
-    for index, name in enumerate(name for name in SCORES if name in own.values):
-        score, lines = SCORES[name], _lines(name, own, pinned)
+    for index, name in enumerate(_charted(request)):
+        score, lines = SCORES[name], _lines(name, own, pinned, with_moved)
         span = _log_span([line.values for line in lines]) if score.log else {}
-        plots[score.title] = {"nticks": 4, "automargin": False, **span}
+        title = f"{score.title}: {score.gist}"
+        plots[title] = {"nticks": 4, "automargin": False, **span}
         if not any(np.isfinite(line.values).any() for line in lines):
-            plots[score.title]["showticklabels"] = False
+            plots[title]["showticklabels"] = False
         for line in lines:
             text = _roughly if line.cell == "value-ch_moved" and own.estimated_from else score.text
             captions[line.cell] = [text(value) for value in line.values]
@@ -125,7 +173,7 @@ def scores_figure(request: Request) -> charts.Figure:
     return charts.figure(
         traces,
         shapes=[charts.band(run.collapse_step or 0, run.n_steps, "over-merged")] if is_over_merged else [],
-        meta=marks.overlay(TIMELINE, [marks.cursor(steps)], captions=captions),
+        meta=marks.overlay(TIMELINE, [marks.curtain(steps), marks.cursor(steps)], captions=captions),
         margin={"l": 50, "r": 8, "t": 6, "b": 46},
         **stacked(charts.axis("Step", range=[-0.03 * last, 1.03 * last], **charts.whole_ticks(last)), plots),
     )
@@ -148,20 +196,23 @@ def _log_span(series: list[Floats]) -> dict[str, Any]:
     }
 
 
-def _notes(own: StepScores) -> list[str]:
+def _notes(own: StepScores, with_moved: bool) -> list[str]:
     """How to read the chart or, at a gap, the reason for it."""
-    estimate = f" Estimated from {own.estimated_from:,} rows." if own.estimated_from else ""
+    reading = words.sentences(
+        "Solid: this step's groups on the original data. Dashed: the moved points, in their final clusters."
+        if with_moved
+        else "A group is the points whose paths have met by this step.",
+        f"Estimated from {own.estimated_from:,} rows." if own.estimated_from else "",
+    )
 
-    def note(groups: float, ch: float, silhouette: float) -> str:
-        if groups < 2:
+    def note(at: int) -> str:
+        undefined = [name for name in ("ch", "silhouette") if name in own.values and np.isnan(own.values[name][at])]
+        if not undefined:
+            return reading
+        if own.values["groups"][at] < 2:
             return "One group has no CH or Silhouette."
-        if np.isnan(ch):
-            return "Every point is still its own group, so the groups have no CH or Silhouette."
-        if np.isnan(silhouette):
-            return "There are still too many groups to estimate a Silhouette."
-        return (
-            "Solid: this step's groups on the original data. Dashed: the moved points, in their final clusters."
-            + estimate
-        )
+        if "ch" in undefined or own.steps[at] == 0:
+            return "Each point is still its own group, so there is no CH or Silhouette."
+        return "There are still too many groups to estimate a Silhouette."
 
-    return list(map(note, own.values["groups"], own.values["ch"], own.values["silhouette"]))
+    return [note(at) for at in range(len(own.steps))]

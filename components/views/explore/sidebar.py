@@ -1,6 +1,5 @@
 """The controls for the data and the method."""
 
-from collections.abc import Callable
 from typing import Any
 
 from dash import html
@@ -12,7 +11,6 @@ from meanshift_lab.components.model import (
     POINTS,
     TABLE,
     UPLOAD,
-    Method,
     Request,
     as_text,
     cached_on,
@@ -34,6 +32,7 @@ from meanshift_lab.components.ui import (
     attributes,
     checkbox,
     hint,
+    main_control,
     options,
     segments,
     select,
@@ -54,6 +53,7 @@ SCALINGS = {
     "sphere": "Sphered (full covariance)",
     "globe": "On the globe (km)",
 }
+USUAL_METHODS = ["auto", "kernel", "neighbours"]
 FIRST_SPATIAL_BANDWIDTH = 12
 BANDWIDTH_REACH = 12
 """The slider spans this factor either side of the bandwidth that the data suggest."""
@@ -171,7 +171,7 @@ def _data_controls() -> html.Div:
             **when(generated="1"),
         ),
         action([html.B("Choose a file"), ", drop or paste"], "pick-file", className="drop"),
-        hint(None, id="data-note"),
+        hint(None, id="data-note", **when(hide_answer="0")),
         checkbox("fill", "Fill gaps with the median", **when(has_gaps="1")),
         html.Details(preparing, id="preparing"),
         class_name="group",
@@ -186,16 +186,23 @@ def _method_controls() -> html.Div:
         return html.Button("Suggest", title="Choose it from the data", **sets(**{field: "auto"}))
 
     kernels = [
-        hint(f"h is {kernel.meaning}, in the units being clustered.", **when(kernel=name))
+        hint(
+            f"The kernel weights neighbours by distance, and h is {kernel.meaning}, in the clustered units.",
+            **when(kernel=name),
+        )
         for name, kernel in core.KERNELS.items()
     ]
     more = [
         html.Summary("More"),
         typed("radius", "Cut-off radius", placeholder="none", **used("radius", bounded="0")),
+        hint("Neighbours beyond it get no weight.", **used("radius", bounded="0")),
         typed("steps", "Exact steps", placeholder="until done", **used("steps")),
         hint("Set the steps to run on past convergence.", **used("steps")),
         typed("sinks", "Sinks", placeholder="x y radius", keypad="text", **used("sinks", dimensions="2")),
+        html.Button("Place a sink", id="sinks", **sets(tool="sink"), **used("sinks", picture="plane", tool="move")),
+        hint("A sink is a ball that absorbs the points that enter it.", **used("sinks", dimensions="2")),
         checkbox("crystallise", "Crystallise collapsed clusters", **used("crystallise", blurring="1")),
+        hint("That freezes each one, so that it cannot merge with another.", **used("crystallise", blurring="1")),
     ]
     return html.Div(
         [
@@ -211,9 +218,9 @@ def _method_controls() -> html.Div:
                 {name: kernel.label for name, kernel in core.KERNELS.items()},
                 **used("kernel"),
             ),
-            slider("bandwidth", "Bandwidth h", 0.1, 10, suggest("bandwidth"), **used("bandwidth")),
+            main_control(slider("bandwidth", "Bandwidth h", 0.1, 10, suggest("bandwidth"), **used("bandwidth"))),
             html.Div(kernels, **used("kernel")),
-            slider("k", "Neighbours K", 1, 100, suggest("k"), whole=True, **used("k")),
+            main_control(slider("k", "Neighbours K", 1, 100, suggest("k"), whole=True, **used("k"))),
             select("statistic", "Move to their", {"mean": "Mean", "median": "Median"}, **used("statistic")),
             *_rival_controls(suggest("centres")),
             *_segment_controls(),
@@ -224,19 +231,18 @@ def _method_controls() -> html.Div:
     )
 
 
-def _method_buttons() -> list[html.Div]:
-    """A row for mean shift, one for its rivals, and one for what only a picture can use."""
+def _method_buttons() -> list[Any]:
+    """The usual methods, one that only a picture can use, and the rest folded away."""
 
-    def row(label: str, is_in: Callable[[Method], bool], **more: Any) -> html.Div:
-        return segments("method", label, {name: each.label for name, each in METHODS.items() if is_in(each)}, **more)
+    def row(label: str, names: list[str], **more: Any) -> html.Div:
+        return segments("method", label, {name: METHODS[name].label for name in names}, **more)
 
-    others = [
-        row("Method for pictures", lambda method: method.needs_picture, **when(is_picture="1")),
-        row("Rival method", lambda method: not method.is_mean_shift),
-    ]
+    for_pictures = [name for name, method in METHODS.items() if method.needs_picture]
+    others = [name for name in METHODS if name not in (*USUAL_METHODS, *for_pictures)]
     return [
-        row("Method", lambda method: method.is_mean_shift and not method.needs_picture),
-        html.Div(others, className="more-methods"),
+        row("Method", USUAL_METHODS),
+        row("Method for pictures", for_pictures, **when(is_picture="1")),
+        html.Details([html.Summary("Other methods"), row("Other methods", others)], id="other-methods"),
     ]
 
 
@@ -246,7 +252,11 @@ def _rival_controls(suggest: html.Button) -> list[html.Div]:
         html.Button("Usual start", **sets(start=None), **when(start="*")),
     ]
     return [
-        slider("centres", "Centres k", 1, 12, suggest, log=False, whole=True, **when(method=methods_with("centres"))),
+        main_control(
+            slider(
+                "centres", "Centres k", 1, 12, suggest, log=False, whole=True, **when(method=methods_with("centres"))
+            )
+        ),
         html.Div(starts, className="row", **when(method=methods_with("start"))),
     ]
 
@@ -257,7 +267,7 @@ def _segment_controls() -> list[html.Div]:
     )
     off = html.Button("Off", title="Segment on colour alone", **sets(spatial_bandwidth=None))
     controls = [
-        slider("colour_bandwidth", "Colour bandwidth", 4, 40),
+        main_control(slider("colour_bandwidth", "Colour bandwidth", 4, 40)),
         on,
         slider("spatial_bandwidth", "Spatial bandwidth", 4, 64, off, whole=True, **when(spatial_bandwidth="*")),
         hint("The window's radius in L*a*b*, where black to white is 100, and in pixels."),

@@ -1,6 +1,7 @@
 """The stage: a run's points, trails, modes and sinks, with the `layers` under and beside them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -42,10 +43,17 @@ def _at_step(view: Scene, flat: Floats, step: int) -> Floats:
     return flat
 
 
-def stage_colouring(request: Request, like: Request | None = None) -> Colouring:
-    """As `colouring_of`, but a picture's pixels have their own colours."""
-    is_own = dataset(request).picture and request.settings.colour == "cluster"
-    return picture.own_colouring(request) if is_own else colouring_of(request, like)
+def stage_colouring(request: Request, like: Request | None = None, *, is_hidden: bool = False) -> Colouring:
+    """As `colouring_of`, but a picture's pixels have their own colours, and clusters that are hidden have none."""
+    if request.settings.colour != "cluster":
+        return colouring_of(request)
+    is_picture = dataset(request).picture is not None
+    colouring = picture.own_colouring(request) if is_picture else colouring_of(request, like)
+    if not is_hidden:
+        return colouring
+    # Among centres the colours follow the step, and so give nothing away.
+    is_telling = not is_picture and clustering(request).method.is_mean_shift
+    return replace(colouring, codes=colouring.codes * (not is_telling), legend=[])
 
 
 def stage_figure(
@@ -55,20 +63,23 @@ def stage_figure(
     frames: dict[str, Any] | None = None,
     *,
     is_narrow: bool = False,
+    is_hidden: bool = False,
 ) -> charts.Figure:
     """The main stage has the timeline's `frames`, and a click on it follows a point or drops a probe.
 
-    A pinned one borrows the main stage's colours, so its own numbers for the modes would only mislead.
+    A pinned one borrows the main stage's colours, so its own numbers for the modes would only mislead. A hidden
+    answer has no modes.
     """
     view, photo, is_main = stage_scene(request), dataset(request).picture, frames is not None
     own_steps = steps[steps <= clustering(request).run.n_steps]
     by_cluster = request.settings.colour == "cluster"
     colours = colouring.palette if by_cluster else [*palette_of(request).colours, charts.GREY]
     colours = colours[: charts.MOST_CLUSTERS + 1]
+    ends = _ends(request, own_steps, colours if by_cluster else [charts.GREY] * len(colours), is_main and not photo)
     drawn = [
         *landscape.landscape(request, own_steps, colours),
         _points(request, own_steps, colouring, is_main),
-        *_ends(request, own_steps, colours if by_cluster else [charts.GREY] * len(colours), is_main and not photo),
+        *([] if is_hidden and clustering(request).method.is_mean_shift else ends),
         *_outliers(request, view),
         *_sinks(request, view),
     ]

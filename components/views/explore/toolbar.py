@@ -2,7 +2,7 @@
 
 from dash import html
 
-from meanshift_lab.components.model import LANDSCAPES, methods_with
+from meanshift_lab.components.model import LANDSCAPES
 from meanshift_lab.components.ui import action, checkbox, hint, menu, segments, select, sets, slider, typed, when
 from meanshift_lab.data.drawing import TOOLS
 
@@ -55,13 +55,7 @@ def buttons() -> html.Div:
                 **sets(tool="spray"),
                 **when(picture="plane", tool="move"),
             ),
-            html.Button(
-                "Sinks",
-                id="sinks",
-                **sets(tool="sink"),
-                **when(picture="plane", tool="move", method=methods_with("sinks")),
-            ),
-            html.Button("Pin", id="pin", title="Keep this run beside the next, to compare them", **sets()),
+            html.Button("Pin to compare", id="pin", title="Keep this run beside the next, to compare them", **sets()),
         ],
         className="row toolbar",
     )

@@ -25,6 +25,7 @@ from meanshift_lab.components.ui import (
     attributes,
     charts,
     hint,
+    main_control,
     options,
     segments,
     select,
@@ -182,7 +183,7 @@ def _sidebar() -> html.Aside:
     suggest = html.Button("Suggest", title="Go back to the suggested bandwidth", **sets(h=None))
     method = [
         html.H2("Method"),
-        slider("h", "Bandwidth h", 0.1, 2, suggest),
+        main_control(slider("h", "Bandwidth h", 0.1, 2, suggest)),
         hint("The estimate puts a normal curve of standard deviation h on every point."),
         hint("A step of sharpening moves the points by Gaussian blurring with bandwidth h/√2 (Choi and Hall, 1999)."),
     ]
@@ -199,7 +200,10 @@ def _stage() -> html.Section:
     ]
     picture = [
         html.H2(id="sharpening-headline", className="headline"),
-        hint("Each step moves the sample uphill. A little undoes the estimate's blur; too much distorts the peaks."),
+        hint(
+            "Each step moves the sample uphill. A little undoes the estimate's blur; too much distorts the peaks.",
+            **when(hide_answer="0"),
+        ),
         hint(f"The picture is one of the {SAMPLES} samples. The headline and the chart average them all.", **_KNOWN),
         charts.graph("estimate", "The density estimate at this step, above the moving sample"),
         html.Div(legend, className="legend-row"),

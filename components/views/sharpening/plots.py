@@ -89,7 +89,7 @@ def estimate_figure(result: Result, variable: str, identity: str) -> charts.Figu
             marks.curve(x, result.estimates, NOW, width=3),
             marks.dots(sample, heights, NOW, size=2, opacity=0.6, axes="xy2"),
         ],
-        frames=marks.frames(identity, [f"Step {step} of {last}" for step in range(last + 1)]),
+        frames=marks.frames(identity, [f"Step {step} of {last}" for step in range(last + 1)], start=0),
         captions={"sharpening-headline": headlines(result)},
     )
     return charts.figure(
@@ -149,7 +149,7 @@ def _score_figure(
     over = np.flatnonzero(result.over_sharpened).tolist()
     overlay = marks.overlay(
         TIMELINE,
-        [marks.cursor(np.arange(last + 1)), *([ring] if has_best else [])],
+        [*([ring] if has_best else []), marks.curtain(np.arange(last + 1)), marks.cursor(np.arange(last + 1))],
         captions={f"now-{name}": [SERIES[name].text(value) for value in series] for name, series in values.items()},
     )
     return charts.figure(

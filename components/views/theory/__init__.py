@@ -7,7 +7,18 @@ from typing import Any
 from dash import dcc, html
 
 from meanshift_lab.components.model import EXPERIMENTS, Request, as_text, cached_on
-from meanshift_lab.components.ui import FACTS, Feed, attributes, charts, hint, segments, slider, timeline, when
+from meanshift_lab.components.ui import (
+    FACTS,
+    Feed,
+    attributes,
+    charts,
+    hint,
+    main_control,
+    segments,
+    slider,
+    timeline,
+    when,
+)
 from meanshift_lab.components.views.theory import experiments
 from meanshift_lab.core.demos import theory
 
@@ -170,10 +181,12 @@ def layout() -> html.Div:
 def _sidebar() -> html.Aside:
     controls = [
         html.H2("Experiment"),
-        slider("a", "Bandwidth a", 0.2, 0.35, **when(experiment="antidiffusion")),
-        slider("a", "Bandwidth a", 0.25, 1, **when(experiment="variance")),
-        slider("frequency", "Ripple's frequency s", 6, 32, whole=True, log=False, **when(experiment="instability")),
-        slider("rate", "Mass added a step", -0.1, 0.1, log=False, **when(experiment="supervision")),
+        main_control(
+            slider("a", "Bandwidth a", 0.2, 0.35, **when(experiment="antidiffusion")),
+            slider("a", "Bandwidth a", 0.25, 1, **when(experiment="variance")),
+            slider("frequency", "Ripple's frequency s", 6, 32, whole=True, log=False, **when(experiment="instability")),
+            slider("rate", "Mass added a step", -0.1, 0.1, log=False, **when(experiment="supervision")),
+        ),
         hint("Below 0 it is a sink, and above 0 a source.", **when(experiment="supervision")),
         slider("place", "Its position", -3, 3, log=False, **when(experiment="supervision")),
     ]

@@ -111,7 +111,7 @@ def test_the_controls_say_what_is_used(page):
     page.choose("method", "neighbours").type("k", 17).type("size", 60)
     assert page.value("k") == "17"
 
-    page.press("Sinks").choose("method", "auto").point_at((0, 0))
+    page.press("More").press("Place a sink").choose("method", "auto").point_at((0, 0))
     assert not page.query.keys() & {"tool", "sinks"}
     assert not page.all(".tools")
 

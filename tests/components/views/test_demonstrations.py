@@ -44,7 +44,7 @@ def test_a_difference_inside_the_error_bars_is_a_tie():
     assert headlines(sharpening.render(asking(h="0.9")))[8].startswith("No better and no worse")
     figure = sharpening.render(asking({"x": np.arange(200) % 2}))["sharpening-score.figure"]
     assert figure["layout"]["annotations"] == []
-    assert [mark["kind"] for mark in figure["layout"]["meta"]["marks"]] == ["cursor"]
+    assert [mark["kind"] for mark in figure["layout"]["meta"]["marks"]] == ["curtain", "cursor"]
 
 
 @pytest.mark.parametrize("sample", ["iris", "prostate"])

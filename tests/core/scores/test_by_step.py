@@ -5,7 +5,17 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from meanshift_lab.core import Window, auto, calinski_harabasz, clues, entropy, mean_shift, score_steps, silhouette
+from meanshift_lab.core import (
+    Window,
+    auto,
+    calinski_harabasz,
+    clues,
+    entropy,
+    k_means,
+    mean_shift,
+    score_steps,
+    silhouette,
+)
 from meanshift_lab.core.numerics.codes import centroids
 from meanshift_lab.core.run.history import assemble
 from meanshift_lab.core.run.state import gather
@@ -140,3 +150,17 @@ def test_estimates_honour_weights():
 def test_the_groups_of_the_last_step_are_the_clusters(method):
     run = method(three_blobs(120, gap=5)[0])
     assert score_steps(run, steps=[run.n_steps]).values["groups"].tolist() == [len(run.modes)]
+
+
+@pytest.mark.parametrize(
+    "method", [partial(mean_shift, bandwidth=1, blurring=True), lambda points: k_means(points, 3).run]
+)
+def test_a_score_asked_for_alone_is_the_same(method):
+    points, truth = five_apart([30, 20, 10])
+    run = method(points)
+    for name, series in score_steps(run, known=truth).values.items():
+        alone = score_steps(run, known=truth, names=[name]).values
+        assert list(alone) == [name]
+        np.testing.assert_allclose(alone[name], series)
+    with pytest.raises(ValueError, match="no score 'rand'"):
+        score_steps(run, names=["ch", "rand"])

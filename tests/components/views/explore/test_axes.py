@@ -91,7 +91,7 @@ def test_known_labels_leave_the_clustered_columns():
     noise = pd.DataFrame(RANDOM.normal(size=(200, 2)), columns=["x", "y"]).assign(kind=10.5 * GROUP)
     asked = asking(noise, method="kernel", columns="0,1,2", labels="2")
     assert dataset(asked).prepared.columns == ("x", "y")
-    assert abs(scores(asked).values["ari"][-1]) < 0.05
+    assert abs(scores(asked.under(asked.settings.changed(scores=("ari",)))).values["ari"][-1]) < 0.05
 
 
 @pytest.mark.parametrize("scaling", ["auto", "rows"])
