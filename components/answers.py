@@ -85,7 +85,9 @@ class Answers:
             return self._hold(key, held)
 
         def make() -> Job:
-            work = functools.partial(_render, feed, own.settings, own.upload_id, int(BACKGROUND_SHARE * self.jobs.memory))
+            work = functools.partial(
+                _render, feed, own.settings, own.upload_id, int(BACKGROUND_SHARE * self.jobs.memory)
+            )
             subject = (request.settings.only(TABLE), request.upload_id)
             return Job(work, tab, subject, is_long or own.is_large, not feed.leads, answer=lambda ask: ask(self.lab))
 

@@ -20,7 +20,7 @@ addEventListener("resize", rendered);
 
 /** Remembered, because reading a style makes the browser work out the whole page's. */
 function currentTheme() {
-  const conditions = [darkness.matches, innerWidth, document.documentElement.className].join();
+  const conditions = [darkness.matches, innerWidth, innerHeight, document.documentElement.className].join();
   if (!themes.has(conditions)) {
     const style = getComputedStyle(document.documentElement);
     const [ink, paper, scale] = ["--ink", "--paper", "--mark-scale"].map((name) => style.getPropertyValue(name).trim());

@@ -14,6 +14,17 @@ onAction("turn-lesson", ({ dataset }) => {
   scrollTo(0, 0);
 });
 
+function followingLesson() {
+  const names = Object.keys(state.config.lessons);
+  return names[names.indexOf(textOf("lesson")) + 1];
+}
+
+// It has no key, so that one press too many of a clicker stays on the takeaway.
+onAction("next-lesson", () => {
+  visit({ lesson: followingLesson() });
+  scrollTo(0, 0);
+});
+
 // The stage gives up the height that the lesson's words take.
 const heightOfWords = new ResizeObserver(([{ target }]) =>
   requestAnimationFrame(() => target.parentElement.style.setProperty("--above", `${target.offsetHeight}px`)),
@@ -23,6 +34,8 @@ export function showLesson() {
   heightOfWords.observe(document.getElementById("lesson"));
   document.documentElement.classList.toggle("panel-first", textOf("focus") !== "");
   assign(document.documentElement.dataset, { focus: textOf("focus") });
+  const leadsOn = exists(stopAfter(0)) && !exists(stopAfter(1)) && Boolean(followingLesson());
+  assign(document.getElementById("next-lesson"), { hidden: !leadsOn });
   const isPresenting = textOf("present") === "1";
   for (const [id, by, pageKey, arrow] of [
     ["lesson-back", -1, "PageUp", "ArrowLeft"],

@@ -22,8 +22,8 @@ onAction("copy-link", (button) => {
     : "";
   const aboutReach = state.config.address
     ? ""
-    : "Links open on this computer only, unless the lab is started with --host 0.0.0.0. ";
-  say(`${aboutReach}${isCopied ? "Copied" : "Copy this link:"} ${link()}${aboutFile}`);
+    : " Links open on this computer only, unless the lab is started with --host 0.0.0.0.";
+  say(`${isCopied ? "Copied" : "Copy this link:"} ${link()}${aboutFile}${aboutReach}`);
 });
 
 addEventListener("toggle", ({ target }) => target.id === "join-menu" && rendered(), { capture: true });

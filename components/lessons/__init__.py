@@ -94,8 +94,14 @@ def bar() -> html.Section:
         html.P(id="lesson-words", **when(strayed="")),
         html.P(strayed, id="lesson-strayed", **when(strayed="1")),
     ]
+    onward = action("Next lesson", "next-lesson", id="next-lesson", className="primary needs-server", hidden=True)
     close = html.Button("×", **sets(lesson=None), **attributes(aria_label="Leave the lesson"))
-    buttons = [turn("Back", -1, id="lesson-back"), turn("Next", 1, id="lesson-next", className="primary"), close]
+    buttons = [
+        turn("Back", -1, id="lesson-back"),
+        turn("Next", 1, id="lesson-next", className="primary"),
+        onward,
+        close,
+    ]
     return html.Section(
         [
             FEED.layout(html.Div(texts, **attributes(aria_live="polite"))),

@@ -29,7 +29,7 @@ CLEAR = "rgba(0, 0, 0, 0)"
 
 FEW, FAR = 0.02, 2.5
 """Up to this share of the values at each end are out of view, if this many times the others' span from their middle."""
-MOST_ON_A_PHONE = 4
+MOST_ON_A_PHONE = 5
 """Columns of a table that fit side by side."""
 PLOT_SHARE = 0.8
 """Of each plot's height. The rest holds its title."""

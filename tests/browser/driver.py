@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import time
 from pathlib import Path
@@ -40,6 +41,10 @@ const deadline = performance.now() + 5000;
   else setTimeout(look, 20);
 })();
 """
+
+
+def link_in(message):
+    return re.search(r"http\S+", message)[0]
 
 
 class Server:

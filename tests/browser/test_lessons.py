@@ -144,6 +144,10 @@ def test_clues_solves_about_half_of_all_rings_as_the_lesson_says():
     assert 0.3 <= np.mean(solved) <= 0.7
 
 
+def test_the_last_stop_leads_to_the_next_lesson(page):
+    assert page.open(lesson="climb", stop=4).press("Next lesson").text("#lesson-title") == "Over-sharpening · 1 of 4"
+
+
 def test_changed_settings_withdraw_the_words_until_they_are_restored(page):
     assert page.open(lesson="ring", stop=2).type("k", 150).all("#lesson-strayed")
     assert not page.all("#lesson-words")

@@ -4,13 +4,13 @@ import pandas as pd
 import pytest
 from selenium.webdriver import Keys
 
-from tests.browser.driver import Page, start_browser
+from tests.browser.driver import Page, link_in, start_browser
 
 
 def test_a_link_gives_the_same_labels_and_step_in_a_fresh_browser(page, server, tmp_path):
     page.open().choose("sample", "blobs").press("New draw").type("size", "600").choose("method", "neighbours")
     page.type("k", 40).scrub(2).press("Copy link")
-    link = page.message.split()[1]
+    link = link_in(page.message)
     labels = pd.read_csv(page.export("Your table with clusters (CSV)"))
     with start_browser(tmp_path) as browser:
         fresh = Page(browser, server.url).display().follow(link)

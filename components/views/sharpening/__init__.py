@@ -118,10 +118,10 @@ def render(request: Request) -> dict[str, Any]:
 
 
 def _render_known(request: Request) -> dict[str, Any]:
-    result = known(request)
+    result, is_hidden = known(request), request.settings.hide_answer
     return {
-        "estimate.figure": plots.estimate_figure(result, "Value", request.key("timeline", FIELDS)),
-        "sharpening-score.figure": plots.error_figure(result),
+        "estimate.figure": plots.estimate_figure(result, "Value", request.key("timeline", FIELDS), is_hidden=is_hidden),
+        "sharpening-score.figure": plots.error_figure(result, is_hidden=is_hidden),
         FACTS: _bandwidth_facts(result.bandwidth, BANDWIDTH),
     }
 
@@ -135,7 +135,7 @@ def _render_column(request: Request) -> dict[str, Any]:
     except ValueError as error:
         # A refusal would take back the change of view or file, and with it the controls that offer a way out.
         return values | {"sharpening-obstacle.children": str(error), FACTS: facts | {"unusable": "1"}}
-    column, result = own_column(request), held_out(request)
+    column, result, is_hidden = own_column(request), held_out(request), request.settings.hide_answer
     notes = [
         f"{count(len(column.points), 'row')} of {loaded.name}, the table that is open in Explore.",
         *column.notes,
@@ -145,8 +145,10 @@ def _render_column(request: Request) -> dict[str, Any]:
     ]
     return values | {
         "column-note.children": sentences(*notes),
-        "estimate.figure": plots.estimate_figure(result, column.columns[0], request.key("timeline", FIELDS)),
-        "sharpening-score.figure": plots.likelihood_figure(result),
+        "estimate.figure": plots.estimate_figure(
+            result, column.columns[0], request.key("timeline", FIELDS), is_hidden=is_hidden
+        ),
+        "sharpening-score.figure": plots.likelihood_figure(result, is_hidden=is_hidden),
         FACTS: facts | _bandwidth_facts(result.bandwidth, suggested),
     }
 
@@ -159,7 +161,7 @@ def _bandwidth_facts(used: float, suggested: float) -> dict[str, str]:
 _TEXTS = ("column-select", "column-note", "sharpening-obstacle")
 FEED = Feed(
     "sharpening",
-    FIELDS,
+    (*FIELDS, "hide_answer"),
     ("estimate.figure", "sharpening-score.figure", *(f"{name}.children" for name in _TEXTS)),
     render,
     leads=True,

@@ -39,7 +39,7 @@ SERIES = {
 Result = KnownSharpening | HeldOutSharpening
 
 
-def headlines(result: Result) -> list[str]:
+def headlines(result: Result, is_hidden: bool = False) -> list[str]:
     """One for each step. Up to the best it compares with step 0, and after that with the best."""
     best = result.best_step
 
@@ -51,7 +51,7 @@ def headlines(result: Result) -> list[str]:
         other = best if step > best else 0
         if not (result.is_worse[step, other] or result.is_worse[other, step]):
             return f"No better and no worse: within noise of step {other}"
-        return f"{'The best step' if step == best else 'Sharpening'}: {_compared(result, step, 0)}"
+        return f"{'The best step' if step == best and not is_hidden else 'Sharpening'}: {_compared(result, step, 0)}"
 
     return [headline(step) for step in range(len(result.positions))]
 
@@ -70,7 +70,7 @@ def _change(ratio: float) -> str:
     return f"{number(100 * abs(ratio - 1), 2)}% {'more' if ratio > 1 else 'less'}"
 
 
-def estimate_figure(result: Result, variable: str, identity: str) -> charts.Figure:
+def estimate_figure(result: Result, variable: str, identity: str, *, is_hidden: bool = False) -> charts.Figure:
     x, last = result.x, len(result.positions) - 1
     traces = [charts.line(x, result.estimates[0], BEFORE, "before", dash="dash", hoverinfo="skip")]
     highest = result.estimates.max()
@@ -90,7 +90,7 @@ def estimate_figure(result: Result, variable: str, identity: str) -> charts.Figu
             marks.dots(sample, heights, NOW, size=2, opacity=0.6, axes="xy2"),
         ],
         frames=marks.frames(identity, [f"Step {step} of {last}" for step in range(last + 1)], start=0),
-        captions={"sharpening-headline": headlines(result)},
+        captions={"sharpening-headline": headlines(result, is_hidden)},
     )
     return charts.figure(
         [*traces, charts.extent([x[0], x[-1]], [0, 1], yaxis="y2")],
@@ -101,7 +101,7 @@ def estimate_figure(result: Result, variable: str, identity: str) -> charts.Figu
     )
 
 
-def error_figure(result: KnownSharpening) -> charts.Figure:
+def error_figure(result: KnownSharpening, *, is_hidden: bool = False) -> charts.Figure:
     values = {name: ERROR_SCALE * getattr(result, name) for name in ("error", "bias", "variance")}
     parts = [
         _series(
@@ -112,10 +112,10 @@ def error_figure(result: KnownSharpening) -> charts.Figure:
     total = _measured("error", values["error"], ERROR_SCALE * result.error_margin)
     highest = ERROR_SCALE * (result.error + result.error_margin).max()
     y_axis = charts.axis(SERIES["error"].name, range=[0, 1.12 * highest])
-    return _score_figure(result, [*parts, total], values, y_axis)
+    return _score_figure(result, [*parts, total], values, y_axis, is_hidden)
 
 
-def likelihood_figure(result: HeldOutSharpening) -> charts.Figure:
+def likelihood_figure(result: HeldOutSharpening, *, is_hidden: bool = False) -> charts.Figure:
     trace = _measured("likelihood", result.likelihood, result.likelihood_margin)
     low, high = (
         (result.likelihood - result.likelihood_margin).min(),
@@ -123,7 +123,7 @@ def likelihood_figure(result: HeldOutSharpening) -> charts.Figure:
     )
     room = max(high - low, LEAST_SPAN)
     y_axis = charts.axis("Mean log-likelihood, in nats", range=[low - 0.05 * room, low + 1.2 * room])
-    return _score_figure(result, [trace], {"likelihood": result.likelihood}, y_axis)
+    return _score_figure(result, [trace], {"likelihood": result.likelihood}, y_axis, is_hidden)
 
 
 def _series(name: str, values: Floats, **more: Any) -> dict[str, Any]:
@@ -140,13 +140,14 @@ def _score_figure(
     traces: list[dict[str, Any]],
     values: Mapping[str, Floats],
     y_axis: dict[str, Any],
+    is_hidden: bool,
 ) -> charts.Figure:
-    """The first of `values` is the score that chose the best step."""
+    """The first of `values` is the score that chose the best step. A hidden answer marks no step as best or worse."""
     best, last = result.best_step, len(result.positions) - 1
     height = next(iter(values.values()))[best]
     label = {"x": best, "y": height, "text": "<b>best</b>", "ax": 0, "ay": -40, "standoff": 9}
-    ring, has_best = marks.dots([best], [height], size=8, symbol="ring"), result.is_worse.any()
-    over = np.flatnonzero(result.over_sharpened).tolist()
+    ring, has_best = marks.dots([best], [height], size=8, symbol="ring"), result.is_worse.any() and not is_hidden
+    over = [] if is_hidden else np.flatnonzero(result.over_sharpened).tolist()
     overlay = marks.overlay(
         TIMELINE,
         [*([ring] if has_best else []), marks.curtain(np.arange(last + 1)), marks.cursor(np.arange(last + 1))],

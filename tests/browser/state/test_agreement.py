@@ -8,7 +8,7 @@ import zxingcpp
 from PIL import Image
 from selenium.webdriver import Keys
 
-from tests.browser.driver import Page, Server
+from tests.browser.driver import Page, Server, link_in
 from tests.browser.state.rules import query_of
 
 SMALL = {"sample": "blobs", "size": 80, "panel": "table"}
@@ -76,7 +76,7 @@ def test_a_link_copied_during_play_has_the_step_on_screen(page):
         while (timeline.position < 1.6) await new Promise(requestAnimationFrame);
         document.getElementById("copy-link").click();
         return ["#steps-frame", "#message p"].map((selector) => document.querySelector(selector).textContent);""")
-    assert name.split()[1] == query_of(message.split()[-1])["step"] != "0"
+    assert name.split()[1] == query_of(link_in(message))["step"] != "0"
 
 
 def test_the_qr_code_decodes_to_the_step_on_screen(browser):
