@@ -116,7 +116,7 @@ ALSO_READ = {
     "rivals": {"sizes": lambda page: [int(size) for size in re.findall(r": (\d+)", page.text("#legend"))]},
     "climb": {"move": move_length},
     "sharpen": {"bias_shown": lambda page: float(page.text("#now-bias"))},
-    "width": {"events": lambda page: page.text('[data-chart="trail-displacement"]')},
+    "width": {"events": lambda page: "".join(each.text for each in page.all('[data-chart="trail-displacement"]'))},
 }
 
 
