@@ -144,16 +144,20 @@ def explain(tree: ClusterTree, cluster: Ints, agreement: float) -> tuple[Verdict
         found = "One cluster: no gap parts the rows, and no division of them stands out from chance."
         return "single", found if is_suggested else f"One cluster. {own_choice}"
     if _holds_whole(chosen, by_valleys):
-        found = f"{count:,} separate clusters, with dips in the density between them."
+        found = f"{count:,} separate clusters, with {'a dip' if count == 2 else 'dips'} in the density between them."
         return "separated", f"{found} {_sureness(tree, agreement) if is_suggested else own_choice}"
 
     if (n_apart := _count_apart(chosen, by_valleys)) == 1:
         found = f"{count:,} overlapping groups: a division of one connected cloud, with no clear gap."
     else:
         found = f"{count:,} groups, some overlapping: a division of {n_apart:,} separate clusters."
-    if is_suggested:
+    # A division that is made has no cluster of its own, and its strength is 0.5 if it is all but a valley.
+    is_dip = (cluster < 0) & ~tree.is_valley & (tree.strengths == 0.5)
+    if is_suggested and is_dip.any():
+        caveat = "The density dips in places, but too little to be sure, and other borders may do as well."
+    elif is_suggested:
         caveat = "The rows are more uneven than chance, but skew alone can do that, and other borders may do as well."
-    elif is_coarser:
+    elif is_coarser or is_dip[tree.order >= tree.suggested - 1].any():
         caveat = own_choice
     else:
         caveat = f"Auto found no evidence for this division, and suggests {advice}."
@@ -163,8 +167,10 @@ def explain(tree: ClusterTree, cluster: Ints, agreement: float) -> tuple[Verdict
 def _sureness(tree: ClusterTree, agreement: float) -> str:
     if agreement < 0.5:
         return "The number is tentative, as it depends on how closely one looks."
-    is_clear = tree.strengths[tree.is_valley].min() >= CLEAR_STRENGTH
-    return "The evidence is clear." if is_clear else "At least one dip is a close call."
+    strengths = tree.strengths[tree.is_valley]
+    if strengths.min() >= CLEAR_STRENGTH:
+        return "The evidence is clear."
+    return f"{'The' if len(strengths) == 1 else 'At least one'} dip is a close call."
 
 
 def _holds_whole(coarse: Ints, fine: Ints) -> bool:

@@ -21,6 +21,7 @@ NEXT = {
     "overlapping": "Try “Fewer” or “More”, and see under Stability which groups hold.",
     "single": "Try other columns or logarithms, or “More” to divide it anyway.",
 }
+NEXT_DIP = "Try “More”: the next split follows a faint dip, which may be chance."
 
 
 def _cut_options(settings: Settings) -> dict[str, Any]:
@@ -35,8 +36,11 @@ def _cut(best: core.Auto, settings: Settings) -> core.Auto:
 
 
 def _reason(best: core.Auto, settings: Settings) -> str:
-    has_advice = best.tree.most_clusters > len(best.modes) and not _cut_options(settings)
-    return f"{best.reason} {NEXT[best.verdict]}" if has_advice else best.reason
+    tree = best.tree
+    if _cut_options(settings) or tree.most_clusters == len(best.modes):
+        return best.reason
+    is_next_a_dip = tree.strengths[tree.order == tree.suggested - 1].item() == 0.5
+    return f"{best.reason} {NEXT_DIP if is_next_a_dip else NEXT[best.verdict]}"
 
 
 def _colours(best: core.Auto) -> list[int]:

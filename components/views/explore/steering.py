@@ -183,7 +183,7 @@ def layout() -> html.Div:
     controls = FEED.layout(
         html.Div(id="cluster-counter", className="row", role="group", **attributes(aria_label="Number of clusters")),
         charts.graph("tree", "Auto's tree of splits, with the strength of each and the present clusters"),
-        hint("Solid: a dip in the density. Dotted: overlap. Pale: next. The figure is the evidence for a dip."),
+        hint("Solid: a dip in the density. Dotted: overlap. Pale: next. Figures: evidence of a dip, 50% borderline."),
         html.Div([select("branch", "Cluster"), html.Span(id="split-holder")], className="row"),
         html.Div(id="join-with", className="row"),
     )

@@ -89,6 +89,13 @@ def test_the_script_and_the_reruns_carry_the_cut(tmp_path, monkeypatch):
     assert len(reruns(tab.request).survival) == 5
 
 
+def test_a_faint_dip_that_is_not_made_is_pointed_out_and_not_denied():
+    frame = pd.DataFrame(np.random.default_rng(17).uniform(size=(100, 2)), columns=["x", "y"])
+    assert core.auto(frame).tree.strengths[0] == 0.5
+    assert "the next split follows a faint dip" in str(explore.render(asking(frame)))
+    assert "no evidence" not in core.auto(frame, n_clusters=2).reason
+
+
 def test_too_many_clusters_are_refused_with_the_limit():
     with pytest.raises(ValueError, match=r"at most \d+ clusters"):
         clustering(asking(sample="blobs", method="auto", clusters="5000"))
