@@ -78,7 +78,7 @@ def _stability(call: Call, result: Clues, prepared: data.Prepared, progress: Pro
 
 CLUES = Method(
     "CLUES",
-    "The paper's supervision: shrink with a growing K, and keep the partition that scores best.",
+    "Clustering by local shrinking: try ever larger K, each a rung, and keep the partition that scores best.",
     settings=("index", "rung"),
     call=_call,
     reason=_reason,
