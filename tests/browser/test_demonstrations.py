@@ -136,7 +136,7 @@ def test_each_experiment_draws_its_formula(page):
 
 
 def test_a_presenter_chooses_and_steps_without_the_sidebar(page):
-    page.open(view="sharpening", present=1).choose("density", "normal").keys(Keys.ARROW_LEFT)
+    page.open(view="sharpening", present=1).choose("density", "normal").keys(Keys.END, Keys.ARROW_LEFT)
     assert not page.all(".sidebar")
     assert page.text("#sharpening-frame") == "Step 7 of 8"
     assert fits_the_window(page)

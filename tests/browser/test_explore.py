@@ -214,7 +214,7 @@ def test_steps_after_the_collapse_are_shaded_as_over_merged(page):
 def slow_job(page, server, monkeypatch):
     """A page on which CLUES is running, and will until it is stopped. Gives a test of whether it has stopped."""
     monkeypatch.setattr(answers, "_render", works.endless_clues)
-    page.open(sample="blobs", seed=4321).button("CLUES").click()
+    page.open(sample="blobs", seed=4321).press("Other methods").button("CLUES").click()
     page.wait(lambda: page.one("#explore-feed progress").get_property("value") > 0)
     return lambda: not any(server.app.jobs.workers.values())
 

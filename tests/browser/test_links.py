@@ -61,7 +61,7 @@ def test_presenting_hides_the_controls_and_enlarges_the_type(page):
 
 def test_in_a_crowd_a_panel_waits_until_it_is_scrolled_to(page, server, monkeypatch):
     monkeypatch.setattr(server.app.answers, "is_crowded_with", lambda tab: True)
-    page.driver.get(page.url)
+    page.display(1366, 635).driver.get(page.url)
     page.wait(lambda: page.all("#data-feed") and "rows" in page.text("#data-note") and page.all("#trail-feed"))
     assert page.one("#trail-feed").get_attribute("data-status") == "unasked"
     page.js("scrollTo(0, 400)")
