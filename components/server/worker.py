@@ -26,8 +26,8 @@ Kind = Literal["start", "stop", "answer", "ready", "progress", "question", "done
 REPORT_EVERY = 0.05
 NICENESS = 15
 ENVIRONMENT = {
-    # The workers already fill the cores.
-    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
+    # The products are small, and the workers already fill the cores.
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
     "PYTHONSAFEPATH": "1",
 }
 
@@ -114,7 +114,9 @@ class Worker:
         self.is_background, self.is_ready = is_background, False
         context = get_context("loky")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end, preload, is_background), env=ENVIRONMENT)
+        # Only a long job gains from more threads, to read its file and for its sums.
+        environment = ENVIRONMENT if is_background else ENVIRONMENT | {"OMP_NUM_THREADS": "1"}
+        self._process = context.Process(target=_serve, args=(far_end, preload, is_background), env=environment)
         self._process.start()
         far_end.close()
         self.process = psutil.Process(self._process.pid)

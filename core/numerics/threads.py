@@ -20,7 +20,7 @@ def shared_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
     """
     items = iter(items)
     while some := list(islice(items, _MOST)):
-        if len(some) < _FEWEST or os.cpu_count() == 1:
+        if len(some) < _FEWEST or os.cpu_count() == 1 or os.environ.get("OMP_NUM_THREADS") == "1":
             yield from map(function, some)
             continue
         with ThreadPoolExecutor(1) as helper:
