@@ -1,6 +1,6 @@
 """From a file's bytes to a typed table.
 
-`delimited` and `workbook` give a `Grid` of text cells. `find_table` and `headers` find the names and the data among
+`text` and `workbook` give a `Grid` of text cells. `find_table` and `headers` find the names and the data among
 titles and notes, `cell_types` decides which columns are numbers, `totals` finds summary rows, and `loading` joins these
 steps. `typed_files` reads ARFF and Parquet, which declare their own names and types.
 """

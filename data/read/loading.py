@@ -20,10 +20,10 @@ from ..report import Findings, Question, Report
 from ..table import Origin, Table, table_from_frame
 from .cell_types import Style, TypedColumn, decimal_marks, has_dotted_dates, number_style, typed_numbers, typed_text
 from .cells import Cells, in_parallel, is_filled
-from .delimited import read_delimited
 from .dialect import NOT_A_TABLE, SEPARATORS, check_encoding, encoding_label
 from .grid import Grid, data_rows, skip_rows
 from .numerals import MISSING, is_number
+from .text import read_delimited
 from .totals import MAX_SUMMARY_ROWS, summary_rows
 from .typed_files import PARQUET, is_arff, read_arff, read_parquet
 from .workbook import SIGNATURES, read_workbook

@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..limits import check_grid
-from ..messages import counted, listed
-from ..report import Findings
-from .cells import Cells
-from .dialect import HEAD_LINES, Dialect, decode, encoding_label, find_separator, head_lines
-from .find_table import COMMENT_MARKS, Layout, Row, Shape, find_layout, header_question, is_comment
-from .grid import Grid
-from .headers import with_stacked_names
-from .numerals import NUMBER, is_number
+from ...limits import check_grid
+from ...messages import counted, listed
+from ...report import Findings
+from ..cells import Cells
+from ..dialect import HEAD_LINES, Dialect, decode, encoding_label, find_separator, head_lines
+from ..find_table import COMMENT_MARKS, Layout, Row, Shape, find_layout, header_question, is_comment
+from ..grid import Grid
+from ..headers import with_stacked_names
+from ..numerals import NUMBER, is_number
 from .spacing import one_separator, unpadded
 from .splitting import records, split_cells
 

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from ..limits import MAX_LINE_BYTES, check_grid
-from ..messages import quoted
-from .cells import Cells, in_parallel
-from .dialect import LONG_LINE
+from ...limits import MAX_LINE_BYTES, check_grid
+from ...messages import quoted
+from ..cells import Cells, in_parallel
+from ..dialect import LONG_LINE
 
 BLOCK_BYTES = MAX_LINE_BYTES
 OPEN_QUOTE = "A quotation mark is opened and never closed{}. Close it or remove it."

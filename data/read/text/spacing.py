@@ -5,7 +5,7 @@ from bisect import bisect
 from collections import Counter
 from itertools import pairwise, zip_longest
 
-from .numerals import is_number
+from ..numerals import is_number
 
 WORD = re.compile(r'"(?:[^"]|"")*"|\S+')
 PHRASE = re.compile(r"\S+(?: \S+)*")
