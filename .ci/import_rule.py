@@ -13,7 +13,7 @@ LAYERS = {
     "data": "limits messages column_patterns < report column_roles transforms < table globe"
     " < pictures < read preparing samples < xlsx < drawing export project",
     "components": "words server < model < analysis < ui < views < lessons exports"
-    " < page answers batch < routes command < application < notebook",
+    " < page answers batch < routes command saving < application site_command < notebook",
 }
 """For each package, its parts from the bottom up. Parts of one layer may not import each other."""
 LIBRARIES = ("core.", "data.", "components.server", "components.model", "components.analysis", "components.ui")

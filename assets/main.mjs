@@ -3,6 +3,7 @@ import { showTool } from "./canvas/gestures.mjs";
 import { isAnyZoomed, updateOverlays } from "./canvas/overlay.mjs";
 import { isViewMoving, updateTimelines } from "./canvas/player.mjs";
 import "./page/exports.mjs";
+import { showFormulas } from "./page/formulas.mjs";
 import "./page/keys.mjs";
 import { showLesson } from "./page/lessons.mjs";
 import { showNames } from "./page/names.mjs";
@@ -41,6 +42,7 @@ onRender(() => {
   showTool();
   showLesson();
   showPresenting();
+  showFormulas();
   showQrCode(isViewMoving());
   showAddress(isViewMoving());
   reportVisibleFeeds();

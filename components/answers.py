@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from operator import methodcaller
+from typing import Any
 
 import orjson
 from cachetools import TTLCache
@@ -66,7 +67,8 @@ class Answers:
     def prepare(self, questions: Iterable[tuple[Feed, Settings]]) -> None:
         """Compute replies ahead, one at a time and in the background."""
         for feed, settings in questions:
-            request = Request(self.lab, settings, next(iter(self.lab.opened), None))
+            table = self.lab.own.lessons.get(settings.lesson, {}).get("table")
+            request = Request(self.lab, settings, table or next(iter(self.lab.opened), None))
             while self._reply(feed, request, "", PATIENCE, is_long=True)["state"] == "working":
                 pass
 
@@ -113,6 +115,9 @@ class _WorkerState(ServerState):
     def __init__(self, link: Link, budget: int) -> None:
         super().__init__(results=_stages(budget if link.is_background else min(budget, QUICK_BUDGET)))
         self._link = link
+
+    def own_lessons(self) -> dict[str, Any]:
+        return self._link.ask(methodcaller("own_lessons"))
 
     def upload(self, upload_id: str | None) -> Upload | None:
         return self._link.ask(methodcaller("upload", upload_id)) if upload_id else None

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from dash import Dash
 
 from meanshift_lab import data
-from meanshift_lab.components import page, routes
+from meanshift_lab.components import page, routes, saving
 from meanshift_lab.components.analysis import read_upload
 from meanshift_lab.components.answers import Answers
-from meanshift_lab.components.model import ServerState, Upload
+from meanshift_lab.components.model import OwnLessons, ServerState, Upload
 from meanshift_lab.components.server import Cache, Jobs, Listener, bundles, security
 from meanshift_lab.components.ui import Message
 
@@ -35,6 +35,7 @@ class Application:
         address: str | None = None,
         names: Callable[[], Iterable[str]] = tuple,
         opened: Upload | None = None,
+        own: OwnLessons | None = None,
         path: str = "",
         on_shown: Callable[[Message], None] | None = None,
     ) -> None:
@@ -43,7 +44,7 @@ class Application:
         # Every visitor is given the opened file, so its id is no secret. It stays the same over a restart.
         files = {f"opened-{routes.mark_of(opened)}": opened} if opened else {}
         uploads, replies = (Cache(int(share * self.jobs.memory)) for share in (UPLOADS_SHARE, REPLIES_SHARE))
-        self.lab = ServerState(address and address.rstrip("/") + "/", files, uploads, replies)
+        self.lab = ServerState(address and address.rstrip("/") + "/", files, uploads, replies, own or OwnLessons())
         self.answers = Answers(self.lab, self.jobs)
         for extension in (".js", ".mjs"):  # Windows may have them registered as plain text
             mimetypes.add_type("text/javascript", extension)
@@ -58,7 +59,7 @@ class Application:
         self.dash.index_string = self.dash.index_string.replace("<html>", '<html lang="en">')
         self.dash.layout = page.layout(self.lab, routes.config(self.lab) | {"reportsShown": bool(on_shown)})
         security.guard(self.dash.server, names, address)
-        routes.register(self.dash.server, self.answers, page.FEEDS, self.prefix)
+        routes.register(self.dash.server, self.answers, saving.FEEDS, self.prefix)
         bundles.register(self.dash.server, self.prefix)
         if on_shown:
             routes.register_shown(self.dash.server, on_shown, self.prefix)
@@ -68,7 +69,7 @@ class Application:
 
     def prepare_lessons(self) -> None:
         """Begin to compute what the lessons' stops show, before anyone asks."""
-        threading.Thread(target=self.answers.prepare, args=(page.lesson_questions(),), daemon=True).start()
+        threading.Thread(target=self.answers.prepare, args=(page.lesson_questions(self.lab),), daemon=True).start()
 
 
 def open_file(path: Path) -> Upload:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 TABLES, OTHERS = (".csv", ".xlsx"), (".html", ".mslab")
 BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
@@ -62,10 +64,15 @@ def main(words: Sequence[str]) -> int:
     parser = _parser()
     arguments = parser.parse_args(words)
     _check(parser, arguments)
+    return reported(parser.prog, _run, arguments)
+
+
+def reported(command: str, run: Callable[[argparse.Namespace], list[str]], arguments: argparse.Namespace) -> int:
+    """Run a command, print its lines or its failure, and give the exit status."""
     try:
-        lines = _run(arguments)
+        lines = run(arguments)
     except (ValueError, OSError, MemoryError) as error:
-        print(f"{parser.prog}: {_printable(str(error) or 'There is not enough memory.')}", file=sys.stderr)
+        print(f"{command}: {_printable(str(error) or 'There is not enough memory.')}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -80,16 +87,20 @@ def _printable(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text).encode(encoding, "replace").decode(encoding)
 
 
-def _run(arguments: argparse.Namespace) -> list[str]:
-    """Nothing is written until everything is computed."""
+@contextmanager
+def progress_bar(label: str, is_quiet: bool) -> Iterator[tuple[Any, Callable[[float], None]]]:
+    """The bar, and the function that moves it."""
     from tqdm import tqdm
 
     # With `disable=None` the bar is drawn only on a terminal.
-    with tqdm(total=1, desc="Reading", bar_format=BAR, leave=False, miniters=0, disable=arguments.quiet or None) as bar:
-        from meanshift_lab.components import batch
+    with tqdm(total=1, desc=label, bar_format=BAR, leave=False, miniters=0, disable=is_quiet or None) as bar:
+        yield bar, lambda fraction: bar.update(max(0, min(fraction, 1) - bar.n))
 
-        def progress(fraction: float) -> None:
-            bar.update(max(0, min(fraction, 1) - bar.n))
+
+def _run(arguments: argparse.Namespace) -> list[str]:
+    """Nothing is written until everything is computed."""
+    with progress_bar("Reading", arguments.quiet) as (bar, progress):
+        from meanshift_lab.components import batch
 
         changes = dict(text.split("=", 1) for text in arguments.set)
         if arguments.project:

@@ -25,7 +25,7 @@ def layout(lab: ServerState, of_routes: dict[str, Any]) -> html.Div:
         "needs": NEEDS,
         "feeds": {feed.name: feed.spec() for feed in FEEDS},
         "leads": {name: feed.name for name, view in VIEW_MODULES.items() for feed in view.FEEDS if feed.leads},
-        "lessons": lessons.stop_queries(),
+        "lessons": lessons.stop_queries(lessons.lessons_of(lab)),
     }
     views = [once_shown(name, module.layout(), **when(view=name)) for name, module in VIEW_MODULES.items()]
     message = html.Div(id="message", role="alert")
@@ -36,9 +36,9 @@ def layout(lab: ServerState, of_routes: dict[str, Any]) -> html.Div:
     )
 
 
-def lesson_questions() -> Iterator[tuple[Feed, Settings]]:
+def lesson_questions(lab: ServerState) -> Iterator[tuple[Feed, Settings]]:
     """What a browser asks at each stop of each lesson: the view's own feed, its open panel and the lesson's words."""
-    for name, stops in lessons.stop_queries().items():
+    for name, stops in lessons.stop_queries(lessons.lessons_of(lab)).items():
         for number, query in enumerate(stops, 1):
             settings = Settings.parse(query | {"lesson": name, "stop": str(number)})
             feeds = [feed for feed in VIEW_MODULES[settings.view].FEEDS if feed.leads]
@@ -62,9 +62,9 @@ def _header(lab: ServerState) -> html.Header:
         "Exit", id="leave", **sets(present=None), **when(present="1"), **attributes(aria_keyshortcuts="Escape")
     )
     commands = [
-        lessons.menu(),
+        lessons.menu(lab),
         action("Copy link", "copy-link", id="copy-link"),
-        html.Div(exports.layout(), id="exports", **when(view="explore")),
+        html.Div(exports.layout(), id="exports"),
         html.Button("Present", id="present", **sets(present="1"), **when(present="0")),
         html.Div(menu("QR code", _joining(lab), "join-menu"), **when(present="1")),
         html.Button("Full screen", id="full-screen", **when(present="1")),

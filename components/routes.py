@@ -51,6 +51,11 @@ def config(lab: ServerState) -> dict[str, Any]:
         "mostInQrCode": MOST_IN_QR_CODE,
         "address": lab.address,
         "opened": opened[0] if opened else None,
+        "tables": {
+            name: _described(lesson["table"], lab.own.tables[lesson["table"]])
+            for name, lesson in lab.own.lessons.items()
+            if "table" in lesson
+        },
     }
 
 

@@ -1,72 +1,97 @@
-// Downloads: tables from the server, and pictures of the stage, which only the browser has drawn.
+// The Export menu: files from the server, and pictures and films, which only the browser has drawn.
 import { axesOf } from "../canvas/axes.mjs";
 import { overlayOf } from "../canvas/overlay.mjs";
-import { SvgRenderer, svgElement } from "../canvas/renderers.mjs";
-import { all, create, delegate, isShown, onAction, save } from "../state/dom.mjs";
+import { all, create, delegate, isDisplayed, onAction, save } from "../state/dom.mjs";
+import { say } from "../state/messages.mjs";
 import { nearest } from "../state/readings.mjs";
+import { fetchOk } from "../state/requests.mjs";
 import { textOf } from "../state/settings.mjs";
 import { dispatch } from "../state/store.mjs";
-import { legend } from "./legend.mjs";
+import { filmOf, framesOf, videoOf } from "./film.mjs";
+import { asPng, canvasOf, sheetOf, titleOf } from "./sheet.mjs";
 
 const FILMSTRIP_STEPS = [0, 1, 3, 5];
-const TITLE_HEIGHT = 44;
-const PAPER = { ink: "#1b2430", paper: "#ffffff" };
 
-/** Each stage at each of `frames`, above the legend. Plotly's own export would leave out the canvas. */
-async function picture(overlays, frames) {
-  const { width, height } = axesOf(overlays[0].plot);
-  const options = { format: "svg", width, height, imageDataOnly: true };
-  // Nothing is awaited until everything has been read from the page, which a reply may change meanwhile.
-  const backdrops = overlays.map(({ plot }) => window.Plotly.toImage(plot, options));
-  const cells = overlays.flatMap((overlay, index) =>
-    frames.map((frame) => ({ overlay, frame, backdrop: backdrops[index] })),
-  );
-  // Two runs over several steps get a row each.
-  const columns = cells.length > frames.length && frames.length > 1 ? frames.length : Math.min(2, cells.length);
-  const bottom = Math.ceil(cells.length / columns) * (height + TITLE_HEIGHT);
-  const key = legend(columns * width, PAPER.ink, overlays.length > 1 && `Legend of ${overlays.at(-1).script.title}`);
-  const size = { width: columns * width, height: bottom + key.height };
-  const sheet = svgElement(
-    "svg",
-    size,
-    svgElement("rect", { ...size, fill: PAPER.paper }),
-    svgElement("g", { transform: `translate(0 ${bottom})` }, key.group),
-  );
-  const drawing = cells.map(async ({ overlay, frame, backdrop }, index) => {
-    const left = (index % columns) * width;
-    const top = Math.floor(index / columns) * (height + TITLE_HEIGHT) + TITLE_HEIGHT;
-    const cell = sheet.appendChild(svgElement("g", { transform: `translate(${left} ${top})` }));
-    const renderer = new SvgRenderer(cell);
-    overlay.paint(renderer, frame, { ...overlay.theme, ...PAPER });
-    [overlay.script.title, overlay.timeline.frames.names[Math.round(frame)]].forEach((text, line) =>
-      renderer.text(axesOf(overlay.plot).x.offset, 18 * line - 20, text, { ...PAPER, size: 13 }),
-    );
-    cell.prepend(new DOMParser().parseFromString(await backdrop, "image/svg+xml").documentElement);
-  });
-  await Promise.all(drawing);
-  return { ...size, blob: new Blob([new XMLSerializer().serializeToString(sheet)], { type: "image/svg+xml" }) };
-}
+const drawnIn = (selector) =>
+  all(`${selector} [data-chart]`)
+    .filter(isDisplayed)
+    .map(overlayOf)
+    .filter((overlay) => overlay && axesOf(overlay.plot));
+const stages = () => drawnIn(".stage").filter(({ timeline }) => timeline);
+const demand = (more) => dispatch({ type: "demanded", feed: "export", more });
 
-async function asPng({ width, height, blob }) {
-  const image = create("img", { src: URL.createObjectURL(blob) });
-  await image.decode();
-  const canvas = new OffscreenCanvas(2 * width, 2 * height);
-  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  URL.revokeObjectURL(image.src);
-  return canvas.convertToBlob();
-}
-
-onAction("save-picture", async ({ dataset: { subject, format } }) => {
-  const overlays = all(".stages [data-chart]").filter(isShown).map(overlayOf);
-  const { frames, position } = overlays[0].timeline;
-  const strip = FILMSTRIP_STEPS.map((step) => nearest(frames.values, step));
-  const fileName = `${textOf("file_stem")}-${subject}.${format}`;
-  const made = await picture(overlays, subject === "filmstrip" ? [...new Set(strip)] : [Math.round(position)]);
-  const address = URL.createObjectURL(format === "png" ? await asPng(made) : made.blob);
-  save(address, fileName);
+function saveBlob(blob, subject, format) {
+  const address = URL.createObjectURL(blob);
+  const stem = textOf("view") === "explore" ? textOf("file_stem") : textOf("view");
+  save(address, `${stem}-${subject}.${format}`);
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
+}
+
+delegate("click", "[data-export]", ({ dataset }) => demand({ export: dataset.export }));
+
+// Pictures
+
+const chooser = () => document.getElementById("chart-to-save");
+
+/** The menu lists the stage, the filmstrip, and every other chart on the page as it is now. */
+function listCharts() {
+  const [{ value: chosen }, onStage] = [chooser(), stages()];
+  const others = drawnIn("main").filter((overlay) => !onStage.includes(overlay));
+  const isFilmstrip = textOf("view") !== "theory";
+  const choices = [
+    ...(onStage.length ? [["stage", "The stage"]] : []),
+    ...(onStage.length && isFilmstrip ? [["filmstrip", "Steps 0, 1, 3 and 5"]] : []),
+    ...others.map((overlay) => [overlay.chart.dataset.chart, titleOf(overlay)]),
+  ];
+  chooser().replaceChildren(
+    ...choices.map(([value, text]) => create("option", { value, selected: value === chosen }, text)),
+  );
+}
+delegate("click", "#export-menu > summary", listCharts);
+
+onAction("save-picture", async ({ dataset: { format } }) => {
+  const subject = chooser().value;
+  const isOfStage = subject === "stage" || subject === "filmstrip";
+  const overlays = isOfStage ? stages() : drawnIn("main").filter(({ chart }) => chart.dataset.chart === subject);
+  if (!overlays.length) return say("That chart is not on the page now.");
+  const [{ timeline, position }] = overlays;
+  const strip = () => new Set(FILMSTRIP_STEPS.map((step) => nearest(timeline.frames.values, step)));
+  const sheet = await sheetOf(overlays, subject === "filmstrip" ? [...strip()] : [Math.round(position)]);
+  saveBlob(format === "png" ? await asPng(await canvasOf(sheet, 2)) : sheet.blob, subject, format);
 });
 
-delegate("click", "[data-export]", ({ dataset }) =>
-  dispatch({ type: "demanded", feed: "export", more: { export: dataset.export } }),
-);
+// Films
+
+let filming = null;
+onAction("stop-filming", () => filming.abort());
+
+/** Carries out a button whose `make` is given the film of the stage. */
+const withFilm = (make) => async (button) => {
+  if (!stages().length) return say("There is no run on the page to film.");
+  filming?.abort();
+  const { signal } = (filming = new AbortController());
+  say("Drawing the animation…", [{ label: "Cancel", action: "stop-filming" }]);
+  try {
+    await make(await filmOf(stages(), signal), button.dataset);
+    dispatch({ type: "dismissed" });
+  } catch (error) {
+    if (!signal.aborted) say(`The animation could not be made. ${error.message}`);
+  }
+};
+
+let lastFrames = "";
+
+async function saveGif(film, { frameSeconds }) {
+  const body = await framesOf(film, Number(frameSeconds));
+  const sent = await fetchOk(`upload?name=frames&replaces=${lastFrames}`, { method: "POST", body });
+  lastFrames = (await sent.json()).id;
+  demand({ export: "gif", other: lastFrames });
+}
+
+async function saveVideo(film) {
+  const video = await videoOf(film);
+  saveBlob(video, "run", video.type.split("/")[1]);
+}
+
+onAction("save-gif", withFilm(saveGif));
+onAction("save-video", withFilm(saveVideo));

@@ -1,4 +1,4 @@
-// The stage's legend, copied from the page into an exported picture.
+// A chart's legend, copied from the page into an exported picture.
 import { svgElement } from "../canvas/renderers.mjs";
 import { all, create, isShown } from "../state/dom.mjs";
 
@@ -11,6 +11,9 @@ const SHAPES = {
   ring: (colour) => svgElement("circle", { r: 5, fill: "none", stroke: colour, "stroke-width": 2 }),
   diamond: (colour) => svgElement("path", { d: "M-6 0L0-6L6 0L0 6Z", fill: colour }),
   line: (colour) => svgElement("path", { d: "M-7 0h14", stroke: colour, "stroke-width": 2 }),
+  dashed: (colour) =>
+    svgElement("path", { d: "M-7 0h14", stroke: colour, "stroke-width": 2, "stroke-dasharray": "5 4" }),
+  band: (colour) => svgElement("path", { d: "M-7-6h14v12h-14Z", fill: colour }),
 };
 
 function entriesOf(element) {
@@ -20,10 +23,10 @@ function entriesOf(element) {
 }
 
 /** Each row of the legend begins a line, and wraps at `width`. `title` says which run it describes. */
-export function legend(width, ink, title) {
+export function legend(chart, width, ink, title) {
   const ruler = create("canvas").getContext("2d");
   ruler.font = `${FONT["font-size"]}px ${FONT["font-family"]}`;
-  const rows = all(".stage .legend-row").map(entriesOf);
+  const rows = all(".legend-row", chart.closest(".card, .scores, .stage") ?? chart).map(entriesOf);
   const group = svgElement("g", { class: "legend", ...FONT });
   let y = 0;
   for (const entries of [...(title ? [[{ text: title }]] : []), ...rows.filter(({ length }) => length)]) {

@@ -12,6 +12,7 @@ import {
   readLink,
   settingsOfData,
   stopOf,
+  tableOf,
   UPLOAD,
   usesFile,
   withFile,
@@ -19,6 +20,7 @@ import {
 import { canCancel, factsOf, frameOf, framesOf, holds, isBehind, standIn, textIn } from "./readings.mjs";
 
 const MERGE_EDITS_WITHIN = 800;
+const NOT_SAVED = "This is a saved page. It plays what was saved, and other settings need Mean-Shift Lab itself.";
 const UNREACHABLE = "The server cannot be reached. This page carries on by itself as soon as it is back.";
 
 /** `config` comes from components/page.py. */
@@ -76,8 +78,10 @@ const EVENTS = {
     };
     const { config, files } = state;
     const { query, mark } = readLink(config, config.opened && !search ? opening(config.opened) : search);
-    const isOpened = !mark || mark === config.opened?.mark;
-    const named = isOpened ? config.opened : Object.hasOwn(files, mark) ? files[mark].file : { mark };
+    const held = [config.opened, ...Object.values(config.tables), ...Object.values(files).map(({ file }) => file)];
+    const named = mark
+      ? (held.find((file) => file?.mark === mark) ?? { mark })
+      : (tableOf(config, query) ?? config.opened);
     const arrived = goTo(state, { query, file: usesFile(query) ? named : state.file }, false);
     // The file may have been given again since this entry of the history asked for it.
     const isAwaited = awaited && files[awaited.place.file?.mark]?.file.id === awaited.place.file?.id;
@@ -89,12 +93,13 @@ const EVENTS = {
     const { config, feeds, wanted } = state;
     const query = patched(config, readLink(config, search).query, { present: wanted.query.present ?? null });
     const retried = Object.keys(feeds).reduce((each, name) => withFeed(each, name, { failure: null }), state);
-    return { ...goTo(retried, { query, file: state.file }), visits: state.visits + 1 };
+    return { ...goTo(retried, { query, file: tableOf(config, query) ?? state.file }), visits: state.visits + 1 };
   },
 
   /** `feed` drew the control, if any did. */
   changed(state, { changes, time, feed }) {
     const { config, feeds, wanted, lastEdit } = state;
+    if (config.fixed?.some((name) => name in changes)) return say(state, NOT_SAVED);
     const drawn = feeds[feed]?.drawn;
     if (drawn && areOutdated(config, changes, config.feeds[feed].fields, drawn.place, wanted)) return state;
     const names = Object.keys(changes).join();

@@ -65,6 +65,10 @@ export const leadOf = ({ leads, settings }, { query }) =>
 export const stopOf = ({ lessons }, { lesson, stop = 1 }) =>
   Object.hasOwn(lessons, lesson) ? lessons[lesson][stop - 1] : undefined;
 
+/** The file that a teacher's lesson comes with. */
+export const tableOf = ({ tables }, query) =>
+  usesFile(query) && Object.hasOwn(tables, query.lesson) ? tables[query.lesson] : undefined;
+
 const isBare = (query) => Object.keys(query).every((name) => OF_A_LESSON.includes(name));
 
 /** The settings that a link's search part means, and the mark of the file that it was made for. */

@@ -11,23 +11,24 @@ from dash import html
 
 from meanshift_lab import core, data
 from meanshift_lab.components.analysis import (
-    NEW,
     labelled_new_rows,
     labelled_table,
     name_column,
     new_rows,
     project_file,
 )
+from meanshift_lab.components.exports.film import FRAME_MILLISECONDS, gif
 from meanshift_lab.components.exports.report import report_html
 from meanshift_lab.components.exports.script import script_text
 from meanshift_lab.components.model import (
-    AXES,
-    SCORED,
+    UPLOAD,
+    VIEWS,
     Download,
     Request,
     clustering,
     dataset,
     known_labels,
+    schema,
     table,
     timeline_steps,
 )
@@ -146,18 +147,27 @@ EXPORTS = {
     "paths": Export("Paths", "-paths.csv", _paths),
     "script": Export("Python script", "-run.py", lambda request: script_text(request).encode()),
 }
-FIELDS = tuple(dict.fromkeys([*SCORED, *NEW, *AXES, "colour", "names", "confidence", "export"]))
+GIF = Export("GIF", "-run.gif", gif)
+"""Not among the others, since its button first has the browser draw the frames."""
+FIELDS = tuple(schema())
+"""A web page (components/saving/) depends on every setting."""
+
+
+def subject_of(request: Request) -> str:
+    """What a file of the view on screen is named after."""
+    view = request.settings.view
+    return table(request).name if view == "explore" else VIEWS[view]
 
 
 def render(request: Request) -> dict[str, Any]:
-    export = EXPORTS.get(request.settings.export)
+    export = (EXPORTS | {"gif": GIF}).get(request.settings.export)
     if export is None:
         raise ValueError(f"There is no such export. Choose one of {', '.join(EXPORTS)}.")
     suffix = export.suffix
     if export.make is _paths and (n_rows := len(_path_extent(request)[1])) < len(dataset(request).prepared.rows):
         suffix = f"-paths-of-{n_rows}-sampled-rows.csv"
-    source = new_rows(request).table if export.is_of_new_rows else table(request)
-    file_name = data.safe_file_name(source.name, suffix)
+    subject = new_rows(request).table.name if export.is_of_new_rows else subject_of(request)
+    file_name = data.safe_file_name(subject, suffix)
     return {FACTS: {"download": request.publish("export", FIELDS, lambda: Download(export.make(request), file_name))}}
 
 
@@ -171,9 +181,26 @@ def layout() -> html.Div:
     ]
     tables.insert(2, checkbox("confidence", "Add a column of confidence"))
     guarded = hint(APOSTROPHES, **when(has_apostrophes="1"))
-    pictures = [
-        action(f"{label} ({kind.upper()})", "save-picture", **attributes(data_subject=subject, data_format=kind))
-        for subject, label in (("stage", "The stage"), ("filmstrip", "Steps 0, 1, 3 and 5"))
-        for kind in ("png", "svg")
+    files = html.Section([html.Hr(), *tables, guarded], className="needs-server", **when(view="explore"))
+    return FEED.layout(menu("Export", [_web_pages(), *_pictures(), files], "export-menu"))
+
+
+def _web_pages() -> html.Section:
+    buttons = [
+        html.Button("Save as web page", **attributes(data_export="run-page")),
+        html.Button("Save the lesson as web page", **attributes(data_export="lesson-page"), **when(lesson="*")),
+        hint("A web page of this run will hold data from your file.", **when(sample=UPLOAD)),
     ]
-    return FEED.layout(menu("Export", [*tables, guarded, html.Hr(), *pictures], "export-menu"))
+    return html.Section(buttons, className="needs-server")
+
+
+def _pictures() -> list[html.Div]:
+    """assets/page/exports.mjs lists the charts when the menu opens."""
+    pace = attributes(data_frame_seconds=str(FRAME_MILLISECONDS / 1000))
+    films = [action(GIF.label, "save-gif", className="needs-server", **pace), action("Video", "save-video")]
+    chart = html.Select(id="chart-to-save", **attributes(aria_label="Chart to save"))
+    stills = [action(kind.upper(), "save-picture", **attributes(data_format=kind)) for kind in ("png", "svg")]
+    return [
+        html.Div([html.Span("The run, animated"), *films], className="row"),
+        html.Div([chart, *stills], className="row"),
+    ]

@@ -1,15 +1,16 @@
 """Lessons: the menu, and the bar that walks through one. The lessons themselves are in lessons.toml."""
 
 import tomllib
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from string import Formatter
 from typing import Any
 
 from dash import html
 
+from meanshift_lab.components.lessons.markdown import rendered
 from meanshift_lab.components.lessons.quoted_values import QUOTED_VALUES
-from meanshift_lab.components.model import Request, Settings, schema
+from meanshift_lab.components.model import Request, ServerState, Settings, schema
 from meanshift_lab.components.ui import FACTS, Feed, action, attributes, controls, sets, when
 
 LESSONS: dict[str, Any] = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text(encoding="utf-8"))
@@ -36,10 +37,45 @@ FIELDS = tuple(name for name in schema() if name not in (*LOOKS, "step"))
 """Any other setting withdraws the words when it differs from the stop's. The browser compares the step itself."""
 
 
-def stop_queries() -> dict[str, list[dict[str, str]]]:
+NEEDS = {name: name for name in ("bandwidth", "k", "centres", "spatial_bandwidth")} | {
+    "in_window": "point",
+    "in_probe": "probe",
+    "probe_steps": "probe",
+}
+"""The setting without which a quoted value would be blank, or about something that is not on screen."""
+
+
+def lessons_of(lab: ServerState) -> dict[str, Any]:
+    """The teacher's own come first."""
+    return lab.own_lessons() | LESSONS
+
+
+def lesson_named(lab: ServerState, name: str) -> dict[str, Any]:
+    if name not in (known := lessons_of(lab)):
+        raise ValueError(f"There is no such lesson. Choose one of {', '.join(known)}.")
+    return known[name]
+
+
+def words_of(text: str, request: Request) -> list[Any]:
+    """Markdown as components, with the values that it quotes measured on the request's run."""
+
+    def quote(name: str) -> str:
+        if name not in QUOTED_VALUES:
+            raise ValueError(f"There is no value {{{name}}} to quote. Choose among {', '.join(QUOTED_VALUES)}.")
+        if name in NEEDS and getattr(request.settings, NEEDS[name]) is None:
+            raise ValueError(f"{{{name}}} cannot be measured without the setting “{NEEDS[name]}”.")
+        try:
+            return QUOTED_VALUES[name](request)
+        except (TypeError, LookupError, AttributeError, AssertionError):  # a teacher may quote any value at any stop
+            raise ValueError(f"{{{name}}} cannot be measured with this stop's settings.") from None
+
+    return rendered(text, quote)
+
+
+def stop_queries(lessons: Mapping[str, Any] = LESSONS) -> dict[str, list[dict[str, str]]]:
     return {
         name: [lesson["settings"] | stop.get("settings", {}) for stop in lesson["stops"]]
-        for name, lesson in LESSONS.items()
+        for name, lesson in lessons.items()
     }
 
 
@@ -53,20 +89,18 @@ def _differs(shown: Settings, stop: Settings, compared: list[str]) -> bool:
 
 def render(request: Request) -> dict[str, Any]:
     name, number = request.settings.lesson, request.settings.stop
-    if name not in LESSONS or number > len(LESSONS[name]["stops"]):
+    lesson = lessons_of(request.lab).get(name)
+    if not lesson or number > len(lesson["stops"]):
         raise ValueError("There is no such lesson, or no such stop in it. Choose one from the Lessons menu.")
-    lesson, stops = LESSONS[name], LESSONS[name]["stops"]
-    query = stop_queries()[name][number - 1] | {"lesson": name, "stop": str(number)}
-    own = replace(request, settings=Settings.parse(query))
-    words: list[Any] = []
-    for text, figure, _, _ in Formatter().parse(stops[number - 1]["words"]):
-        words += [text, html.B(QUOTED_VALUES[figure](own), **attributes(data_figure=figure)) if figure else None]
+    stops = lesson["stops"]
+    query = stop_queries({name: lesson})[name][number - 1] | {"lesson": name, "stop": str(number)}
+    own = replace(request, settings=Settings.parse(query), upload_id=lesson.get("table"))
     compared = [field for field in FIELDS if field in query or field not in ASIDES]
     has_strayed = _differs(request.settings, own.settings, compared)
     return {
         "lesson-title.children": f"{lesson['title']} · {number} of {len(stops)}",
-        "lesson-point.children": lesson["takeaway" if number == len(stops) else "question"],
-        "lesson-words.children": words,
+        "lesson-point.children": words_of(lesson["takeaway" if number == len(stops) else "question"], own),
+        "lesson-words.children": words_of(stops[number - 1]["words"], own),
         FACTS: {"strayed": "1" if has_strayed else "", "focus": stops[number - 1].get("focus", "")},
     }
 
@@ -76,10 +110,10 @@ FEED = Feed("lesson", FIELDS, tuple(f"{name}.children" for name in _TEXTS), rend
 FEEDS = (FEED,)
 
 
-def menu() -> html.Details:
+def menu(lab: ServerState) -> html.Details:
     entries = [
         html.Button(f"{number}. {lesson['title']}", **attributes(data_visit=f"lesson={name}"))
-        for number, (name, lesson) in enumerate(LESSONS.items(), 1)
+        for number, (name, lesson) in enumerate(lessons_of(lab).items(), 1)
     ]
     return controls.menu("Lessons", entries, "lessons-menu")
 
@@ -91,7 +125,7 @@ def bar() -> html.Section:
     strayed: list[Any] = ["This stop's words are about other settings or another step. ", turn("Restore them", 0)]
     texts = [
         html.H2(id="lesson-point"),
-        html.P(id="lesson-words", **when(strayed="")),
+        html.Div(id="lesson-words", **when(strayed="")),
         html.P(strayed, id="lesson-strayed", **when(strayed="1")),
     ]
     onward = action("Next lesson", "next-lesson", id="next-lesson", className="primary needs-server", hidden=True)

@@ -22,7 +22,7 @@ from .points import (
     table,
     total_weight,
 )
-from .request import Download, Request, ServerState, Upload, cached_on, new_id
+from .request import Download, OwnLessons, Request, ServerState, Upload, cached_on, new_id
 from .run import Clustering, candidates, clustering, is_stray, method_call, method_settings, reruns, suggested_bandwidth
 from .saved import KEPT, SAVED, project_of, project_query
 from .scoring import SCORED, pinned_scores, scores, timeline_steps
@@ -35,6 +35,8 @@ from .settings import (
     OWN_COLUMN,
     PANELS,
     POINTS,
+    PRIVATE,
+    READING,
     RUN,
     SCORE_CHOICES,
     TABLE,

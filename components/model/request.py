@@ -29,6 +29,14 @@ class Download:
     file_name: str | None = None
 
 
+@dataclass(frozen=True)
+class OwnLessons:
+    """A teacher's lessons by name, and their tables by id. Every visitor is given both."""
+
+    lessons: dict[str, Any] = field(default_factory=dict)
+    tables: dict[str, Upload] = field(default_factory=dict)
+
+
 @dataclass
 class ServerState:
     address: str | None = None
@@ -38,9 +46,13 @@ class ServerState:
     uploads: Cache = field(default_factory=lambda: Cache(BUDGET))
     results: Cache = field(default_factory=lambda: Cache(BUDGET))
     """Stages in a worker, and finished replies in the web process."""
+    own: OwnLessons = field(default_factory=OwnLessons)
+
+    def own_lessons(self) -> dict[str, Any]:
+        return self.own.lessons
 
     def upload(self, upload_id: str | None) -> Upload | None:
-        return self.opened.get(upload_id or "") or self.uploads.get(upload_id)
+        return (self.opened | self.own.tables).get(upload_id or "") or self.uploads.get(upload_id)
 
     def upload_name(self, upload_id: str | None) -> str | None:
         return upload.name if (upload := self.upload(upload_id)) else None

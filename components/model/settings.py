@@ -205,7 +205,7 @@ class Settings:
     place: float = setting(Stage.DISPLAY, 0.0, "position", finite)
 
     lesson: str = setting(Stage.DISPLAY, "", "lesson", str, "sample")
-    stop: int = setting(Stage.DISPLAY, 1, "lesson's stop", whole(1, 9), "sample", "lesson")
+    stop: int = setting(Stage.DISPLAY, 1, "lesson's stop", whole(1), "sample", "lesson")
     hide_answer: bool = setting(Stage.DISPLAY, False, "choice of hiding the answer", flag, Stage.RUN, "lesson", "view")
     play: str = setting(Stage.DISPLAY, "", "thing to play", one_of(["", "run", "window"]), Stage.RUN, "lesson", "view")
     present: bool = setting(Stage.DISPLAY, False, "presenting", flag)

@@ -86,6 +86,7 @@ def start_firefox(downloads):
     os.environ.setdefault("SE_GECKODRIVER", geckodriver())
     options = FirefoxOptions()
     options.binary_location = shutil.which("firefox") or shutil.which("firefox-esr")
+    options.enable_bidi = True  # which can switch the network off
     options.set_preference("ui.prefersReducedMotion", 1)
     browser = Browser("Firefox", headless=True, options=[options], download_path=str(downloads), percy_run=False)
     browser.driver.implicitly_wait(0)
@@ -228,9 +229,11 @@ class Page:
         self.driver.execute_script(script, timeline, frame)
         return self.settle()
 
-    def export(self, label):
+    def export(self, label, chart=None):
         """The path of the file that an entry of the Export menu saves."""
         self.button("Export").click()
+        if chart:
+            Select(self.one("#chart-to-save")).select_by_value(chart)
         return self.download(self.button(label))
 
     def download(self, button):

@@ -62,7 +62,7 @@ def test_the_surface_turns_with_no_request_and_the_link_keeps_it(page):
         const {x, y} = (await load("canvas/axes")).axesOf(overlay.plot);
         return overlay.placeAt(...overlay.surface.project(x.toPixel(1), y.toPixel(-4)));"""
     assert page.js(there_and_back) == pytest.approx([1, -4], abs=0.15)
-    assert ElementTree.parse(page.export("The stage (SVG)")).find(".//{*}image") is not None
+    assert ElementTree.parse(page.export("SVG")).find(".//{*}image") is not None
 
 
 def test_dragging_the_trees_cursor_sets_the_bandwidth(page):

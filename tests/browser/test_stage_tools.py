@@ -72,17 +72,17 @@ def test_pictures_hold_the_points(page):
         paths = [each for each in root.iter("{http://www.w3.org/2000/svg}path") if each.get("fill") in PALETTE]
         return sum(path.get("d").count("M") for path in paths)
 
-    stage = ElementTree.parse(page.export("The stage (SVG)")).getroot()
+    stage = ElementTree.parse(page.export("SVG")).getroot()
     assert 795 <= dots(stage) <= 804
     (legend,) = stage.iterfind(".//*[@class='legend']")
     assert list(legend.itertext())[:5] == page.text("#legend").split("\n")
     assert [dot.get("fill") for dot in legend.iterfind(".//{*}circle")][:4] == [
         f"rgb{tuple(bytes.fromhex(colour[1:]))}" for colour in PALETTE[:4]
     ]
-    strip = ElementTree.parse(page.export("Steps 0, 1, 3 and 5 (SVG)")).getroot()
+    strip = ElementTree.parse(page.export("SVG", chart="filmstrip")).getroot()
     assert [text.split()[1] for text in strip.itertext() if text.startswith("Step ")] == ["0", "1", "3", "5"]
 
-    picture = page.export("The stage (PNG)")
+    picture = page.export("PNG", chart="stage")
     assert picture.name == "broken_ring-stage.png"
     count_blue = """const image = await createImageBitmap(new Blob([Uint8Array.fromHex(arguments[0])]));
         const context = new OffscreenCanvas(image.width, image.height).getContext("2d");

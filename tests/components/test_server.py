@@ -155,7 +155,7 @@ def test_a_tabs_earlier_files_are_dropped_before_anyone_elses(application, clien
 
 
 def test_a_prepared_stop_is_answered_without_a_job(application, client, monkeypatch):
-    application.answers.prepare(list(page.lesson_questions())[:1])
+    application.answers.prepare(list(page.lesson_questions(application.lab))[:1])
     monkeypatch.setattr(application.jobs, "watch", None)
     name, stops = next(iter(page.lessons.stop_queries().items()))
     assert ask(client, stops[0] | {"lesson": name, "stop": "1"})["state"] == "done"
