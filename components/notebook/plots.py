@@ -116,6 +116,8 @@ def plot_scores(result: Clustered, scores: core.StepScores | None = None) -> go.
     if scores is not None:
         if not isinstance(scores, core.StepScores) or scores.steps.max() > run_of(result).n_steps:
             raise ValueError("The scores must be what core.score_steps returned for this run.")
+        if not scores.values.keys() & score_chart.SCORES.keys():
+            raise ValueError(f"The scores must include one of {', '.join(score_chart.SCORES)}.")
         request.give(scores_stage, scores)
         request.give(timeline_steps, scores.steps)
     figure = _with_legend(still(score_chart.scores_figure(request), height=HEIGHT))

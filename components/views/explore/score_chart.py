@@ -209,10 +209,10 @@ def _notes(own: StepScores, with_moved: bool) -> list[str]:
         undefined = [name for name in ("ch", "silhouette") if name in own.values and np.isnan(own.values[name][at])]
         if not undefined:
             return reading
-        if own.values["groups"][at] < 2:
+        if "groups" in own.values and own.values["groups"][at] < 2:
             return "One group has no CH or Silhouette."
         if "ch" in undefined or own.steps[at] == 0:
-            return "Each point is still its own group, so there is no CH or Silhouette."
+            return "Each point is still its own group, so the groups have no score yet."
         return "There are still too many groups to estimate a Silhouette."
 
     return [note(at) for at in range(len(own.steps))]

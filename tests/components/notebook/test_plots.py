@@ -71,6 +71,7 @@ def test_the_scores_are_the_librarys():
     figure = plot_scores(RUN, scores)
     np.testing.assert_array_equal(figure.data[-1].y, scores.values["ari"])
     assert [trace.name for trace in figure.data if trace.showlegend] == ["moved", "original"]
+    assert len(plot_scores(RUN, core.score_steps(RUN, names=["ch"])).data) == 1
 
 
 def test_the_window_and_the_trail_of_centres_grow():
@@ -108,6 +109,7 @@ def test_a_sweep_and_a_ladder_mark_their_best():
         (lambda: plot_run(RUN, table=FRAME[:9]), "9 rows"),
         (lambda: plot_trail(RUN, RUN), "grow_window"),
         (lambda: plot_scores(RUN, RUN), "score_steps"),
+        (lambda: plot_scores(RUN, core.score_steps(RUN, names=[])), "include one of"),
         (lambda: plot_sweep(RUN), "core.sweep"),
     ],
 )
