@@ -35,8 +35,6 @@ ASIDES = ("panel", "sweep", "ellipses", "landscape", "basins", "arrows")
 """Settings that a stop's words depend on only if the stop sets them."""
 FIELDS = tuple(name for name in schema() if name not in (*LOOKS, "step"))
 """Any other setting withdraws the words when it differs from the stop's. The browser compares the step itself."""
-
-
 NEEDS = {name: name for name in ("bandwidth", "k", "centres", "spatial_bandwidth")} | {
     "in_window": "point",
     "in_probe": "probe",

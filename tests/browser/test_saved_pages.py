@@ -9,7 +9,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 from meanshift_lab.components import site_command
-from tests.browser.driver import Page
+from meanshift_lab.components.lessons.own import read_lessons
+from tests.browser.driver import Page, Server
 from tests.teacher import MARKUP, write_lessons
 
 NUMBERS = """
@@ -92,6 +93,21 @@ def test_a_teacher_s_lesson_plays_in_the_static_site(page, tmp_path):
         assert opened.click("#lesson-next").text("#lesson-words [data-figure=clusters]") == "2"
         opened.button("All lessons").click()
         assert "holds data from birds.csv" in opened.one("li").text
+
+
+def test_a_teacher_s_lesson_uses_her_table_whatever_file_the_tab_has(page, tmp_path):
+    server = Server(own=read_lessons(write_lessons(tmp_path)))
+    (tmp_path / "mine.csv").write_text("a,b,c\n" + "".join(f"{row % 7},{row % 5},{row % 3}\n" for row in range(30)))
+    try:
+        student = Page(page.browser, server.url).display(still=True).open(lesson="birds", stop=2)
+        shown, link = numbers(student), student.driver.current_url
+        assert shown[0][0] == "There are 2."
+        student.upload(tmp_path / "mine.csv").press("Lessons").press("1. Birds")
+        assert numbers(student.click("#lesson-next")) == shown
+        assert numbers(student.follow(link)) == shown
+    finally:
+        page.leave()
+        server.stop()
 
 
 def test_a_film_shows_the_points_gathering_and_any_chart_is_a_picture(page):

@@ -8,6 +8,7 @@ from meanshift_lab.components import lessons
 from meanshift_lab.components.application import Application
 from meanshift_lab.components.lessons.markdown import rendered
 from meanshift_lab.components.lessons.own import read_lessons
+from meanshift_lab.components.model import Request, ServerState, Settings
 from meanshift_lab.components.ui import to_json
 from meanshift_lab.data import load_sample
 from tests.teacher import LESSONS, write_lessons
@@ -62,11 +63,12 @@ def test_a_copied_link_gives_a_stop_its_settings(tmp_path):
     assert lessons.stop_queries(own.lessons) == {"a": [{"sample": "iris", "columns": "0,2", "step": "2"}]}
 
 
-def test_the_manual_s_example_is_read(tmp_path):
+def test_the_manual_s_example_finds_three_clusters(tmp_path):
     manual = (Path(__file__).parents[3] / "docs" / "sharing.md").read_text(encoding="utf-8")
     load_sample("penguins").frame.to_csv(tmp_path / "penguins.csv", index=False)
     own = read_lessons(write_lessons(tmp_path, re.search(r"```toml\n(.*?)```", manual, re.S)[1]))
-    assert len(own.lessons["penguins"]["stops"]) == 2
+    request = Request(ServerState(own=own), Settings.parse({"lesson": "penguins", "stop": "2"}))
+    assert lessons.render(request)["lesson-words.children"][1].children == "3"
 
 
 def test_markdown_runs_no_script_and_fetches_nothing():
