@@ -34,6 +34,7 @@ def test_the_first_load_plays_once_and_leaves_the_address_alone(page):
     assert charted(page) == ["Entropy", "CH", "Silhouette"]
     assert len(page.figure("scores")["data"]) == 3
     assert charted(page.press("More scores"))[3:] == ["Groups", "Adj. Rand"]
+    assert len(charted(page.press("Fewer scores"))) == 3
     assert page.press("Start the first lesson").text("#lesson-title").startswith("How one point climbs")
 
 

@@ -180,6 +180,7 @@ def _welcome() -> html.Div:
         method=[name for name, each in METHODS.items() if each.is_mean_shift],
         lesson="",
         present="0",
+        all_scores="",
     )
     return html.Div([html.P(sentence), start], id="welcome", className="needs-server", **shown)
 

@@ -96,7 +96,7 @@ def estimate_figure(result: Result, variable: str, identity: str, *, is_hidden: 
         [*traces, charts.extent([x[0], x[-1]], [0, 1], yaxis="y2")],
         xaxis=charts.axis(charts.plain(variable), range=[x[0], x[-1]], anchor="y2"),
         yaxis=charts.axis("Density", range=[0, 1.05 * highest], domain=[0.16, 1]),
-        yaxis2=charts.axis("Sample", range=[-0.1, 1.1], domain=[0, 0.14], showticklabels=False, showgrid=False),
+        yaxis2=charts.axis(range=[-0.1, 1.1], domain=[0, 0.14], showticklabels=False, showgrid=False),
         meta=overlay,
     )
 
