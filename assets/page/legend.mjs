@@ -17,7 +17,7 @@ const SHAPES = {
 };
 
 function entriesOf(element) {
-  if (!isShown(element)) return [];
+  if (!isShown(element) || element.matches(".gesture")) return [];
   if (element.querySelector(".swatch")) return [...element.children].flatMap(entriesOf);
   return [{ text: element.textContent.trim(), symbol: element.querySelector("i") }];
 }

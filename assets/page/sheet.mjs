@@ -14,7 +14,7 @@ export const titleOf = ({ script, chart }) =>
 export function paintCell(renderer, overlay, position) {
   if (overlay.script) overlay.paint(renderer, position, { ...overlay.theme, ...PAPER });
   [titleOf(overlay), overlay.timeline?.frames.names[Math.round(position)] ?? ""].forEach((text, line) =>
-    renderer.text(axesOf(overlay.plot).x.offset, 18 * line - 20, text, { ...PAPER, size: 13 }),
+    renderer.text(Math.max(axesOf(overlay.plot).x.offset, 16), 18 * line - 20, text, { ...PAPER, size: 13 }),
   );
 }
 
