@@ -95,9 +95,8 @@ class Student:
         is_explore = query.get("view", "explore") == "explore"
         lead = explore.FEED if is_explore else sharpening.FEED
         reply, points = self.ask(lead, query)
-        is_crowded = not reply or reply["crowded"]
         stop = lessons.LESSONS[query["lesson"]]["stops"][int(query["stop"]) - 1]
-        has_panel = is_explore and ("focus" in stop or not is_crowded)
+        has_panel = is_explore and "focus" in stop
         panel = explore.PANEL_MODULES[query.get("panel", "trail")].FEEDS if has_panel else ()
         others = [
             *([sidebar.FEED] if is_explore else []),

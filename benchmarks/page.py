@@ -109,13 +109,14 @@ def main() -> None:
         start = time.perf_counter()
         with served() as (url, _):
             row("server start-up", f"{time.perf_counter() - start:.2f} s")
-            page = Page(browser, url).display()
+            page = Page(browser, url).display(still=True)
             page.driver.get(url)
             page.wait(lambda: page.all("#page"))
             first = page.js(
                 f"{UNTIL_DRAWN} while (!overlay('stage')?.points) await painted(); return performance.now()"
             )
             row("first load, to a finished run on screen", f"{first / 1000:.2f} s")
+            page.display()
             for name, sample in data.SAMPLES.items():
                 page.open(sample=name)
                 changes = [CHANGES[sample.method["method"]](sample, trial) for trial in range(5)]

@@ -37,13 +37,14 @@ def layout(lab: ServerState, of_routes: dict[str, Any]) -> html.Div:
 
 
 def lesson_questions(lab: ServerState) -> Iterator[tuple[Feed, Settings]]:
-    """What a browser asks at each stop of each lesson: the view's own feed, its open panel and the lesson's words."""
-    for name, stops in lessons.stop_queries(lessons.lessons_of(lab)).items():
-        for number, query in enumerate(stops, 1):
+    """What a browser asks at each stop of each lesson: the view's own feed, any panel in focus, and the words."""
+    every = lessons.lessons_of(lab)
+    for name, queries in lessons.stop_queries(every).items():
+        for number, (query, stop) in enumerate(zip(queries, every[name]["stops"], strict=True), 1):
             settings = Settings.parse(query | {"lesson": name, "stop": str(number)})
             feeds = [feed for feed in VIEW_MODULES[settings.view].FEEDS if feed.leads]
             if settings.view == "explore":
-                feeds += [explore.sidebar.FEED, *explore.PANEL_MODULES[settings.panel].FEEDS]
+                feeds += [explore.sidebar.FEED, *(explore.PANEL_MODULES[settings.panel].FEEDS * ("focus" in stop))]
             yield from ((feed, settings) for feed in (*feeds, lessons.FEED))
 
 

@@ -156,7 +156,7 @@ def _key() -> html.Div:
     ink = "var(--ink)"
     entries = [
         entry(charts.translucent(landscape.COLOUR, 0.4), "density", "band", landscape="field", basins="0"),
-        html.Span("Drag to turn", **when(picture="surface")),
+        html.Span("Drag to turn", className="gesture", **when(picture="surface")),
         entry(ink, "mode: where paths end", "ring", moving="points", hide_answer="0"),
         entry(charts.translucent(charts.GREY, 0.5), "pale: start", moving="points"),
         entry(ink, "centre", "ring", moving="centres"),
