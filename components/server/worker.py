@@ -18,7 +18,7 @@ from queue import SimpleQueue
 from typing import Any, Literal
 
 import psutil
-from loky.backend import get_context
+from loky.backend.context import LokyContext
 
 Kind = Literal["start", "stop", "answer", "ready", "progress", "question", "done", "failed", "died"]
 """Of a message. The web process sends the first three, and hears the others."""
@@ -112,7 +112,7 @@ class Worker:
 
     def __init__(self, preload: str, hear: Callable[["Worker", Kind, int, Any], None], *, is_background: bool) -> None:
         self.is_background, self.is_ready = is_background, False
-        context = get_context("loky")
+        context = LokyContext()  # by name, it could be the copy in joblib
         self._pipe, far_end = context.Pipe()
         # Only a long job gains from more threads, to read its file and for its sums.
         environment = ENVIRONMENT if is_background else ENVIRONMENT | {"OMP_NUM_THREADS": "1"}
