@@ -12,6 +12,8 @@ import flask
 from meanshift_lab.components import command, site_command
 from meanshift_lab.components.server import Jobs, security
 
+SLOW_IMPORTS = ("scipy.optimize", "scipy.stats")
+"""A single user waits for these only if a panel needs them. A class should not, in the middle of a lesson."""
 COMMANDS = {"cluster": command.main, "site": site_command.main}
 WORKERS_IMPORT = "meanshift_lab.components.application"
 """Importing it takes a second, so this module does so only once the first worker has begun to do the same."""
@@ -20,7 +22,7 @@ WORKERS_IMPORT = "meanshift_lab.components.application"
 def create_server() -> flask.Flask:
     """The WSGI application, for one process. MEANSHIFT_LAB_URL is its --url, MEANSHIFT_LAB_LESSONS its --lessons."""
     jobs = Jobs(WORKERS_IMPORT)
-    jobs.start_ahead(for_a_class=True)
+    jobs.start_ahead(for_a_class=True, preload=SLOW_IMPORTS)
     from meanshift_lab.components.application import Application
     from meanshift_lab.components.lessons.own import read_lessons
 
@@ -58,7 +60,7 @@ def main() -> None:
     names = security.network_names(arguments.host)
     jobs = Jobs(WORKERS_IMPORT, arguments.workers, arguments.memory and arguments.memory * 1e9)
     try:
-        jobs.start_ahead(for_a_class=bool(names or arguments.url))
+        jobs.start_ahead(for_a_class=bool(names or arguments.url), preload=SLOW_IMPORTS)
         _serve(parser, arguments, names, jobs)
     except KeyboardInterrupt:
         pass

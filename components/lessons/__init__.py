@@ -87,7 +87,7 @@ def _differs(shown: Settings, stop: Settings, compared: list[str]) -> bool:
 
 def render(request: Request) -> dict[str, Any]:
     name, number = request.settings.lesson, request.settings.stop
-    lesson = lessons_of(request.lab).get(name)
+    lesson = LESSONS.get(name) or lessons_of(request.lab).get(name)
     if not lesson or number > len(lesson["stops"]):
         raise ValueError("There is no such lesson, or no such stop in it. Choose one from the Lessons menu.")
     stops = lesson["stops"]
@@ -98,7 +98,7 @@ def render(request: Request) -> dict[str, Any]:
     return {
         "lesson-title.children": f"{lesson['title']} · {number} of {len(stops)}",
         "lesson-point.children": words_of(lesson["takeaway" if number == len(stops) else "question"], own),
-        "lesson-words.children": words_of(stops[number - 1]["words"], own),
+        "lesson-words.children": [] if has_strayed else words_of(stops[number - 1]["words"], own),
         FACTS: {"strayed": "1" if has_strayed else "", "focus": stops[number - 1].get("focus", "")},
     }
 

@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -72,7 +72,7 @@ class Request:
     progress: Progress = ignore_progress
     published: dict[str, Download] = field(default_factory=dict)
     """The downloads that this request's answer points to, by their keys."""
-    stages: dict[str, Any] = field(default_factory=dict)
+    stages: dict[Hashable, Any] = field(default_factory=dict)
     """What this request has used, so that it computes nothing twice even if the cache cannot hold it all."""
 
     @property
@@ -99,11 +99,13 @@ class Request:
 
     def key(self, name: str, fields: tuple[str, ...]) -> str:
         """Names a result. With an upload it is as hard to guess as the upload's id."""
+        return hashlib.sha256(repr(self._identity(name, fields)).encode()).hexdigest()[:40]
+
+    def _identity(self, name: str, fields: tuple[str, ...]) -> Hashable:
         settings = self.settings.only(fields)
         held = [settings, vars(settings).get("pinned") or settings]
         uses_upload = any(vars(each).get("sample") == UPLOAD for each in held)
-        text = repr((name, settings, self.upload_id if uses_upload else None))
-        return hashlib.sha256(text.encode()).hexdigest()[:40]
+        return name, settings, self.upload_id if uses_upload else None
 
     def cached(self, name: str, fields: tuple[str, ...], compute: Callable[["Request"], T]) -> T:
         """Compute once for each value of `fields`, which are the only settings that `compute` may read."""
@@ -113,10 +115,10 @@ class Request:
             own = replace(self, settings=self.settings.only(fields), published={})
             return compute(own), own.published
 
-        key = self.key(name, fields)
-        if key not in self.stages:
-            self.stages[key] = self.lab.results.get_or_compute(key, work, lambda: self.progress(0.0))
-        value, published = self.stages[key]
+        key = self._identity(name, fields)
+        if (found := self.stages.get(key)) is None:
+            found = self.stages[key] = self.lab.results.get_or_compute(key, work, lambda: self.progress(0.0))
+        value, published = found
         self.published.update(published)
         return value
 

@@ -8,7 +8,7 @@ import atexit
 import itertools
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -71,7 +71,7 @@ class Jobs:
 
     def __init__(self, preload: str, workers: int | None = None, memory: float | None = None) -> None:
         self.memory = int(memory or MEMORY_SHARE * psutil.virtual_memory().total)
-        self._preload, self._n_quick = preload, workers or cpu_count()
+        self._preload, self._n_quick = [preload], workers or cpu_count()
         self._by_key: dict[Hashable, Job] = {}
         self._by_watcher: dict[Hashable, Job] = {}
         self._waiting: list[Job] = []
@@ -89,9 +89,10 @@ class Jobs:
         with self._lock:
             return {worker: list(duty.jobs.values()) for worker, duty in self._duties.items()}
 
-    def start_ahead(self, *, for_a_class: bool) -> None:
-        """Start workers before they are needed: one, or all the quick ones."""
+    def start_ahead(self, *, for_a_class: bool, preload: Sequence[str] = ()) -> None:
+        """Start workers before they are needed: one, or for a class all the quick ones, with more to `preload`."""
         with self._lock:
+            self._preload += preload if for_a_class else ()
             for _ in range(self._n_quick if for_a_class else 1):
                 self._start_worker(is_background=False)
 

@@ -17,7 +17,7 @@ SPARE_FILES = 256
 """For Python's own files and the workers' pipes, or a quarter of the limit if that is less."""
 REQUEST_THREADS = 160
 """Most only wait for a job. With too few, a reply that is held would wait behind them."""
-PAUSE_A_CONNECTION = 2e-5
+PAUSE_A_CONNECTION = 3e-5
 SMALL_BODY = 100_000
 """Bytes that any request may send without waiting for room."""
 

@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
@@ -67,12 +67,13 @@ def _lower_priority() -> None:
         os.nice(NICENESS)
 
 
-def _serve(pipe: Any, preload: str, is_background: bool) -> None:
+def _serve(pipe: Any, preload: Sequence[str], is_background: bool) -> None:
     """The worker's main loop. Each job gets a thread, so that the loop can hear of a stop."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the web process ends this one
     if is_background:
         _lower_priority()
-    import_module(preload)
+    for name in preload:
+        import_module(name)
     gc.freeze()  # or each full collection would walk through all that was imported
     links: dict[int, Link] = {}
     sending = threading.Lock()
@@ -110,7 +111,9 @@ def _serve(pipe: Any, preload: str, is_background: bool) -> None:
 class Worker:
     """Starts a process that has imported `preload`. `hear` is called, in a thread of its own, with each message."""
 
-    def __init__(self, preload: str, hear: Callable[["Worker", Kind, int, Any], None], *, is_background: bool) -> None:
+    def __init__(
+        self, preload: Sequence[str], hear: Callable[["Worker", Kind, int, Any], None], *, is_background: bool
+    ) -> None:
         self.is_background, self.is_ready = is_background, False
         context = LokyContext()  # by name, it could be the copy in joblib
         self._pipe, far_end = context.Pipe()

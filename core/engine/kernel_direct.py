@@ -86,7 +86,7 @@ class DirectSums:
         sums = np.empty((len(queries), moments.shape[1]))
         for tile in slices(len(queries), len(moments) // 2):
             sums[tile] = self._weights(measure(left[tile]), is_wide=not self._is_compact) @ moments
-            self._work.spend(sums[tile].shape[0] * len(moments) * self._work_a_pair)
+        self._work.spend(len(queries) * len(moments) * self._work_a_pair)
         return sums
 
     def _sum_by_leaves(self, queries: Floats) -> Floats:

@@ -61,7 +61,7 @@ def _table(dimensions: float) -> tuple[Floats, Floats, Floats]:
 
 
 def normal_density(offsets: ArrayLike, variance: ArrayLike) -> Floats:
-    return np.exp(np.square(offsets) / np.multiply(-2, variance)) / np.sqrt(np.multiply(2 * np.pi, variance))
+    return np.exp(np.square(offsets) * np.divide(-0.5, variance)) * np.power(np.multiply(2 * np.pi, variance), -0.5)
 
 
 def chi_quantile(dimensions: int, level: float) -> float:

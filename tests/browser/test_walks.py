@@ -78,6 +78,7 @@ def test_an_analyst_gets_labels_variances_and_reasons_for_a_large_table_with_gap
     assert "dips in the density" in page.text("#explanation")
     variances = pd.read_csv(page.export("Variances"))
     assert variances.filter(like="sd: ").to_numpy() == pytest.approx(np.repeat(sigmas[:, None], 10, axis=1), rel=0.05)
+    page.choose("panel", "trail")
     assert [float(row[2]) for row in page.rows("#sigma-table")] == pytest.approx(variances["trail_sigma"], rel=0.005)
 
     labelled = page.export("Your table with clusters (CSV)").read_bytes()
