@@ -209,4 +209,4 @@ def main() -> None:
         most_held(measure_earlier, range(100, 500, 25))
     held = most_held(partial(measure, among=FIRST_LESSONS), range(300, 2000, 75))
     measure(held, FIRST_LESSONS, with_large_jobs=True)
-    most_held(partial(measure, among=list(STOPS)), range(225, 2000, 75))
+    most_held(partial(measure, among=list(STOPS)), range(200, 2000, 50))

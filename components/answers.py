@@ -90,8 +90,10 @@ class Answers:
             work = functools.partial(
                 _render, feed, own.settings, own.upload_id, int(BACKGROUND_SHARE * self.jobs.memory)
             )
-            subject = (request.settings.only(TABLE), request.upload_id)
-            return Job(work, tab, subject, is_long or own.is_large, not feed.leads, answer=lambda ask: ask(self.lab))
+            settings, is_large = request.settings, own.is_large
+            # Small draws of one sample are quick to make again, and sharing a worker lets its lesson's runs be reused.
+            subject = (settings.only(TABLE if is_large else ("view", "sample")), request.upload_id)
+            return Job(work, tab, subject, is_long or is_large, not feed.leads, answer=lambda ask: ask(self.lab))
 
         # Nobody should wait for a job that is only being done ahead, since that has the lowest priority.
         job = self.jobs.watch(watcher, (key, is_long), make)

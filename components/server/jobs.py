@@ -27,6 +27,8 @@ ABANDONED_AFTER = 20.0
 """Seconds without a poll after which a job's tab counts as closed."""
 CHECK_EVERY = 0.05
 FEWEST_IN_BACKGROUND = 3
+LOOK_AHEAD = 8
+"""Among this many waiting jobs, a free worker prefers one whose earlier stages it holds."""
 MEMORY_SHARE = 0.75
 """Of the machine's memory, which the server may use by default."""
 HEADROOM = 0.1
@@ -146,7 +148,7 @@ class Jobs:
         """Give each waiting job in turn to its tab's worker or to an idle one."""
         full: set[bool] = set()
         tabs = {duty.tab for duty in self._duties.values() if duty.jobs}
-        for job in list(self._waiting):
+        for job in [*sorted(self._waiting[:LOOK_AHEAD], key=self._is_home_busy), *self._waiting[LOOK_AHEAD:]]:
             if job.is_long in full and job.tab not in tabs:
                 continue
             lane = {worker: duty for worker, duty in self._duties.items() if worker.is_background == job.is_long}
@@ -164,9 +166,14 @@ class Jobs:
                 if len(lane) < most and all(worker.is_ready for worker in lane):
                     self._start_worker(is_background=job.is_long)
 
+    def _is_home_busy(self, job: Job) -> bool:
+        home = self._homes.get((job.is_long, job.subject))
+        return home in self._duties and bool(self._duties[home].jobs)
+
     def _begin(self, job: Job, worker: Worker) -> None:
         self._waiting.remove(job)
-        self._homes[job.is_long, job.subject] = worker
+        if job.is_long or self._homes.get((job.is_long, job.subject)) not in self._duties:
+            self._homes[job.is_long, job.subject] = worker
         # The worker goes to the back, so that a new subject takes the one that has rested longest.
         duty = self._duties.pop(worker)
         duty = self._duties[worker] = duty if duty.jobs else _Duty({}, job.tab, worker.cpu_seconds())
