@@ -98,6 +98,11 @@ class Jobs:
             for _ in range(self._n_quick if for_a_class else 1):
                 self._start_worker(is_background=False)
 
+    def start_background(self) -> None:
+        """Start a background worker before it is needed."""
+        with self._lock:
+            self._start_worker(is_background=True)
+
     def watch(self, watcher: Hashable, key: Hashable, make: Callable[[], Job]) -> Job:
         """Start or join the job for `key`, in place of whatever the watcher waited for before."""
         with self._lock:
