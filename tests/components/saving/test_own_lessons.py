@@ -67,7 +67,8 @@ def test_the_manual_s_example_finds_three_clusters(tmp_path):
     manual = (Path(__file__).parents[3] / "docs" / "sharing.md").read_text(encoding="utf-8")
     load_sample("penguins").frame.to_csv(tmp_path / "penguins.csv", index=False)
     own = read_lessons(write_lessons(tmp_path, re.search(r"```toml\n(.*?)```", manual, re.S)[1]))
-    request = Request(ServerState(own=own), Settings.parse({"lesson": "penguins", "stop": "2"}))
+    query = lessons.stop_queries(own.lessons)["penguins"][1] | {"lesson": "penguins", "stop": "2"}
+    request = Request(ServerState(own=own), Settings.parse(query))
     assert lessons.render(request)["lesson-words.children"][1].children == "3"
 
 
