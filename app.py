@@ -90,7 +90,6 @@ def _serve(parser: argparse.ArgumentParser, arguments: argparse.Namespace, names
         print(f"Students can open {address}", flush=True)
         for given in (*application.lab.opened.values(), *application.lab.own.tables.values()):
             print(f"Every one of them gets {given.name}.", flush=True)
-    if address:
         application.prepare_lessons()
     else:
         jobs.start_background()

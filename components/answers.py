@@ -23,7 +23,7 @@ from meanshift_lab.components.model import (
     as_text,
 )
 from meanshift_lab.components.server import Cache, Cancelled, Job, Jobs, Link, WorkerLost
-from meanshift_lab.components.ui import FACTS, Feed, Message, Reply, to_json
+from meanshift_lab.components.ui import FACTS, Feed, Message, Reply
 from meanshift_lab.data import AmbiguousTable
 
 PATIENCE = 0.45
@@ -136,8 +136,7 @@ def _render(feed: Feed, settings: Settings, upload_id: str | None, budget: int, 
     request = Request(_WorkerState(link, budget), settings, upload_id, link.progress)
     try:
         values = feed.render(request)
-        outputs = to_json({output: values[output] for output in feed.outputs if output in values})
-        return Rendered(outputs, values.get(FACTS, {}), request.published)
+        return Rendered(feed.json_of(values), values.get(FACTS, {}), request.published)
     except Cancelled:
         raise
     except Exception as error:

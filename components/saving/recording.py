@@ -9,7 +9,7 @@ import orjson
 from meanshift_lab.components import page
 from meanshift_lab.components.answers import explain
 from meanshift_lab.components.model import PRIVATE, Request, Settings, schema
-from meanshift_lab.components.ui import FACTS, Feed, to_json
+from meanshift_lab.components.ui import FACTS, Feed
 
 Node = dict[str, Any]
 """A Dash component as JSON."""
@@ -87,7 +87,7 @@ class Recording:
             if feed.leads:
                 raise
             return dict(explain(error))
-        outputs = orjson.loads(to_json({output: values[output] for output in feed.outputs if output in values}))
+        outputs = orjson.loads(feed.json_of(values))
         figures = [value for output, value in outputs.items() if output.endswith(".figure")]
         for mark in (mark for figure in figures for mark in figure["layout"].get("meta", {}).get("marks", ())):
             mark.pop("describe", None)  # a row's cells stay on the server

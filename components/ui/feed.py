@@ -58,6 +58,10 @@ class Feed:
     """A view's own feed. The others wait for it, and settings that it refuses are taken back."""
     on_demand: bool = False
 
+    def json_of(self, values: Mapping[str, Any]) -> bytes:
+        """The outputs among what `render` gave."""
+        return to_json({output: values[output] for output in self.outputs if output in values})
+
     def spec(self) -> dict[str, Any]:
         """What the browser needs to know of it."""
         fills = [output.partition(".")[0] for output in self.outputs]
