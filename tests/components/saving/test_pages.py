@@ -32,7 +32,7 @@ def test_a_page_names_the_files_that_it_holds_and_gives_no_way_to_the_server_s_c
     saved = run_page(asking(sample="upload", panel="new_rows", other=OTHER_SECRET))
     assert "holds data from <b>birds.csv and more.csv" in saved.holds
     assert b"<b>" not in saved.html().replace(saved.archive.encode(), b"")
-    assert b'"new-picture.figure"' in unpacked(saved)
+    assert b'"new-counts.children"' in unpacked(saved)
     assert b"id-of-the" not in unpacked(saved)
 
 
