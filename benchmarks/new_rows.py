@@ -38,7 +38,7 @@ def _real_tables() -> dict[str, Floats]:
 def _without(run: core.Run, is_held_out: Any) -> core.Run:
     """The same clusters, known from the other rows alone. A cluster that would be emptied keeps its rows."""
     is_kept = ~is_held_out | ~np.isin(run.labels, run.labels[~is_held_out])
-    end = replace(run.frames[-1], places=run.modes, masses=run.sizes, maps=(run.labels[is_kept],))
+    end = replace(run.frames[-1], stored=run.modes, entries=None, masses=run.sizes, maps=(run.labels[is_kept],))
     return replace(run, points=run.points[is_kept], labels=run.labels[is_kept], frames=(end,))
 
 

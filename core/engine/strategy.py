@@ -72,9 +72,9 @@ def _on_joined_paths(points: Floats, masses: Floats, task: Task, work: Work) -> 
 
 def _describe(following: Following, n_rows: int) -> str:
     return (
-        f"About {following.n_moved:,} of the {n_rows:,} rows were moved over the whole table, and the others follow "
-        f"the nearest of them. In a trial on {following.n_tried:,} rows, following agreed with moving at an adjusted "
-        f"Rand index of {following.agreement:z.2f}."
+        f"About {following.n_moved:,} of the {n_rows:,} rows were moved, chiefly at the clusters' borders, and the "
+        f"others follow the nearest of them. {following.n_tried:,} random rows that were also moved in full agree "
+        f"at an adjusted Rand index of {following.agreement:z.2f}."
     )
 
 

@@ -45,6 +45,7 @@ from .pca import principal_axes
 from .pooling import Pool, nearest_of, pool_rows
 from .pruning import FEW_COLUMNS, Block, nearby_distances, plan_blocks
 from .rounding import recording_step
+from .row_index import RowIndex
 from .sampling import (
     Sample,
     Sampler,

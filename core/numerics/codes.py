@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..types import Floats, Ints
+from .distances import slices
 
 GOLDEN = 0.6180339887498949
 """The golden ratio: the fractional parts of its multiples spread evenly between 0 and 1."""
@@ -47,16 +48,20 @@ def cell_codes(
     The grid moves with `origin`. Each `turn` shifts it, so that no cell wall keeps close points apart for long. The
     shift is irrational, so that rounded data do not lie on the walls.
     """
-    cells = _cells(positions, side, origin, turn)
-    if within is not None:
-        cells = np.vstack([cells, within])
-    if len(cells) <= 3 and len(positions) > 500:
+
+    def cells_of(part: slice) -> Floats:
+        cells = _cells(positions[part], side, origin, turn)
+        return cells if within is None else np.vstack([cells, within[part]])
+
+    count, n_columns = positions.shape
+    if n_columns + (within is not None) <= 3 and count > 500:
+        cells = cells_of(slice(None))
         low = cells.min(axis=1, keepdims=True)
         shape = cells.max(axis=1) - low[:, 0] + 1
-        if np.log(shape).sum() <= np.log(_SPARSEST * len(positions)):
+        if np.log(shape).sum() <= np.log(_SPARSEST * count):
             cells -= low
             return compact((np.cumprod([1, *shape[:-1]]) @ cells).astype(np.intp))
-    return _rank_by_sorting(_hash(cells))
+    return _rank_by_sorting(np.concatenate([_hash(cells_of(part)) for part in slices(count, n_columns)]))
 
 
 def cell_keys(positions: Floats, side: float) -> NDArray[np.uint64]:

@@ -18,9 +18,11 @@ Result = TypeVar("Result")
 _LARGEST_PRODUCT = 2**18
 """Multiplications in one tile. OpenBLAS would share a larger product among threads, which then compete with ours."""
 _MOST_AXES = 16
-_BINS = 128
+_BINS = (128, 512)
+"""Along each axis. Finer ones rule out more leaves, which pays for their table if the leaves are large."""
 _LEVELS = 255
 """A squared gap is counted in this many parts of the squared reach."""
+_REMOTE = 1e15
 _WIDEST = 100
 """The radius of a leaf, in units, beyond which a matrix product would lose too many digits."""
 
@@ -45,7 +47,7 @@ class Leaves:
     def __init__(self, points: Floats, unit: float, reach: float, precision: Any = np.float32) -> None:
         count, n_columns = points.shape
         self._columns, self._unit = np.ascontiguousarray(points.T), unit
-        self._axes = _main_axes(self._columns[:, :: 1 + count // 256]) / unit
+        self._axes = _main_axes(self._columns[:, :: 1 + count // 1024]) / unit
         turned = self._axes @ self._columns
         rows = _split(np.ascontiguousarray(turned.T), int(np.log2(max(1, min(count / 16, 5 * count**0.5)))))
         low, high = _cheapest_level(turned.take(rows, axis=1), reach, n_columns)
@@ -54,7 +56,9 @@ class Leaves:
         members = self._columns.take(self.rows, axis=1)
         # Turning rounds each coordinate by as much as the largest.
         slack = 1e-15 * n_columns * np.abs(members).max(axis=0).max(axis=1) / unit
-        self._gaps = _GapTable(low - slack, high + slack, reach * (1 + 1e-6))
+        self._gaps = _GapTable(
+            low - slack, high + slack, reach * (1 + 1e-6), int(np.clip(self.rows.shape[1] * 3, *_BINS))
+        )
         self._centres = members.mean(axis=2)
         members -= self._centres[:, :, None]
         members /= unit
@@ -93,7 +97,7 @@ class Leaves:
             if self._has_wide and (is_wide := self._is_wide[owners]).any():
                 kinds = [(owners[~is_wide], dealt[~is_wide], False), (owners[is_wide], dealt[is_wide], True)]
             for leaves, rows, wide in kinds:
-                step = 1 + 16 * TILE // ((rows.shape[1] + n_terms) * n_members * (2 * n_terms if wide else 1))
+                step = 1 + 8 * TILE // ((rows.shape[1] + n_terms) * n_members * (2 * n_terms if wide else 1))
                 for at in range(0, len(leaves), step):
                     yield leaves[at : at + step], rows[at : at + step], wide
 
@@ -105,7 +109,9 @@ class Leaves:
         left = np.empty((len(here) + 2, *rows.shape), dtype=self._right.dtype)
         offsets = left[:-2]
         np.subtract(self._centres.take(leaves, axis=1)[:, :, None], here, out=here)
-        np.multiply(here, 1 / self._unit, out=offsets, casting="same_kind")
+        here *= 1 / self._unit
+        # The table of gaps lets some very distant queries through, whose squares would overflow.
+        here.clip(-_REMOTE, _REMOTE, out=offsets, casting="same_kind")
         np.einsum("ijk,ijk->jk", offsets, offsets, out=left[-2])
         left[-1] = 1
         return Tiles(leaves, rows, left.transpose(1, 2, 0) @ self._right.take(leaves, axis=0), offsets, is_wide)
@@ -114,23 +120,23 @@ class Leaves:
 class _GapTable:
     """Each axis is cut into bins, with the squared gap from each bin to each box, rounded down."""
 
-    def __init__(self, low: Floats, high: Floats, reach: float) -> None:
+    def __init__(self, low: Floats, high: Floats, reach: float, n_bins: int) -> None:
         # Beyond the bulk of the boxes, the outer bins reach to infinity.
         few = low.shape[1] // 32
         first, last = np.sort(high, axis=1)[:, few, None], np.sort(low, axis=1)[:, -1 - few, None]
-        self._first = np.minimum(first, last) - 2 * reach
-        self._width = (np.abs(last - first) + 4 * reach) / _BINS
-        walls = (self._first + self._width * np.r_[-np.inf, 1:_BINS, np.inf])[:, :, None]
+        self._first = np.minimum(first, last) - 1.5 * reach
+        self._width, self._last = (np.abs(last - first) + 3 * reach) / n_bins, n_bins - 1
+        walls = (self._first + self._width * np.r_[-np.inf, 1:n_bins, np.inf])[:, :, None]
         scale = _LEVELS**0.5 / reach
         gaps = np.maximum(low[:, None] - walls[:, 1:], walls[:, :-1] - high[:, None])
         gaps *= scale
         gaps.clip(0, 16, out=gaps)
         self._table = np.square(gaps, out=gaps).astype(np.uint16).reshape(-1, low.shape[1])
-        self._starts = _BINS * np.arange(len(low))[:, None]
+        self._starts = n_bins * np.arange(len(low))[:, None]
 
     def in_reach(self, turned: Floats) -> np.ndarray:
         """For each query and box, whether they may be in reach of each other."""
-        bins = ((turned - self._first) / self._width).clip(0, _BINS - 1).astype(np.intp) + self._starts
+        bins = ((turned - self._first) / self._width).clip(0, self._last).astype(np.intp) + self._starts
         if bins.size * self._table.shape[1] <= 4 * TILE:
             return self._table.take(bins, axis=0).sum(axis=0, dtype=np.uint16) < _LEVELS
         total = self._table.take(bins[0], axis=0)
@@ -175,7 +181,7 @@ def _cheapest_level(members: Floats, reach: float, n_columns: int) -> tuple[Floa
     while 32 * size * (n_columns + 2) <= _LARGEST_PRODUCT or not levels:
         gaps = np.maximum(low[:, None] - probes, probes - high[:, None]).clip(0, np.inf)
         n_near = np.count_nonzero(np.einsum("ijk,ijk->jk", gaps, gaps) <= reach**2) / probes.shape[1]
-        levels.append((n_near * (size + 30 + 2 * n_columns) + low.size / 10, low, high))
+        levels.append((n_near * (size + 60 + 10 * n_columns) + low.size / 10, low, high))
         if low.shape[1] == 1 or (len(levels) > 1 and levels[-1][0] > levels[-2][0]):
             break
         low, high, size = np.minimum(low[:, ::2], low[:, 1::2]), np.maximum(high[:, ::2], high[:, 1::2]), 2 * size

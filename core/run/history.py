@@ -43,9 +43,7 @@ class History:
         if state.window is not None:
             self.windows.append(state.window)
         if not self.frames:
-            self.frames.append(
-                Frame(0, state.places, state.masses, (state.parent,), None, state.frozen, state.absorbed)
-            )
+            self.frames.append(_frame(state, 0, (state.parent,)))
             return
         last = self.frames[-1]
         if not self._keeps(last):
@@ -55,20 +53,27 @@ class History:
             self.frames.append(replace(last, step=last.step + 1))
             return
         self._latest = state
-        maps = (*last.maps, state.parent)
+        maps = last.maps if np.array_equal(state.parent, np.arange(len(last.masses))) else (*last.maps, state.parent)
         # Composing maps of like length keeps the chain short; leaving the long ones alone keeps each step small.
-        if len(maps) > 2 and len(maps[-2]) <= 2 * len(maps[-1]):
+        if maps is not last.maps and len(maps) > 2 and len(maps[-2]) <= 2 * len(maps[-1]):
             maps = (*maps[:-2], maps[-1][maps[-2]])
-        self.frames.append(Frame(last.step + 1, state.places, state.masses, maps, None, state.frozen, state.absorbed))
-        self._at_most += state.places.nbytes + state.masses.nbytes + maps[-1].nbytes
+        self.frames.append(_frame(state, last.step + 1, maps))
+        shared, own = (None, state.stored) if state.entries is None else (state.stored, state.entries)
+        self._at_most += own.nbytes + state.masses.nbytes + maps[-1].nbytes
         while self._at_most > BUDGET_BYTES and last.step > max(self.stride, _ALWAYS_KEPT):
-            self._at_most = distinct_bytes(array for frame in self.frames[1:] for array in frame.arrays())
+            # Thinning would free nothing of a shared array.
+            arrays = (array for frame in self.frames[1:] for array in frame.arrays() if array is not shared)
+            self._at_most = distinct_bytes(arrays)
             if self._at_most > 0.9 * BUDGET_BYTES:
                 self.stride *= 2
                 self.frames[:-1] = filter(self._keeps, self.frames[:-1])
 
     def _keeps(self, frame: Frame) -> bool:
         return frame.step <= _ALWAYS_KEPT or frame.step % self.stride == 0
+
+
+def _frame(state: StepState, step: int, maps: tuple[Ints, ...]) -> Frame:
+    return Frame(state.stored, state.masses, step, maps, None, state.frozen, state.absorbed, entries=state.entries)
 
 
 def assemble(
@@ -143,7 +148,7 @@ def extend(run: Run, points: Floats, weights: Floats | None, guide: Ints) -> Run
     if run.n_steps:
         frozen = None if start.frozen is None else run.frozen(0, guide)
         masses = np.ones(len(points)) if weights is None else weights
-        frames[0] = Frame(0, points, masses, (np.arange(len(points)),), frozen=frozen)
+        frames[0] = Frame(points, masses, 0, (np.arange(len(points)),), frozen=frozen)
     labels, modes, sizes = _by_size(run.labels[guide], run.modes, weights)
     return replace(run, points=points, weights=weights, labels=labels, modes=modes, sizes=sizes, frames=tuple(frames))
 

@@ -23,14 +23,15 @@ def with_groups(frames: list[Frame], labels: Ints, side: float, origin: Floats, 
     for frame in frames:
         if (
             grouped
-            and frame.places is grouped[-1].places
+            and frame.stored is grouped[-1].stored
+            and frame.entries is grouped[-1].entries
             and (frame.step < joined_from or grouped[-1].step >= joined_from)
         ):
             grouped.append(replace(frame, groups=grouped[-1].groups))
             continue
         if frame.step >= joined_from:
             rows = rows if len(rows) else frame.rows()
-            own = np.empty(len(frame.places), dtype=np.intp)
+            own = np.empty(len(frame.masses), dtype=np.intp)
             own[frame.place_of(rows)] = labels[rows]
             grouped.append(replace(frame, groups=own))
             continue
@@ -39,7 +40,7 @@ def with_groups(frames: list[Frame], labels: Ints, side: float, origin: Floats, 
             continue
         earlier = rows if len(rows) else np.arange(len(labels))
         parent = frame.place_of(earlier)
-        rows = np.empty(len(frame.places), dtype=np.intp)
+        rows = np.empty(len(frame.masses), dtype=np.intp)
         rows[parent] = earlier
         groups = _carry(groups, parent) if len(groups) else np.arange(len(rows))
         own = labels[rows]

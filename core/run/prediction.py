@@ -9,11 +9,10 @@ import numpy as np
 
 from ..checks import EXACT_ROWS
 from ..kde import ScaledKernel
-from ..numerics import centroids, members, squared_lengths, stratified_sample, totals
+from ..numerics import RowIndex, centroids, members, squared_lengths, stratified_sample, totals
 from ..progress import Progress, ignore_progress
 from ..types import Bools, Floats, Ints
 from .basins import Basins, Ends
-from .row_index import RowIndex
 from .state import gather
 
 NEIGHBOURS = 10

@@ -15,7 +15,7 @@ from ..checks import as_points, column_names
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Bools, Floats, Ints
 from .prediction import LabelledRows, Membership
-from .state import Window
+from .state import WeightedPlaces, Window
 
 Stop = Literal["converged", "collapsed", "limit", "cycle", "requested"]
 _FARTHEST = 1e150
@@ -23,12 +23,10 @@ _FARTHEST = 1e150
 
 
 @dataclass(frozen=True)
-class Frame:
+class Frame(WeightedPlaces):
     """One stored step."""
 
     step: int
-    places: Floats
-    masses: Floats
     maps: tuple[Ints, ...]
     """Applied in turn, they take a row to its place. Frames share the long ones."""
     groups: Ints | None = None
@@ -38,11 +36,11 @@ class Frame:
     """The frozen places that a sink holds."""
 
     def arrays(self) -> list[NDArray[Any] | None]:
-        return [self.places, self.masses, self.groups, self.frozen, self.absorbed, *self.maps]
+        return [self.stored, self.entries, self.masses, self.groups, self.frozen, self.absorbed, *self.maps]
 
     def rows(self) -> Ints:
         """One row at each place."""
-        rows = np.zeros(len(self.places), dtype=np.intp)
+        rows = np.zeros(len(self.masses), dtype=np.intp)
         rows[self.place_of()] = np.arange(len(self.maps[0]))
         return rows
 
@@ -52,7 +50,7 @@ class Frame:
             for onward in self.maps[1:]:
                 index = onward[index]
             return index
-        index = np.arange(len(self.places))
+        index = np.arange(len(self.masses))
         for earlier in reversed(self.maps):
             index = index[earlier]
         return index

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -51,10 +51,21 @@ class Window:
 
 
 @dataclass(frozen=True)
-class StepState:
-    places: Floats
+class WeightedPlaces:
+    stored: Floats
+    """The places, or an array of them that many steps share."""
     masses: Floats
     """The total weight at each place."""
+    entries: Ints | None = field(default=None, kw_only=True)
+    """The rows of a shared array that are this step's places."""
+
+    @property
+    def places(self) -> Floats:
+        return self.stored if self.entries is None else self.stored.take(self.entries, axis=0)
+
+
+@dataclass(frozen=True)
+class StepState(WeightedPlaces):
     parent: Ints
     """Where each place of the step before went, as an index into `places`. At step 0, the place of each row."""
     window: Window | None = None

@@ -9,30 +9,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...numerics import adjusted_rand_of_codes, compact, nearest_of, seeded, squared_lengths
+from ...numerics import adjusted_rand_of_codes, compact, seeded, squared_lengths
 from ...progress import MOST_WORK, Work
 from ...run import StepState
-from ...types import Bools, Floats, Ints
+from ...types import Floats, Ints
 from ..merge_modes import find_leaders
-from ..rules import EARLY_STEPS, LONG_STEP_LIMIT, SETTLED, STUDIED_ROWS, Rule
+from ..rules import EARLY_STEPS, LONG_STEP_LIMIT, STUDIED_ROWS, Rule
+from .following import nearest_guides
+from .forest import Forest, straight_ahead
 from .landmarks import Landmarks
 from .tracks import Tracks
 
 SMALLEST_WAVE = 128
-_MOST_LANDMARKS = 10_000
-"""In places whose paths give them. More would take longer to search than they save."""
 _GROWTH = 8
 _NEAREST = 0.25
 _FARTHEST = 0.4
 """In bandwidths. It bounds the radius for joining a finished path, in a table where single paths can be made out."""
-_FINE = 0.1
-"""Paths that climb together meet within this, and a straight path is continued this far without a new sum."""
-_STRAIGHT = 0.98
-"""The cosine between two steps that count as straight."""
-_MOST_SKIPPED = 30
-_MOST_OUTLIERS = 1_500
-_AGREED = 0.99
-"""Where following agrees this well with moving, it is not worth seconds of work to move the rest."""
+_MEETING = 0.1
+"""Paths that climb together meet within this."""
+_BRIEF = 1 / 8
+"""This share of the most work, about a second, is not worth saving by letting rows follow others."""
+_CHARTED_MARGIN = 0.4
+"""In place of `_Care.margin`, once a second wave has charted the borders."""
+_MOST_TRIED = 512
 
 
 @dataclass(frozen=True)
@@ -52,29 +51,8 @@ _EDGED = _Care(512, 0.3, 800)
 
 
 @dataclass(frozen=True)
-class Forest:
-    """Step i goes from `starts[i]` to `targets[i]`, and is followed by step `onward[i]`. A last step follows itself."""
-
-    starts: Floats
-    targets: Floats
-    windows: Floats
-    """What `Rule.pull` found around each start."""
-    onward: Ints
-
-    @property
-    def moves(self) -> Floats:
-        return np.sqrt(squared_lengths(self.targets - self.starts))
-
-    def last_steps(self) -> Ints:
-        last = self.onward
-        while not np.array_equal(further := last[last], last):
-            last = further
-        return last
-
-
-@dataclass(frozen=True)
 class Following:
-    """When there were too many places to move, how many were, and how well following the nearest did in a trial."""
+    """When there were too many places to move, how many were, and how well some agree with being moved alone."""
 
     n_moved: int
     n_tried: int
@@ -99,35 +77,31 @@ class JoinedPaths:
         # Heavy places go early, since an error costs most there. The order of the places leaves no trace of the rows'.
         masses = self._start.masses
         order = np.argsort(-masses / masses.max() / seeded().exponential(size=len(masses)))
-        size = n_tried = self._care.first_wave if self._start.places.size < 2_000_000 else SMALLEST_WAVE
-        done, landmarks, work = 0, None, self._work
+        size = self._care.first_wave if self._start.places.size < 2_000_000 else SMALLEST_WAVE
         self._rule.attract_to(self._start.places, masses)
-        while True:
-            wave, before = order[done : done + size], work.spent
-            self._climb(wave, landmarks)
-            done += len(wave)
-            if done == len(order):
-                return
-            work_a_place, is_first = (work.spent - before + 1) / len(wave), done == len(wave)
-            if done <= _MOST_LANDMARKS:
-                landmarks = self._landmarks(self._forest())
-            if is_first:
-                self._rule.roughen()
-                work_a_place /= _GROWTH  # the first wave had no finished paths to join
-            if (rest := len(order) - done) * work_a_place <= MOST_WORK / 2 or rest <= n_tried:
-                size = rest
-                continue
-            size = min(_GROWTH * size, max(SMALLEST_WAVE, int((MOST_WORK - work.spent) / work_a_place)))
-            if not is_first:
-                trial, reach = self._try_following(order[:done], order[done : done + n_tried])
-                done += n_tried
-                if trial.agreement >= _AGREED or work.spent + size * work_a_place > MOST_WORK or size < len(wave):
-                    self.following = trial
-                    return self._follow(order[:done], order[done:], reach, landmarks)
+        # The first wave has no finished paths to join, so its places cost more than later ones.
+        work_a_place = self._work_of_climb(order[:size], None) / _GROWTH
+        done, landmarks = size, self._landmarks(order[:size], self._care.margin)
+        self._rule.roughen()
+        # Following saves little unless most places can do it.
+        allowed = MOST_WORK * (_BRIEF if len(order) > 4 * _GROWTH * size else 0.5)
+        if len(order) > 2 * size and (len(order) - done) * work_a_place > allowed:
+            done += min(int(np.clip(allowed / work_a_place, size, _GROWTH * size)), (len(order) - done) // 2)
+            work_a_place = self._work_of_climb(order[size:done], landmarks)
+            landmarks = self._landmarks(order[:done], _CHARTED_MARGIN)
+            if (len(order) - done) * work_a_place > allowed:
+                return self._follow(order[:done], order[done:], min(size, _MOST_TRIED), work_a_place, landmarks)
+        return self._climb(order[done:], landmarks)
 
-    def _landmarks(self, forest: Forest) -> Landmarks | None:
+    def _work_of_climb(self, wave: Ints, landmarks: Landmarks | None) -> float:
+        """Move the places, and give what one of them cost."""
+        before = self._work.spent
+        self._climb(wave, landmarks)
+        return (self._work.spent - before + 1) / len(wave)
+
+    def _landmarks(self, moved: Ints, margin: float) -> Landmarks | None:
         """The more rows a window holds, the less its step depends on where exactly it is, and the wider its radius."""
-        rule, masses = self._rule, self._start.masses
+        rule, masses, forest = self._rule, self._start.masses, self._forest()
         n_rows = (forest.windows if rule.window.k is None else rule.window.k) / masses.mean()
         radii = np.maximum(np.sqrt(n_rows / self._care.steady_rows), _NEAREST) * rule.widths(forest.windows)
         farthest = (
@@ -136,31 +110,32 @@ class JoinedPaths:
         radii = np.minimum(radii, farthest) + forest.moves / 2
         if not radii.any():
             return None
-        return Landmarks(forest.starts, radii, self._clusters(forest), self._care.margin, rule.origin, self._work)
+        starts = forest.starts(self._start.places[moved], self.first[moved])
+        return Landmarks(starts, radii, self._clusters(forest), margin, rule.origin, self._work)
 
-    def _try_following(self, guides: Ints, tried: Ints) -> tuple[Following, float]:
-        """How well some places would have done by following the guides, and the farthest that they would have gone."""
-        self._climb(tried, None)  # joining the guides' paths would make them agree
-        places, clusters = self._start.places, self._clusters(self._forest())
-        found, squared = nearest_of(places[tried], places[guides])
-        own, followed = clusters[self.first[tried]], clusters[self.first[guides[found]]]
-        agreement = adjusted_rand_of_codes(own, followed, np.ones(len(tried)))
-        return Following(len(guides) + len(tried), len(tried), agreement), squared.max()
+    def _follow(self, guides: Ints, rest: Ints, n_tried: int, work_a_place: float, landmarks: Landmarks | None) -> None:
+        """Move the most doubtful of the rest, as far as the work allows, and let the others follow a moved place."""
+        tried = rest[:n_tried]
+        self._climb(tried, None)
+        own = self.first[tried]
+        doubts = self._follow_nearest(rest, guides)
+        doubtful = rest[np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts)]]
+        moved, left = np.split(doubtful, [max(SMALLEST_WAVE, int(MOST_WORK / work_a_place))])
+        self._climb(moved, landmarks)
+        guides = np.concatenate([guides, moved])
+        if len(left):
+            self._follow_nearest(left, guides)
+        clusters = self._clusters(self._forest())
+        agreement = adjusted_rand_of_codes(clusters[own], clusters[self.first[tried]], np.ones(n_tried))
+        self.first[tried] = own
+        self.following = Following(len(np.union1d(guides, tried)), n_tried, agreement)
 
-    def _follow(self, guides: Ints, rest: Ints, reach: float, landmarks: Landmarks | None) -> None:
-        def nearest(rows: Ints, among: Ints) -> tuple[Ints, Floats]:
-            found, squared = nearest_of(places[rows], places[among], lambda _: self._work.spend(0))
-            return self.first[among[found]], squared
-
-        places = self._start.places
-        self.first[rest], squared = nearest(rest, guides)
-        # The trial says nothing of outliers, which may be clusters of their own. So the farthest are moved too.
-        far = np.flatnonzero(squared > reach)
-        moved = rest[far[np.argsort(-squared[far])[: min(_MOST_OUTLIERS, len(guides))]]]
-        if len(moved):
-            self._climb(moved, landmarks)
-            steps, to_moved = nearest(rest[far], moved)
-            self.first[rest[far]] = np.where(to_moved < squared[far], steps, self.first[rest[far]])
+    def _follow_nearest(self, followers: Ints, guides: Ints) -> Floats:
+        """Give each follower the path of its nearest guide, and say how doubtful that is."""
+        places, clusters = self._start.places, self._clusters(self._forest())[self.first[guides]]
+        nearest, doubts = nearest_guides(places[followers], places[guides], clusters, self._work)
+        self.first[followers] = self.first[guides[nearest]]
+        return doubts
 
     def _climb(self, wave: Ints, landmarks: Landmarks | None) -> None:
         """Move some places until each has joined another's path or come to rest."""
@@ -178,7 +153,7 @@ class JoinedPaths:
             if not len(here):
                 return
             if self._width and may_join:
-                tracks = tracks or Tracks(len(wave), _FINE * self._width, self._rule.origin)
+                tracks = tracks or Tracks(len(wave), _MEETING * self._width, self._rule.origin)
                 meeting = tracks.meet(paths, here)
                 here, earlier, paths = here[meeting.goes_on], earlier[meeting.goes_on], paths[meeting.goes_on]
             part, begins, ends, shifts = self._step(here, earlier if may_join and age else None)
@@ -200,13 +175,14 @@ class JoinedPaths:
         targets, windows = rule.pull(here, EARLY_STEPS)
         self._width = self._width or float(np.median(rule.widths(windows)))
         shifts = targets - here
-        is_moving = ~rule.is_at_rest(np.sqrt(squared_lengths(shifts)), windows, EARLY_STEPS)
+        moves = np.sqrt(squared_lengths(shifts))
+        is_moving = ~rule.is_at_rest(moves, windows, EARLY_STEPS)
         begins = ends = np.arange(len(here))
-        part = Forest(here, targets, windows, begins + 1)
+        part = Forest(targets, moves, windows, begins + 1)
         if rule.is_smooth and earlier is not None:
-            counts, ratios, arrives = _straight_ahead(shifts, earlier, is_moving, rule.widths(windows))
+            counts, ratios, arrives = straight_ahead(shifts, earlier, is_moving, rule.widths(windows))
             if counts.any():
-                part, ends = _continued(part, counts, ratios), (counts + 1).cumsum() - 1
+                part, ends = part.continued(shifts, counts, ratios), (counts + 1).cumsum() - 1
                 begins = ends - counts
                 shifts[counts > 0] = 0
                 is_moving &= ~arrives
@@ -224,33 +200,3 @@ class JoinedPaths:
         radii, support = self._rule.joining(np.ones(len(ends)), forest.windows[ends])
         leaders = find_leaders(forest.targets[ends], radii, support, self._rule.origin, self._work)
         return compact(leaders)[ends.searchsorted(last)]
-
-
-def _straight_ahead(shifts: Floats, earlier: Floats, is_moving: Bools, widths: Floats) -> tuple[Ints, Floats, Bools]:
-    """Where two short steps are in line, the next ones shrink by the same ratio (as in Aitken's extrapolation).
-
-    How many steps that foretells, the ratio, and whether the path is then as good as at its mode.
-    """
-    shifts, earlier = shifts / widths[:, None], earlier / widths[:, None]
-    moves, before = np.sqrt(squared_lengths(shifts)) + 1e-100, np.sqrt(squared_lengths(earlier)) + 1e-100
-    along = np.einsum("ij,ij->i", shifts, earlier) / before
-    ratios = (along / before).clip(0.01, 1 - 1e-9)
-    to_rest = np.ceil(np.log(SETTLED / 10 / moves) / np.log(ratios)).clip(0)
-    counts = np.minimum(np.minimum(_FINE // moves, to_rest), _MOST_SKIPPED)
-    arrives = (counts == to_rest) & (moves * ratios < 10 * SETTLED * (1 - ratios))
-    # Short of the mode, a slower drift takes over once the steps have shrunk about tenfold.
-    counts = np.where(arrives, counts, np.minimum(counts, -2.3 // np.log(ratios)))
-    counts *= is_moving & (along > _STRAIGHT * moves) & (counts > 1)
-    arrives &= counts > 0
-    return counts.astype(np.intp), ratios, arrives
-
-
-def _continued(steps: Forest, counts: Ints, ratios: Floats) -> Forest:
-    """Each step, followed by `counts` more along the same line."""
-    origin = np.repeat(np.arange(len(counts)), counts + 1)
-    later = np.arange(len(origin)) - ((counts + 1).cumsum() - counts - 1)[origin]
-    ratios = ratios[origin]
-    shrunk = ratios**later
-    shifts = (steps.targets - steps.starts)[origin]
-    targets = steps.targets[origin] + shifts * (ratios * (1 - shrunk) / (1 - ratios))[:, None]
-    return Forest(targets - shifts * shrunk[:, None], targets, steps.windows[origin], np.arange(1, len(origin) + 1))

@@ -9,7 +9,7 @@ from ...types import Ints
 from ..merge_modes import MET
 from ..rules import Rule
 from ..sinks import FREE
-from .paths import Forest
+from .forest import Forest
 
 
 class Replay:
@@ -39,14 +39,15 @@ class Replay:
         self._work.spend(50 * len(self._next))
         if self._has_stopped:
             return self.state
-        forest = self._forest
-        spots, places = self._spots.take(self._next), np.arange(len(self._next))
-        self._place_at[spots] = places
+        forest, steps, masses = self._forest, self._next, self.state.masses
+        spots, parent = self._spots.take(steps), np.arange(len(steps))
+        self._place_at[spots] = parent
         leaders = self._place_at.take(spots)
-        is_leader = leaders == places
-        steps, parent = self._next[is_leader], (is_leader.cumsum() - 1).take(leaders)
-        onward, masses = forest.onward.take(steps), totals(parent, self.state.masses)
-        self.state = StepState(forest.targets.take(steps, axis=0), masses, parent, self.rule.window)
+        if not (is_leader := leaders == parent).all():
+            steps, parent = steps[is_leader], (is_leader.cumsum() - 1).take(leaders)
+            masses = totals(parent, masses)
+        onward = forest.onward.take(steps)
+        self.state = StepState(forest.targets, masses, parent, self.rule.window, entries=steps)
         self._has_stopped = np.array_equal(onward, self._next) and np.array_equal(onward, steps)
         self._next, self.windows = onward, forest.windows.take(steps)
         self.is_settled = bool(self._has_settled.take(steps).all())

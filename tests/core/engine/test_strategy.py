@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial import KDTree
 from sklearn.metrics import adjusted_rand_score
 
 from meanshift_lab.core import mean_shift
@@ -19,11 +20,11 @@ def stated_agreement(run):
 
 def test_rows_that_only_follow_state_how_well_that_works(monkeypatch):
     points = np.vstack([ridges(8000, 4), [[40, 0, 0, 0]]])
-    moved = mean_shift(points, bandwidth=0.25)
+    moved = mean_shift(points, bandwidth=0.12)
     monkeypatch.setattr(paths, "MOST_WORK", 6e7)
-    run = mean_shift(points, bandwidth=0.25)
+    run = mean_shift(points, bandwidth=0.12)
     assert "follow the nearest" in run.approximation
-    # The trial has fewer rows to follow than the run has, so it errs on the low side.
+    # The trial is of rows that follow, while many others were moved, so it errs on the low side.
     assert 0.3 < stated_agreement(run) <= adjusted_rand_score(moved.labels, run.labels) < 0.99
     assert run.sizes[run.labels[-1]] == 1
 
@@ -54,9 +55,20 @@ def test_pooling_that_is_too_coarse_for_k_says_so(monkeypatch):
 
 def test_a_small_cluster_that_no_guide_is_in_keeps_all_its_rows(monkeypatch):
     random = np.random.default_rng(0)
-    points = np.vstack([random.normal(size=(40_000, 5)), random.normal(30, 0.5, (40, 5))])
+    points = np.vstack([random.normal(size=(40_000, 5)), random.normal(30, 0.5, (400, 5))])
     monkeypatch.setattr(paths, "MOST_WORK", 1e6)
-    monkeypatch.setattr(paths, "_MOST_OUTLIERS", 5)
-    run = mean_shift(points, bandwidth=1.5, weights=np.r_[np.ones(40_000), np.full(40, 1e-3)])
+    run = mean_shift(points, bandwidth=1.5, weights=np.r_[np.ones(40_000), np.full(400, 1e-4)])
     assert "follow the nearest" in run.approximation
-    assert np.bincount(run.labels).tolist() == [40_000, 40]
+    assert np.bincount(run.labels).tolist() == [40_000, 400]
+
+
+def test_moving_the_doubtful_rows_beats_following_the_nearest(monkeypatch):
+    points = ridges(40_000, 4)
+    monkeypatch.setattr(paths, "MOST_WORK", 1e12)
+    moved = mean_shift(points, bandwidth=0.2).labels
+    monkeypatch.setattr(paths, "_BRIEF", 1e-5)
+    run = mean_shift(points, bandwidth=0.2)
+    n_moved = int(re.search(r"About ([\d,]+)", run.approximation)[1].replace(",", ""))
+    nearest = KDTree(points[:n_moved]).query(points)[1]
+    assert n_moved < len(points) / 2
+    assert 1 - adjusted_rand_score(moved, run.labels) < (1 - adjusted_rand_score(moved, moved[nearest])) / 2

@@ -101,3 +101,12 @@ def test_steps_after_everything_has_stopped_take_no_memory():
     short, long = (mean_shift(points, k=1, steps=steps) for steps in (10, 2000))
     assert (long.n_steps, long.nbytes) == (2000, short.nbytes)
     assert long.positions(2000) == pytest.approx(points)
+
+
+def test_joined_paths_store_each_position_once():
+    points = np.random.default_rng(0).standard_t(3, (3000, 12))
+    run = mean_shift(points, bandwidth=0.8)
+    copied = sum(frame.places.nbytes for frame in run.frames)
+    assert len(run.frames) == run.n_steps + 1 > 50
+    assert run.nbytes < copied / 3
+    assert_allclose(run.positions(run.n_steps), run.modes[run.labels], atol=0.08)

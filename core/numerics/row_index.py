@@ -8,9 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..numerics import Distances, nearest, sample_rows, slices, squared_distances
 from ..progress import Progress
 from ..types import Floats, Ints
+from .distances import Distances, slices, squared_distances
+from .neighbour_search import nearest
+from .sampling import sample_rows
 
 _OVERLAP = 3
 """Each row is listed under this many of its nearest pivots, so that a query near a cell's wall sees both sides."""
@@ -21,10 +23,10 @@ _LEAST_LISTED = (64, 1024)
 
 
 class RowIndex:
-    def __init__(self, rows: Floats) -> None:
-        """The rows must be distinct."""
+    def __init__(self, rows: Floats, *, rough: bool = False) -> None:
+        """The rows must be distinct. A `rough` index keeps its lists short in any number of columns."""
         self._rows = rows
-        self._least = int(np.clip(16 * rows.shape[1] ** 2, *_LEAST_LISTED))
+        self._least = _LEAST_LISTED[0] if rough else int(np.clip(16 * rows.shape[1] ** 2, *_LEAST_LISTED))
         self._pivots = rows[sample_rows(len(rows), 1 if len(rows) <= self._least else int(np.sqrt(len(rows))))]
         self._lists = self._list_rows()
 
@@ -82,6 +84,9 @@ def _smallest(values: Floats, k: int, depth: int) -> tuple[Ints, Floats]:
     They lie in the `k` groups of `depth` columns that have the smallest minima. A minimum costs less than a partition.
     """
     n_rows, width = values.shape
+    if k == 1:
+        best = values.argmin(axis=1)[:, None]
+        return best, np.take_along_axis(values, best, 1)
     groups = values.reshape(n_rows, depth, -1).min(axis=1).argpartition(k - 1, axis=1)[:, None, :k]
     columns = (groups + np.arange(0, width, width // depth)[:, None]).reshape(n_rows, -1)
     candidates = values.take(columns + np.arange(0, values.size, width)[:, None])
