@@ -9,10 +9,12 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
+from ..checks import EXACT_ROWS
 from ..kde import ScaledKernel
 from ..numerics import FEW_COLUMNS
 from ..progress import Work
 from ..types import Bools, Floats, Ints
+from .kernel_direct import DirectSums
 
 _MOST_NODES = 5_000_000
 _MOST_LINES = 2**19
@@ -189,10 +191,12 @@ def lattice_for(
     count, n_columns = sources.shape
     direct_work = count**2 * (0.5 if blurring else 3)
     if can_join:
-        # For a kernel with an edge the lattice may prove useless, below, so less is staked on it.
         direct_work = min(direct_work, 2e7 + count * (1_000 if kernel.has_edge else 3_000))
     has_long_tails = kernel.reach() > 10 * kernel.shape.width
     if n_columns > FEW_COLUMNS or has_long_tails or direct_work < 500_000 or not masses.any():
+        return None
+    errors_pile_up = kernel.has_edge and (blurring or not _contracts(sources, masses, kernel, work))
+    if errors_pile_up and can_join:
         return None
     # Blurring amplifies every ripple, those of a lattice too.
     ample = min(30 * count, 500_000) if blurring else min(max(2 * count, 8192), 100_000)
@@ -200,23 +204,22 @@ def lattice_for(
     if lattice.work > direct_work:
         return None
     lattice.fill(work)
-    if kernel.has_edge and (blurring or not _contracts(lattice, sources, work)):
-        if can_join:
-            return None
-        # Errors at the edge pile up, so windows need more sources, as far as direct sums for the rest are affordable.
+    if errors_pile_up:
+        # Windows then need more sources, as far as direct sums for the rest are affordable.
         needed = (12_000 if blurring else 5_000) * n_columns / lattice.per_bandwidth
         lattice.fewest = max(lattice.fewest, min(needed, 4e7 / count))
     return lattice
 
 
-def _contracts(lattice: Lattice, sources: Floats, work: Work) -> bool:
-    """Whether nearly every path has slowed sharply by its fourth step, so that errors die out."""
+def _contracts(sources: Floats, masses: Floats, kernel: ScaledKernel, work: Work) -> bool:
+    """Whether nearly every path over a sample has slowed sharply by its fourth step, so that errors die out."""
+    some = slice(None, None, 1 + len(sources) // EXACT_ROWS)
+    sums = DirectSums(sources[some], masses[some], kernel, kernel.reach(), False, work)
     path = [sources[:: 1 + len(sources) // 128]]
     for _ in range(4):
-        targets, _, trusted = lattice.means(path[-1], work)
-        path.append(targets)
+        path.append(sums.means(path[-1])[0])
     third, fourth = np.square(np.diff(path[2:], axis=0)).sum(axis=2)
-    return bool(np.count_nonzero(trusted & (fourth < 0.65**2 * third)) > 0.85 * np.count_nonzero(trusted))
+    return bool(np.mean(fourth < 0.65**2 * third) > 0.85)
 
 
 @lru_cache(maxsize=64)
