@@ -6,9 +6,10 @@ import zlib
 from urllib.parse import parse_qsl
 
 import numpy as np
+import psutil
 
 from benchmarks.common import header, row, served
-from benchmarks.page import SCRUB
+from benchmarks.page import FRAMES, SCRUB, TIMED
 from meanshift_lab import core
 from meanshift_lab.components.model import Request, ServerState, Settings, clustering
 from meanshift_lab.components.ui import MOST_CLUSTERS
@@ -18,14 +19,34 @@ from tests.browser.driver import Page, start_browser
 
 SAMPLES = ("two_normals", "blobs", "moons", "noise", "broken_ring")
 PROBES = 100
-SCRUBBED = (
-    "landscape=off",
-    "landscape=field",
-    "basins=1&arrows=1&probe=1_1",
-    "landscape=surface",
-    "sample=moons&method=mixture&centres=4&basins=1",
-    "sample=astronaut",
-)
+EVERY_LAYER = "basins=1&arrows=1&contours=1&probe=1_1"
+SCRUBBED = {
+    "no landscape": "landscape=off",
+    "the field, blurring": "landscape=field",
+    "the field, fixed data": "sample=blobs",
+    "basins, arrows, contours and a probe, blurring": EVERY_LAYER,
+    "the same on fixed data": f"sample=blobs&{EVERY_LAYER}",
+    "the surface, blurring": "landscape=surface",
+    "the surface with basins, fixed data": "sample=blobs&landscape=surface&basins=1",
+    "a mixture with its basins": "sample=moons&method=mixture&centres=4&basins=1",
+    "a picture": "sample=astronaut",
+    "a pinned run": "pinned=bandwidth%3D0.5",
+    "100,000 points": "sample=blobs&size=100000",
+    "Present, with every flat layer": f"present=1&{EVERY_LAYER}",
+}
+DRAGGED = {"turning the surface": "landscape=surface", "dragging a probe": "sample=blobs&basins=1&probe=1_1"}
+DRAG = f"""{TIMED}
+const chart = document.querySelector("[data-chart=stage]");
+const {{ left, top }} = chart.getBoundingClientRect();
+const fire = (type, angle) => chart.dispatchEvent(new PointerEvent(type, {{
+  bubbles: true,
+  clientX: left + arguments[0] + 120 * Math.sin(angle),
+  clientY: top + arguments[1] + 40 * (1 - Math.cos(angle)),
+}}));
+fire("pointerdown", 0);
+const times = await timed((frame) => fire("pointermove", frame / 15));
+fire("pointerup", 0);
+return times;"""
 
 
 def rendered(lab: ServerState, query: str, kind: str = "") -> tuple[float, dict, bytes]:
@@ -61,6 +82,17 @@ def misplaced(name: str, kernel: str) -> list[int]:
     return [len(nodes), strays, len(starts), (grid[*starts.T] != reached).sum()]
 
 
+def frame_rate(title: str, page: Page, script: str, *arguments: object) -> None:
+    """From the first frame after the page has loaded. The processor's time is that of all the browser's processes."""
+    processes = psutil.Process(page.driver.service.process.pid).children(recursive=True)
+
+    def used() -> np.ndarray:
+        return np.array([sum(process.cpu_times()[:2]) if process.is_running() else np.nan for process in processes])
+
+    before, times = used(), np.array(page.js(script, *arguments))
+    row(title, 1000 / times.mean(), times.max(), 1000 * np.nansum(used() - before) / FRAMES)
+
+
 def main() -> None:
     costs()
     print()
@@ -68,9 +100,11 @@ def main() -> None:
     for kernel in core.KERNELS:
         row(kernel, *np.sum([misplaced(name, kernel) for name in SAMPLES], axis=0))
     print()
-    header("link", "frames a second")
+    header("scrubbing or dragging", "frames a second", "longest frame, ms", "processor, ms a frame")
     with tempfile.TemporaryDirectory() as folder, start_browser(folder) as browser, served() as (url, _):
         browser.driver.set_script_timeout(120)
         page = Page(browser, url).display()
-        for query in SCRUBBED:
-            row(query, 1000 / page.follow(f"{url}?panel=table&{query}").js(SCRUB, "steps"))
+        for title, query in SCRUBBED.items():
+            frame_rate(title, page.follow(f"{url}?{query}"), SCRUB, "steps")
+        for title, query in DRAGGED.items():
+            frame_rate(title, page.follow(f"{url}?{query}"), DRAG, *page.pixel(1, 1))

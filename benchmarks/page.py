@@ -4,7 +4,7 @@ import tempfile
 import threading
 import time
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -30,16 +30,26 @@ const drawnAfter = async (act) => {{
 CHANGE = (
     f"{UNTIL_DRAWN} const {{ change }} = await load('state/settings'); return drawnAfter(() => change(arguments[0]));"
 )
-SCRUB = f"""{NEXT_PAINT}
-const slider = document.querySelector(`[data-timeline="${{arguments[0]}}"] input`);
-const start = performance.now();
-for (let move = 0; move < 60; move++) {{
-  slider.value = (move * 0.37) % slider.max;
-  slider.dispatchEvent(new Event("input", {{ bubbles: true }}));
+FRAMES = 120
+TIMED = f"""
+const timed = async (act) => {{
   await new Promise(requestAnimationFrame);
-}}
-await painted();
-return (performance.now() - start) / 60;"""
+  const times = [performance.now()];
+  for (let frame = 1; frame <= {FRAMES}; frame++) {{
+    act(frame);
+    await new Promise(requestAnimationFrame);
+    times.push(performance.now());
+  }}
+  return times.slice(1).map((time, at) => time - times[at]);
+}};"""
+"""Gives the milliseconds of each frame."""
+# Every frame is nearest to another step than the one before, and lies between two steps, which is the most work.
+SCRUB = f"""{TIMED}
+const slider = document.querySelector(`[data-timeline="${{arguments[0]}}"] input`);
+return timed((frame) => {{
+  slider.value = (frame * 1.37) % slider.max;
+  slider.dispatchEvent(new Event("input", {{ bubbles: true }}));
+}});"""
 SCRUB_BY_SERVER = f"""{NEXT_PAINT}
 const plot = document.querySelector(".js-plotly-plot");
 const start = performance.now();
@@ -128,7 +138,7 @@ def main() -> None:
                 ("Theory", "theory", {"view": "theory"}),
                 ("100,000 points", "steps", {"sample": "blobs", "size": 100_000}),
             ):
-                ours = page.open(**query).js(SCRUB, timeline)
+                ours = mean(page.open(**query).js(SCRUB, timeline))
                 row(f"scrubbing {title}", f"{1000 / ours:.0f} frames a second")
             row("a new setting on screen: 100,000 points", f"{page.js(CHANGE, {'bandwidth': '0.9'}):.2f} s")
         theirs = by_server_callback(page)

@@ -7,6 +7,7 @@ function scaleOf(axis, isVertical, [scale, shift] = [1, 0]) {
   const start = isVertical ? axis._offset + axis._length : axis._offset;
   const slope = (isVertical ? -axis._length : axis._length) / (to - from);
   return {
+    key: [from, to, axis._offset, axis._length, scale, shift].join(),
     offset: axis._offset,
     length: axis._length,
     slope: slope * scale,
@@ -15,7 +16,7 @@ function scaleOf(axis, isVertical, [scale, shift] = [1, 0]) {
   };
 }
 
-/** The pixel scales of a pair of axes such as "x2y2", or null before the chart is drawn. */
+/** The pixel scales of a pair of axes such as "x2y2", or null before the chart is drawn. `key` changes with them. */
 export function axesOf(plot, names = "xy") {
   const [, across, up] = names.match(/x(\d*)y(\d*)/);
   const { [`xaxis${across}`]: x, [`yaxis${up}`]: y, width, height } = plot._fullLayout ?? {};
@@ -23,11 +24,6 @@ export function axesOf(plot, names = "xy") {
   const storeys = () => plot._fullLayout._subplots.yaxis.map((id) => axesOf(plot, `x${id}`).y);
   // Plotly keeps keys that it does not know in the given layout only.
   const unitsOf = (name) => plot.layout[name]?.units;
-  return {
-    x: scaleOf(x, false, unitsOf(`xaxis${across}`)),
-    y: scaleOf(y, true, unitsOf(`yaxis${up}`)),
-    width,
-    height,
-    storeys,
-  };
+  const scales = { x: scaleOf(x, false, unitsOf(`xaxis${across}`)), y: scaleOf(y, true, unitsOf(`yaxis${up}`)) };
+  return { ...scales, width, height, storeys, key: `${scales.x.key} ${scales.y.key}` };
 }

@@ -1,17 +1,20 @@
 // Draws the marks of components/ui/marks.py. A scene is { renderer, axes, position, theme, downloads, dragged }.
-import { field, regions } from "./landscape/grids.mjs";
+import { create } from "../state/dom.mjs";
+import { field, gridOf, regions } from "./landscape/grids.mjs";
+import { remembered } from "./memory.mjs";
 
 /** A mark's values at a position between frames. JSON has null for NaN. */
-export function valuesAt(values, position, { jump, grow } = {}) {
+function valuesAt(values, position, { jump, grow } = {}) {
   if (!Array.isArray(values[0]))
     return (grow ? values.slice(0, Math.round(position) + 1) : values).map((value) => value ?? NaN);
-  const at = (frame) => values[Math.min(frame, values.length - 1)].map((value) => value ?? NaN);
-  const [before, after, nearest] = [Math.floor, Math.ceil, Math.round].map((round) => at(round(position)));
-  if (jump || before.length !== after.length) return nearest;
-  return before.map((value, index) => {
-    const between = value + (after[index] - value) * (position % 1);
-    return Number.isNaN(between) ? nearest[index] : between;
-  });
+  const frameAt = (round) => values[Math.min(round(position), values.length - 1)];
+  const [before, after, nearest] = [Math.floor, Math.ceil, Math.round].map(frameAt);
+  const glides = !jump && before.length === after.length;
+  return nearest.map((value, index) =>
+    glides && before[index] !== null && after[index] !== null
+      ? before[index] + (after[index] - before[index]) * (position % 1)
+      : (value ?? NaN),
+  );
 }
 
 function outline(mark, colour, { scale }) {
@@ -35,35 +38,55 @@ function polyline(renderer, xs, ys) {
   });
 }
 
+/** Two frames are blended before they are enlarged, which is the costly part. */
+function pictureAt(frames, position) {
+  const at = Math.min(position, frames.length - 1);
+  if (at % 1 === 0) return frames[at];
+  const { width, height } = frames[0];
+  const context = remembered(frames, "blend", null, () => create("canvas", { width, height }).getContext("2d"));
+  context.clearRect(0, 0, width, height);
+  Object.assign(context, { globalAlpha: 1 }).drawImage(frames[Math.floor(at)], 0, 0);
+  Object.assign(context, { globalAlpha: at % 1 }).drawImage(frames[Math.ceil(at)], 0, 0);
+  return context.canvas;
+}
+
+/** Each is given the mark, and the scene with the mark's `colour` and the pixels `xs` and `ys` of its vertices. */
 const KINDS = {
   field,
   regions,
 
-  curve(mark, xs, ys, colour, { renderer, theme }) {
+  starts({ points }, scene) {
+    if (scene.position > 0) points.drawDots("starts", scene, 0, points.coloursAt(scene.position));
+  },
+
+  trails: ({ points }, scene) => points.drawTrails(scene),
+
+  points({ points }, scene) {
+    points.drawDots("points", scene, scene.position, points.coloursAt(scene.position));
+  },
+
+  curve(mark, { xs, ys, colour, renderer, theme }) {
     renderer.paint(outline(mark, colour, theme), () => polyline(renderer, xs, ys));
   },
 
-  circle(mark, [x], [y], colour, { renderer, theme, axes, position }) {
+  circle(mark, { xs: [x], ys: [y], colour, renderer, theme, axes, position }) {
     const radius = valuesAt(mark.size, position, mark)[0] * Math.abs(axes.x.slope);
     if (radius > 0) renderer.paint(outline(mark, colour, theme), () => renderer.disc(x, y, radius));
   },
 
-  ellipse(mark, [x], [y], colour, { renderer, theme, axes, position }) {
+  ellipse(mark, { xs: [x], ys: [y], colour, renderer, theme, axes, position }) {
     const [a, b, c] = valuesAt(mark.size, position, mark);
     const angles = Array.from({ length: 65 }, (_, at) => (at * Math.PI) / 32);
     const xs = angles.map((angle) => x + axes.x.slope * (a * Math.cos(angle) + b * Math.sin(angle)));
     const ys = angles.map((angle) => y + axes.y.slope * (b * Math.cos(angle) + c * Math.sin(angle)));
-    KINDS.curve(mark, xs, ys, colour, { renderer, theme });
+    KINDS.curve(mark, { xs, ys, colour, renderer, theme });
   },
 
-  pictures(mark, [left, right], [bottom, top], _, { renderer, downloads, position }) {
-    const frames = downloads.get(mark.url);
-    const at = Math.min(position, frames.length - 1);
-    renderer.image(frames[Math.floor(at)], left, top, right - left, bottom - top);
-    if (at % 1) renderer.image(frames[Math.ceil(at)], left, top, right - left, bottom - top, at % 1);
+  pictures(mark, { xs: [left, right], ys: [bottom, top], renderer, downloads, position }) {
+    renderer.image(pictureAt(downloads.get(mark.url), position), left, top, right - left, bottom - top);
   },
 
-  handle(mark, [across], [up], colour, { renderer, theme, axes, dragged }) {
+  handle(mark, { xs: [across], ys: [up], colour, renderer, theme, axes, dragged }) {
     const [x, y] = dragged?.place ? [axes.x.toPixel(dragged.place[0]), axes.y.toPixel(dragged.place[1])] : [across, up];
     const [style, radius] = [{ stroke: colour, width: 2 * theme.scale }, 7 * theme.scale];
     const knob = mark.y.length ? y : axes.y.offset + radius + 2;
@@ -71,22 +94,23 @@ const KINDS = {
     if (Number.isFinite(x)) renderer.paint({ ...style, fill: theme.paper }, () => renderer.disc(x, knob, radius));
   },
 
-  arrows(mark, xs, ys, colour, { renderer, theme }) {
+  arrows(mark, { xs, ys, colour, renderer, theme }) {
     renderer.paint(outline(mark, colour, theme), () => {
       for (let tip = 1; tip < xs.length; tip += 2) {
-        const [x, y, dx, dy] = [xs[tip], ys[tip], xs[tip] - xs[tip - 1], ys[tip] - ys[tip - 1]];
-        const head = Math.min(0.4, (9 * theme.scale) / Math.hypot(dx, dy));
-        polyline(renderer, [x - dx, x], [y - dy, y]);
-        polyline(
-          renderer,
-          [x - head * (dx + dy / 2), x, x - head * (dx - dy / 2)],
-          [y - head * (dy - dx / 2), y, y - head * (dy + dx / 2)],
-        );
+        const [x, y] = [xs[tip], ys[tip]];
+        const [dx, dy] = [x - xs[tip - 1], y - ys[tip - 1]];
+        const head = Math.min(0.4, (9 * theme.scale) / Math.sqrt(dx * dx + dy * dy));
+        if (!Number.isFinite(dx + dy)) continue;
+        renderer.moveTo(x - dx, y - dy);
+        renderer.lineTo(x, y);
+        renderer.moveTo(x - head * (dx + dy / 2), y - head * (dy - dx / 2));
+        renderer.lineTo(x, y);
+        renderer.lineTo(x - head * (dx - dy / 2), y - head * (dy + dx / 2));
       }
     });
   },
 
-  dots(mark, xs, ys, colour, { renderer, theme, position }) {
+  dots(mark, { xs, ys, colour, renderer, theme, position }) {
     const sizes = Array.isArray(mark.size) && valuesAt(mark.size, position, mark);
     const trace = (index) => {
       const [x, y, r] = [xs[index], ys[index], (sizes ? sizes[index] : mark.size) * theme.scale];
@@ -104,12 +128,12 @@ const KINDS = {
     } else renderer.paint(style(colour), () => xs.forEach((_, index) => trace(index)));
   },
 
-  labels(mark, xs, ys, _, { renderer, theme }) {
+  labels(mark, { xs, ys, renderer, theme }) {
     const style = { ...theme, size: 15 * theme.scale, offset: 9 * theme.scale };
     xs.forEach((x, index) => Number.isNaN(x) || renderer.text(x, ys[index], mark.texts[index], style));
   },
 
-  curtain(_, [left], __, ___, { renderer, axes, theme }) {
+  curtain(_, { xs: [left], renderer, axes, theme }) {
     const right = axes.x.offset + axes.x.length;
     renderer.paint({ fill: theme.paper }, () => {
       for (const { offset: top, length } of axes.storeys())
@@ -117,18 +141,31 @@ const KINDS = {
     });
   },
 
-  cursor(_, [x], __, colour, { renderer, axes }) {
+  cursor(_, { xs: [x], colour, renderer, axes }) {
     renderer.paint({ stroke: colour, width: 1.5, opacity: 0.7 }, () => {
       for (const { offset, length } of axes.storeys()) polyline(renderer, [x, x], [offset, offset + length]);
     });
   },
 };
 
+/** What a mark's picture depends on, besides the mark itself, the axes and the theme. */
+export function momentOf(mark, scene) {
+  const { kind, x, y, size, grow, points } = mark;
+  const { position, dragged } = scene;
+  if (kind === "field" || kind === "regions") return gridOf(mark, scene);
+  if (kind === "handle") return dragged?.place;
+  if (kind === "starts") return position > 0 && points.coloursAt(position);
+  if (points || grow || kind === "pictures") return position;
+  const frames = [x, y, size].map((values) => (Array.isArray(values?.[0]) ? values.length : 1));
+  return Math.min(position, Math.max(...frames) - 1);
+}
+
 export function drawMark(mark, scene) {
   const { renderer, axes, position, theme } = scene;
-  const xs = valuesAt(mark.x, position, mark).map(axes.x.toPixel);
-  const ys = valuesAt(mark.y, position, mark).map(axes.y.toPixel);
-  const draw = () => KINDS[mark.kind](mark, xs, ys, mark.colour === "ink" ? theme.ink : mark.colour, scene);
+  const xs = valuesAt(mark.x ?? [], position, mark).map(axes.x.toPixel);
+  const ys = valuesAt(mark.y ?? [], position, mark).map(axes.y.toPixel);
+  const colour = mark.colour === "ink" ? theme.ink : mark.colour;
+  const draw = () => KINDS[mark.kind](mark, { ...scene, xs, ys, colour });
   if (mark.kind === "cursor" || mark.kind === "curtain") draw();
   else renderer.clipped(axes, draw);
 }

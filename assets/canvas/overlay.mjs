@@ -5,10 +5,10 @@ import { pathsAt } from "../state/requests.mjs";
 import { change, textOf } from "../state/settings.mjs";
 import { axesOf } from "./axes.mjs";
 import { DrapedRenderer, surfaceOf } from "./landscape/surface.mjs";
-import { drawMark } from "./marks.mjs";
+import { drawMark, momentOf } from "./marks.mjs";
+import { Painter } from "./memory.mjs";
 import { timelineNamed } from "./player.mjs";
 import { Points } from "./points.mjs";
-import { CanvasRenderer } from "./renderers.mjs";
 
 const overlays = new WeakMap();
 export const overlayOf = (chart) => overlays.get(chart);
@@ -45,7 +45,7 @@ class Overlay {
 
   constructor(chart, plot) {
     Object.assign(this, { chart, plot, theme: currentTheme() });
-    this.canvas = chart.querySelector(":scope > canvas") ?? chart.appendChild(create("canvas"));
+    this.painter = new Painter(chart.querySelector(":scope > canvas") ?? chart.appendChild(create("canvas")));
     // A new figure that differs only in its meta is not plotted again.
     for (const event of ["plotly_afterplot", "plotly_react"]) plot.on(event, () => this.load());
     plot.on("plotly_relayouting", this.draw);
@@ -63,7 +63,8 @@ class Overlay {
   }
 
   get marks() {
-    return [...[this.script, ...this.layers].flatMap(({ marks }) => marks), ...this.sketch];
+    const marks = [this.script, ...this.layers].flatMap((each) => each?.marks ?? []);
+    return [...marks.flatMap((mark) => (mark === this.points?.mark ? this.points.parts : mark)), ...this.sketch];
   }
 
   get view() {
@@ -87,7 +88,7 @@ class Overlay {
   drag(dragged) {
     Object.assign(this, { dragged, looks: null });
     this.chart.dataset.moving = Boolean(dragged);
-    this.update();
+    rendered();
   }
 
   get isZoomed() {
@@ -129,8 +130,8 @@ class Overlay {
       .filter((holder) => isShown(holder) && !holder.closest(outdated))
       .map(({ dataset }) => dataset.layer);
     const theme = currentTheme();
-    const flags = (this.script?.marks ?? []).map(({ when }) => when && textOf(when));
-    const looks = JSON.stringify([theme, flags, textOf("trails"), this.view, isShown(this.chart)]) + layers.join();
+    const flags = this.marks.map(({ when }) => when && textOf(when)).filter(Boolean);
+    const looks = JSON.stringify([theme, flags, this.view, isShown(this.chart)]) + layers.join();
     if (looks === this.looks) return;
     Object.assign(this, { looks, theme, layers: layers.map((text) => JSON.parse(text)).filter(Boolean) });
     this.fitText();
@@ -141,16 +142,10 @@ class Overlay {
     if (!this.plot.isConnected) this.timeline?.listeners.delete(this.draw);
     const axes = this.plot.isConnected && isShown(this.chart) && axesOf(this.plot);
     if (!axes || this.chart.dataset.loading !== "false") return;
-    const [width, height] = [axes.width, axes.height].map((length) => Math.round(length * devicePixelRatio));
-    if (this.canvas.width !== width || this.canvas.height !== height) {
-      Object.assign(this.canvas, { width, height });
-      Object.assign(this.canvas.style, { width: `${axes.width}px`, height: `${axes.height}px` });
-    }
-    const context = this.canvas.getContext("2d");
-    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    context.clearRect(0, 0, axes.width, axes.height);
+    const { surface, drawings } = this.drawingsAt(this.position, this.theme);
+    this.surface = surface;
+    this.painter.paint(drawings, axes);
     if (!this.script) return;
-    this.surface = this.paint(new CanvasRenderer(context), this.position, this.theme);
     // Plotly strips empty objects from a layout.
     for (const [id, texts] of [this.script, ...this.layers].flatMap(({ captions = {} }) => Object.entries(captions))) {
       const element = document.getElementById(id);
@@ -158,25 +153,30 @@ class Overlay {
     }
   };
 
-  /** Gives the surface that the marks were laid on, if any. */
-  paint(flat, position, theme) {
-    const { marks, downloads, dragged, plot } = this;
-    const shared = { position, theme, downloads, dragged };
-    const [relief, axes] = [marks.find(({ surface }) => surface), axesOf(plot)];
-    const basins = marks.find(({ kind }) => kind === "regions");
-    const surface = relief && surfaceOf(relief, basins, { ...shared, axes }, this.view);
-    if (surface) flat.image(surface.canvas, axes.x.offset, axes.y.offset, surface.canvas.width, surface.canvas.height);
-    const renderer = surface ? new DrapedRenderer(flat, surface) : flat;
-    for (const mark of marks) {
-      const scene = { ...shared, renderer, axes: axesOf(plot, mark.axes) };
-      if (!scene.axes || (mark.when && textOf(mark.when) !== "1")) continue;
-      if (mark.kind === "points") this.points?.draw(scene, textOf("trails") === "1");
-      else drawMark(mark, scene);
-    }
-    return surface;
+  /** The surface that the marks lie on, if any, and the drawings from the bottom up, as a Painter takes them. */
+  drawingsAt(position, theme) {
+    const { downloads, dragged, plot } = this;
+    const marks = this.marks.filter(({ when }) => !when || textOf(when) === "1");
+    const sceneOf = (mark) => ({ position, theme, downloads, dragged, axes: axesOf(plot, mark.axes) });
+    const [relief, basins] = [marks.find(({ surface }) => surface), marks.find(({ kind }) => kind === "regions")];
+    const surface = relief && surfaceOf(relief, basins, sceneOf(relief), this.view);
+    const drawings = marks.flatMap((mark) => {
+      const scene = sceneOf(mark);
+      if (!scene.axes) return [];
+      const draw = (flat) => drawMark(mark, { ...scene, renderer: surface ? new DrapedRenderer(flat, surface) : flat });
+      return { key: [mark, momentOf(mark, scene), scene.axes.key, theme], draw };
+    });
+    if (surface) drawings.unshift({ key: surface, draw: (flat) => surface.drawOn(flat) });
+    return { surface, drawings };
+  }
+
+  /** For an export. */
+  paint(renderer, position, theme) {
+    for (const { draw } of this.drawingsAt(position, theme).drawings) draw(renderer);
   }
 }
 
+export const isAnyDragged = () => all("[data-chart]").some((chart) => overlayOf(chart)?.dragged);
 export const isAnyZoomed = () => all("[data-chart]").some((chart) => overlayOf(chart)?.isZoomed);
 
 export function updateOverlays() {

@@ -6,7 +6,7 @@ import { dispatch, state } from "../state/store.mjs";
 
 const GLIDE_SECONDS = 0.25;
 /** In milliseconds. */
-const [OPENING_PAUSE, LONGEST_FRAME] = [700, 200];
+const [OPENING_PAUSE, LONGEST_FRAME, RESTS_AFTER] = [700, 200, 250];
 const LONGEST_PLAY_SECONDS = 12;
 const timelines = new Map();
 
@@ -78,15 +78,17 @@ class Timeline {
   /** Follows a step that a link, a lesson or the Back button has set. */
   followLink() {
     const frame = this.linkedFrame;
-    if (!this.isLinked || frame === (this.motion?.followsLink ? this.motion.to : Math.round(this.position))) return;
+    if (!this.isLinked || this.motion?.isScrubbed) return;
+    if (frame === (this.motion?.followsLink ? this.motion.to : Math.round(this.position))) return;
     this.move({ to: frame, rate: Math.max(2, Math.abs(frame - this.position)), followsLink: true });
   }
 
-  show(position, followsLink = false) {
+  /** Makes the nearest frame the settings' step, unless it `keepsStep`. */
+  show(position, keepsStep = false) {
     this.position = clamp(position, 0, this.last);
     const { identity, values } = this.frames;
     const frame = Math.round(this.position);
-    if (!followsLink && this.isLinked && frame !== this.linkedFrame)
+    if (!keepsStep && this.isLinked && frame !== this.linkedFrame)
       dispatch({ type: "stepped", identity, step: String(values[frame]) });
     this.showControls();
     this.listeners.forEach((listener) => listener());
@@ -129,6 +131,13 @@ class Timeline {
     advance();
   }
 
+  /** The settings follow once the slider rests, since a new step and its address cost more than drawing a frame. */
+  scrubTo(position) {
+    const motion = (this.motion = { to: Math.round(position), isScrubbed: true });
+    this.show(position, true);
+    setTimeout(() => this.motion === motion && this.move({ to: this.position, rate: 0 }), RESTS_AFTER);
+  }
+
   glideTo(frame) {
     const to = clamp(frame, 0, this.last);
     this.move({ to, rate: Math.max(1, Math.abs(to - this.position)) / GLIDE_SECONDS });
@@ -165,9 +174,10 @@ export function updateTimelines() {
   for (const element of all("[data-timeline]")) {
     const speed = element.querySelector("select");
     if (!speed.dataset.ready) Object.assign(speed, { value: "1" }).dataset.ready = "1";
-    timelineAround(element).showControls();
-    timelineAround(element).playOnArrival();
-    timelineAround(element).followLink();
+    const timeline = timelineAround(element);
+    timeline.showControls();
+    timeline.playOnArrival();
+    timeline.followLink();
   }
 }
 
@@ -180,9 +190,5 @@ export function timelineForKeys(focused) {
 }
 
 delegate("click", "[data-command]", (button) => timelineAround(button).commands[button.dataset.command]());
-delegate("input", "[data-timeline] input", (slider) => {
-  const timeline = timelineAround(slider);
-  timeline.motion = null;
-  timeline.show(Number(slider.value));
-});
+delegate("input", "[data-timeline] input", (slider) => timelineAround(slider).scrubTo(Number(slider.value)));
 delegate("change", "[data-timeline] input", (slider) => timelineAround(slider).stepBy(0));

@@ -2,40 +2,43 @@
 import { create } from "../state/dom.mjs";
 
 const FONT = "system-ui, sans-serif";
-
-/** The red, green and blue of a colour such as "#2b83d6". */
-export const bytesOf = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+const WIDEST_HAIRLINE = 1.5;
 
 export class CanvasRenderer {
   constructor(context) {
     this.context = context;
+    /** One of the canvas's own pixels, in the units that are drawn in. */
+    this.pixel = 1 / context.getTransform().a;
   }
 
   clipped({ x, y }, draw) {
     const { context } = this;
     context.save();
     context.beginPath();
-    context.rect(x.offset, y.offset, x.length, y.length);
+    // A clip between pixels is antialiased, which slows everything that is drawn in it.
+    context.rect(...[x.offset, y.offset, x.length, y.length].map(Math.round));
     context.clip();
     draw();
     context.restore();
   }
 
-  /** `trace` is given something with moveTo, lineTo and disc. */
+  /** `trace` draws the path, with moveTo, lineTo and disc. */
   paint({ stroke, fill, width = 1, dashed, opacity = 1, fillOpacity = 1 }, trace) {
     const { context } = this;
     context.beginPath();
-    trace(this);
+    trace();
     if (fill) {
       Object.assign(context, { fillStyle: fill, globalAlpha: opacity * fillOpacity }).fill();
     }
     if (stroke) {
       context.setLineDash(dashed ? [6, 4] : []);
+      // A line of one pixel is drawn several times faster, so a thin, pale one is made darker instead of wider.
+      const darkening = width / this.pixel <= Math.min(WIDEST_HAIRLINE, 1 / opacity) ? width / this.pixel : 1;
       Object.assign(context, {
         strokeStyle: stroke,
-        lineWidth: width,
+        lineWidth: width / darkening,
         lineJoin: "bevel",
-        globalAlpha: opacity,
+        globalAlpha: opacity * darkening,
       }).stroke();
     }
     context.globalAlpha = 1;
@@ -54,9 +57,13 @@ export class CanvasRenderer {
     this.context.arc(x, y, radius, 0, 2 * Math.PI);
   }
 
-  image(source, x, y, width, height, opacity = 1) {
-    Object.assign(this.context, { globalAlpha: opacity }).drawImage(source, x, y, width, height);
-    this.context.globalAlpha = 1;
+  /** Dots of one `radius` and `opacity` at `xs` and `ys`, whose `codes` index a `palette`. */
+  dots(dots) {
+    dots.sheet.drawOn(this.context, dots);
+  }
+
+  image(source, x, y, width, height) {
+    this.context.drawImage(source, x, y, width, height);
   }
 
   /** `offset` moves it up and to the right. */
@@ -96,7 +103,7 @@ export class SvgRenderer {
 
   paint({ stroke = "none", fill = "none", width = 1, dashed, opacity = 1, fillOpacity = 1 }, trace) {
     this.parts = [];
-    trace(this);
+    trace();
     const style = {
       stroke,
       fill,
@@ -122,11 +129,23 @@ export class SvgRenderer {
     this.parts.push(`a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`);
   }
 
-  image(source, x, y, width, height, opacity = 1) {
+  dots({ xs, ys, codes, palette, radius, opacity }) {
+    // Dots that have met are drawn once.
+    const byColour = palette.map(() => new Map());
+    xs.forEach(
+      (x, at) => Number.isNaN(x) || byColour[codes[at]].set(Math.round(2 * x) * 65536 + Math.round(2 * ys[at]), at),
+    );
+    byColour.forEach((places, code) => {
+      if (places.size)
+        this.paint({ fill: palette[code], opacity }, () => places.forEach((at) => this.disc(xs[at], ys[at], radius)));
+    });
+  }
+
+  image(source, x, y, width, height) {
     const canvas = create("canvas", { width: source.width, height: source.height });
     canvas.getContext("2d").drawImage(source, 0, 0);
     const box = { x, y, width, height, preserveAspectRatio: "none" };
-    this.parent.append(svgElement("image", { ...box, opacity, href: canvas.toDataURL() }));
+    this.parent.append(svgElement("image", { ...box, href: canvas.toDataURL() }));
   }
 
   text(x, y, text, { size, ink, paper, offset = 0 }) {

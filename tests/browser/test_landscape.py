@@ -33,6 +33,20 @@ def test_the_field_sharpens_under_the_scrubber_with_no_request(page):
     assert [pixel[3] for pixel in page.colours_at(fringe)] == [0, 0]
 
 
+@pytest.mark.parametrize("query", [{"basins": 1, "arrows": 1, "probe": "1_1"}, {"method": "kmeans", "basins": 1}])
+def test_a_scrubbed_frame_is_the_one_that_its_link_draws(page, query):
+    """Nothing stale may be left in the images that are kept between frames."""
+    page.open(**BLOBS, **query, centres=4, start=3).scrub(0).scrub(2).scrub(1)
+    assert page.js(CANVAS) == page.reload().js(CANVAS)
+
+
+def test_the_link_takes_the_step_of_a_slider_that_is_held_still(page):
+    page.open(**BLOBS).js("""const slider = document.querySelector("[data-timeline=steps] input");
+        slider.value = 2.2;
+        slider.dispatchEvent(new Event("input", {bubbles: true}));""")
+    assert page.settle().query["step"] == "2"
+
+
 def test_a_probe_is_dropped_and_dragged_into_another_basin(page):
     run = core.mean_shift(blobs(), bandwidth=0.8)
     first, second = (-5.5, 4.5), (6, -3.5)

@@ -1,15 +1,13 @@
 // The marks that are grids: a field of heights, and regions.
-import { borders, contour } from "./outlines.mjs";
+import { remembered } from "../memory.mjs";
+import { borders, contours } from "./outlines.mjs";
 
 const LEVELS = Array.from({ length: 10 }, (_, level) => (255 * (level + 1)) / 11);
 
-const latest = new WeakMap();
-
-/** What `make` gives for a mark, kept until `key` changes. */
-export function remembered(mark, name, key, make) {
-  const held = latest.get(mark) ?? latest.set(mark, {}).get(mark);
-  if (held[name]?.key !== key) held[name] = { key, value: make() };
-  return held[name].value;
+function between(before, after, part) {
+  const values = new Float32Array(before.length);
+  for (let node = 0; node < values.length; node++) values[node] = before[node] + (after[node] - before[node]) * part;
+  return values;
 }
 
 /** A mark's grid at the scene's position: between two frames for a field, and the nearest frame for regions. */
@@ -21,9 +19,8 @@ export function gridOf(mark, { downloads, position }) {
     const [before, after] = [Math.floor(at), Math.ceil(at)].map((frame) =>
       bytes.subarray(frame * size, (frame + 1) * size),
     );
-    const values =
-      at % 1 ? new Float32Array(before).map((value, node) => value + (after[node] - value) * (at % 1)) : before;
-    return { values, width, height, frame: at };
+    const values = between(before, after, at % 1);
+    return { values, width, height };
   });
 }
 
@@ -36,18 +33,18 @@ function trace(renderer, rings, [left, right], [bottom, top], { width, height })
   }
 }
 
-export function field(mark, xs, ys, colour, scene) {
-  const { renderer, theme } = scene;
+export function field(mark, scene) {
+  const { xs, ys, colour, renderer, theme } = scene;
   const grid = gridOf(mark, scene);
   const [stroke, opacity] = mark.lines ? [theme.ink, 0.45] : [colour, 0.22];
   const fill = mark.fill ? { fill: colour, fillOpacity: mark.fill / opacity } : {};
   const style = { ...fill, stroke, opacity, width: 0.8 * theme.scale };
-  for (const rings of remembered(mark, "outlines", grid, () => LEVELS.map((level) => contour(grid, level))))
+  for (const rings of remembered(mark, "outlines", grid, () => contours(grid, LEVELS)))
     if (rings.length) renderer.paint(style, () => trace(renderer, rings, xs, ys, grid));
 }
 
-export function regions(mark, xs, ys, colours, scene) {
-  const { renderer, theme } = scene;
+export function regions(mark, scene) {
+  const { xs, ys, colour: colours, renderer, theme } = scene;
   const grid = gridOf(mark, scene);
   remembered(mark, "outlines", grid, () => borders(grid, colours.length)).forEach((rings, code) => {
     const style = { fill: colours[code], fillOpacity: 0.3, stroke: colours[code], width: theme.scale, opacity: 0.5 };

@@ -1,12 +1,18 @@
 // Marching squares. A grid is { values, width }, row by row, and nothing on its rim is inside any outline.
 // An outline is a list of rings, each { xs, ys } in nodes. A hole runs the other way round, so filling leaves it open.
 
-/** Walks round the patch that holds `start`, whose left neighbour is outside. `crossing` is how far out the edge is. */
-function ring({ width }, start, isInside, crossing, seen) {
+/** How far a thinned ring may stray, in nodes. Both are a fraction of a pixel. */
+const [CONTOUR_SLACK, BORDER_SLACK] = [0.03, 0.12];
+
+/**
+ * Walks round the patch that holds `start`, whose left neighbour is outside. `crossing` is how far out the edge is.
+ * `pass` is told of the other nodes from which the same ring would start.
+ */
+function ring({ width }, start, isInside, crossing, pass) {
   const [steps, xs, ys] = [[-1, -width, 1, width], [], []];
   let [node, side] = [start, 0];
   do {
-    if (side === 0) seen[node] = 1;
+    if (side === 0) pass(node);
     const [out, ahead] = [steps[side], steps[(side + 1) % 4]];
     const part = crossing(node, node + out);
     xs.push((node % width) + (side % 2 ? 0 : (side - 1) * part));
@@ -28,23 +34,65 @@ function rounded(values) {
   return cut;
 }
 
-/** Evens out stairs. A small ring is left alone, since it would shrink. */
+/** Evens out stairs, in place. A small ring is left alone, since it would shrink. */
 function evened(values) {
-  let even = values;
-  for (let pass = 0; pass < Math.min(6, values.length / 16 - 1); pass++)
-    even = even.map((value, at, all) => (all.at(at - 1) + 2 * value + all[(at + 1) % all.length]) / 4);
-  return even;
+  const { length } = values;
+  for (let pass = 0; pass < Math.min(6, length / 16 - 1); pass++) {
+    const first = values[0];
+    for (let at = 0, before = values[length - 1]; at < length; at++) {
+      const value = values[at];
+      values[at] = (before + 2 * value + (at + 1 < length ? values[at + 1] : first)) / 4;
+      before = value;
+    }
+  }
+  return values;
 }
 
-/** The outline of everything at `level` or above. */
-export function contour(grid, level) {
+/** A ring without the vertices that lie within `slack` of a chord (Douglas-Peucker), since each takes time to draw. */
+function thinned(xs, ys, slack) {
+  const kept = { xs: [], ys: [] };
+  const split = (from, to) => {
+    const dx = xs[to % xs.length] - xs[from];
+    const dy = ys[to % xs.length] - ys[from];
+    let farthest = 0;
+    let most = slack * Math.sqrt(dx * dx + dy * dy);
+    for (let at = from + 1; at < to; at++) {
+      const area = Math.abs((xs[at] - xs[from]) * dy - (ys[at] - ys[from]) * dx);
+      if (area <= most) continue;
+      farthest = at;
+      most = area;
+    }
+    if (farthest) {
+      split(from, farthest);
+      split(farthest, to);
+    } else {
+      kept.xs.push(xs[from]);
+      kept.ys.push(ys[from]);
+    }
+  };
+  split(0, xs.length >> 1);
+  split(xs.length >> 1, xs.length);
+  return kept;
+}
+
+/** For each of the rising `levels`, of which there are at most 32, the outline of everything at it or above. */
+export function contours(grid, levels) {
   const { values } = grid;
-  const [rings, seen] = [[], new Uint8Array(values.length)];
-  const isInside = (node) => values[node] >= level;
-  const crossing = (node, outside) => (values[node] - level) / (values[node] - values[outside]);
-  for (let node = 1; node < values.length; node++)
-    if (isInside(node) && !isInside(node - 1) && !seen[node]) rings.push(ring(grid, node, isInside, crossing, seen));
-  return rings.map(({ xs, ys }) => ({ xs: rounded(xs), ys: rounded(ys) }));
+  const [outlines, seen] = [levels.map(() => []), new Int32Array(values.length)];
+  // How many levels the last node had reached.
+  let rank = 0;
+  for (let node = 1; node < values.length; node++) {
+    while (rank > 0 && values[node] < levels[rank - 1]) rank--;
+    for (; rank < levels.length && values[node] >= levels[rank]; rank++) {
+      if (seen[node] & (1 << rank)) continue;
+      const level = levels[rank];
+      const isInside = (each) => values[each] >= level;
+      const crossing = (each, outside) => (values[each] - level) / (values[each] - values[outside]);
+      const { xs, ys } = ring(grid, node, isInside, crossing, (each) => (seen[each] |= 1 << rank));
+      outlines[rank].push(thinned(rounded(xs), rounded(ys), CONTOUR_SLACK));
+    }
+  }
+  return outlines;
 }
 
 /** The outline of each code below `count`. */
@@ -55,8 +103,14 @@ export function borders(grid, count) {
     const code = values[node];
     if (code === values[node - 1] || code >= count || seen[node]) continue;
     const isInside = (each) => values[each] === code;
-    const { xs, ys } = ring(grid, node, isInside, () => 0.5, seen);
-    outlines[code].push({ xs: evened(xs), ys: evened(ys) });
+    const { xs, ys } = ring(
+      grid,
+      node,
+      isInside,
+      () => 0.5,
+      (each) => (seen[each] = 1),
+    );
+    outlines[code].push(thinned(evened(xs), evened(ys), BORDER_SLACK));
   }
   return outlines;
 }

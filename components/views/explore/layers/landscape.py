@@ -190,4 +190,4 @@ def _arrows(request: Request, steps: Ints) -> marks.Mark:
     moves *= min(1, 0.7 * spacing / longest) * longest / np.maximum(lengths, longest)
     ends = np.stack([tails - moves / 2, tails + moves / 2], axis=2).reshape(len(moves), -1, 2)
     ends = ends.round(2 - int(np.floor(np.log10(spacing))))
-    return marks.arrows(ends[..., 0], ends[..., 1], width=1.1, opacity=0.55)
+    return marks.arrows(ends[..., 0], ends[..., 1], width=1, opacity=0.6)
