@@ -20,12 +20,13 @@ def stated_agreement(run):
 
 def test_rows_that_only_follow_state_how_well_that_works(monkeypatch):
     points = np.vstack([ridges(8000, 4), [[40, 0, 0, 0]]])
-    moved = mean_shift(points, bandwidth=0.12)
-    monkeypatch.setattr(paths, "MOST_WORK", 6e7)
-    run = mean_shift(points, bandwidth=0.12)
+    moved = mean_shift(points, bandwidth=0.15)
+    monkeypatch.setattr(paths, "MOST_WORK", 1e7)
+    run = mean_shift(points, bandwidth=0.15)
     assert "follow the nearest" in run.approximation
-    # The trial is of rows that follow, while many others were moved, so it errs on the low side.
-    assert 0.3 < stated_agreement(run) <= adjusted_rand_score(moved.labels, run.labels) < 0.99
+    agreement = adjusted_rand_score(moved.labels, run.labels)
+    assert agreement < 0.92
+    assert stated_agreement(run) == pytest.approx(agreement, abs=0.05)  # the error of a trial on 512 rows
     assert run.sizes[run.labels[-1]] == 1
 
 
