@@ -2,6 +2,8 @@
 
 import { timelineForKeys } from "../canvas/player.mjs";
 import { all, delegate, isShown } from "../state/dom.mjs";
+import { textOf } from "../state/settings.mjs";
+import { state } from "../state/store.mjs";
 
 const TIMELINE_KEYS = {
   " ": "play",
@@ -12,6 +14,8 @@ const TIMELINE_KEYS = {
   Home: "first",
   End: "last",
 };
+/** What a clicker sends. Outside Present they scroll the page. */
+const CLICKER_KEYS = { PageUp: "back", PageDown: "forward" };
 
 function closeMenus(except) {
   for (const menu of all("details.menu[open]").filter((each) => each !== except)) {
@@ -23,27 +27,33 @@ delegate("click", "body", (_, { target }) =>
   closeMenus(target.closest("button") ? null : target.closest("details.menu")),
 );
 
-// Space presses a button that the keyboard has reached. After a click on one, it still means play.
 let isFocusFromPointer = false;
 addEventListener("pointerdown", () => (isFocusFromPointer = true), { capture: true });
+
+/** Whether the key is for the control that has the focus. A control that was only clicked leaves more to the page. */
+function isControlsKey({ key, target }, isPresenting) {
+  if (key in CLICKER_KEYS) return false;
+  if (target.matches("input[name][type=range]")) return key !== " " && !(isPresenting && isFocusFromPointer);
+  if (target.matches("button, summary, input[type=checkbox]")) return key === " " && !isFocusFromPointer;
+  return target.matches("select, input[type=text], .table");
+}
 
 addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (key === "Tab" || key === "Enter") isFocusFromPointer = false;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!state || event.ctrlKey || event.metaKey || event.altKey) return;
   if (key === "Escape" && document.querySelector("details.menu[open]")) {
     closeMenus();
     return;
   }
-  const isOwnKey =
-    target.matches("select, input[type=text], input[name][type=range], .table") ||
-    (key === " " && !isFocusFromPointer && target.matches("button, summary, input[type=checkbox]"));
-  if (isOwnKey && !key.startsWith("Page")) return;
+  const isPresenting = textOf("present") === "1";
+  if (isControlsKey(event, isPresenting)) return;
+  const command = TIMELINE_KEYS[key] ?? (isPresenting && CLICKER_KEYS[key]);
   const shortcut = all("[aria-keyshortcuts]").find(
     (button) => isShown(button) && button.ariaKeyShortcuts.split(" ").includes(key),
   );
   if (shortcut) shortcut.click();
-  else if (key in TIMELINE_KEYS) timelineForKeys(target)?.commands[TIMELINE_KEYS[key]]();
+  else if (command) timelineForKeys(target)?.commands[command]();
   else return;
   event.preventDefault();
 });

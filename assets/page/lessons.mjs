@@ -1,17 +1,47 @@
 // Turns a lesson's stops here rather than on the server, so that quick presses of a clicker all count.
-import { assign, onAction } from "../state/dom.mjs";
+import { timelineNamed } from "../canvas/player.mjs";
+import { all, assign, isShown, onAction, prefersStillness } from "../state/dom.mjs";
 import { stopOf } from "../state/places.mjs";
 import { textOf, visit } from "../state/settings.mjs";
 import { state } from "../state/store.mjs";
 
+const SECONDS_TO_FINISH = 0.4;
+
 const stopAfter = (by) => Number(textOf("stop")) + by;
 const exists = (stop) => Boolean(stopOf(state.config, { lesson: textOf("lesson"), stop }));
 
-onAction("turn-lesson", ({ dataset }) => {
-  const stop = stopAfter(Number(dataset.by));
-  if (!exists(stop)) return;
-  visit({ lesson: textOf("lesson"), stop });
+function goTo(place) {
+  visit(place);
   scrollTo(0, 0);
+}
+
+/** The timeline that the stop plays by itself, if any. */
+function playedTimeline() {
+  const play = textOf("lesson") && textOf("play");
+  const element = play && all(play === "run" ? ".timeline.main" : `[data-timeline="${play}"]`).find(isShown);
+  return element ? timelineNamed(element.dataset.timeline) : null;
+}
+
+/** Whether the stop's run is playing, or is about to. */
+function isUnderWay() {
+  const timeline = playedTimeline();
+  if (!timeline) return false;
+  return Boolean(timeline.motion?.plays) || (timeline.visits !== state.visits && !prefersStillness());
+}
+
+/** As on a slide, going on from a stop that is still playing first ends it, or its words would never be seen. */
+function finishPlaying() {
+  const timeline = playedTimeline();
+  const { plays, followsLink, to } = timeline?.motion ?? {};
+  if (!plays || !followsLink) return false;
+  timeline.move({ to, followsLink, rate: timeline.last / SECONDS_TO_FINISH });
+  return true;
+}
+
+onAction("turn-lesson", ({ dataset }) => {
+  const by = Number(dataset.by);
+  if (by > 0 && finishPlaying()) return;
+  if (exists(stopAfter(by))) goTo({ lesson: textOf("lesson"), stop: stopAfter(by) });
 });
 
 function followingLesson() {
@@ -20,10 +50,7 @@ function followingLesson() {
 }
 
 // It has no key, so that one press too many of a clicker stays on the takeaway.
-onAction("next-lesson", () => {
-  visit({ lesson: followingLesson() });
-  scrollTo(0, 0);
-});
+onAction("next-lesson", () => goTo({ lesson: followingLesson() }));
 
 // The stage gives up the height that the lesson's words take.
 const heightOfWords = new ResizeObserver(([{ target }]) =>
@@ -32,9 +59,12 @@ const heightOfWords = new ResizeObserver(([{ target }]) =>
 
 export function showLesson() {
   heightOfWords.observe(document.getElementById("lesson"));
-  document.documentElement.classList.toggle("panel-first", textOf("focus") !== "");
-  assign(document.documentElement.dataset, { focus: textOf("focus") });
-  const leadsOn = exists(stopAfter(0)) && !exists(stopAfter(1)) && Boolean(followingLesson());
+  const { classList, dataset } = document.documentElement;
+  const [isInLesson, isPlaying] = [exists(stopAfter(0)), isUnderWay()];
+  classList.toggle("in-lesson", isInLesson);
+  classList.toggle("panel-first", textOf("focus") !== "");
+  assign(dataset, { focus: textOf("focus"), underWay: isPlaying });
+  const leadsOn = isInLesson && !isPlaying && !exists(stopAfter(1)) && Boolean(followingLesson());
   assign(document.getElementById("next-lesson"), { hidden: !leadsOn });
   const isPresenting = textOf("present") === "1";
   for (const [id, by, pageKey, arrow] of [
@@ -43,6 +73,7 @@ export function showLesson() {
   ]) {
     // A disabled button would drop the keyboard's focus.
     const ariaKeyShortcuts = isPresenting ? `${pageKey} ${arrow}` : pageKey;
-    assign(document.getElementById(id), { ariaDisabled: !exists(stopAfter(by)), ariaKeyShortcuts });
+    const canTurn = exists(stopAfter(by)) || (by > 0 && isPlaying);
+    assign(document.getElementById(id), { ariaDisabled: !canTurn, ariaKeyShortcuts });
   }
 }

@@ -59,7 +59,7 @@ export function showSettings() {
     host.replaceChildren(input);
   }
   for (const element of all("[data-when]"))
-    assign(element, { hidden: !holds(JSON.parse(element.dataset.when), textOf) });
+    assign(element, { hidden: holds(JSON.parse(element.dataset.when), textOf) === "negated" in element.dataset });
   for (const holder of all("[data-pending]").filter(isShown)) {
     if (!holder.ariaBusy) window.dash_clientside.set_props(holder.id, { children: JSON.parse(holder.dataset.pending) });
     assign(holder, { ariaBusy: !holder.firstChild });

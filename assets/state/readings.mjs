@@ -49,9 +49,7 @@ export function factsOf(state) {
   const { config, feeds, wanted, visible } = state;
   const names = [leadOf(config, wanted), ...visible.filter((name) => !config.feeds[name].leads)];
   const facts = names.filter((name) => !failureOf(state, name)).map((name) => feeds[name].drawn?.reply.facts);
-  const known = Object.assign({}, ...facts.reverse(), hasLeftItsStop(state) && { strayed: "1" });
-  // A lesson shows a panel only at the stops that focus on one.
-  return stopOf(config, wanted.query) && !known.focus ? { ...known, stage_only: "1" } : known;
+  return Object.assign({}, ...facts.reverse(), hasLeftItsStop(state) && { strayed: "1" });
 }
 
 /** What a setting's control shows, or a fact. */

@@ -95,16 +95,22 @@ def render(request: Request) -> dict[str, Any]:
     own = replace(request, settings=Settings.parse(query), upload_id=lesson.get("table"))
     compared = [field for field in FIELDS if field in query or field not in ASIDES]
     has_strayed = _differs(request.settings, own.settings, compared)
+    stop = stops[number - 1]
+    texts = {
+        "point": lesson["question"],
+        "intro": "" if has_strayed else stop.get("intro", ""),
+        "words": "" if has_strayed else stop["words"],
+        "takeaway": lesson.get("takeaway", "") if number == len(stops) else "",
+    }
     return {
         "lesson-title.children": f"{lesson['title']} · {number} of {len(stops)}",
-        "lesson-point.children": words_of(lesson["takeaway" if number == len(stops) else "question"], own),
-        "lesson-words.children": [] if has_strayed else words_of(stops[number - 1]["words"], own),
-        FACTS: {"strayed": "1" if has_strayed else "", "focus": stops[number - 1].get("focus", "")},
+        **{f"lesson-{part}.children": words_of(text, own) for part, text in texts.items()},
+        FACTS: {"strayed": "1" if has_strayed else "", "focus": stop.get("focus", "")},
     }
 
 
-_TEXTS = ("lesson-title", "lesson-point", "lesson-words")
-FEED = Feed("lesson", FIELDS, tuple(f"{name}.children" for name in _TEXTS), render)
+_PARTS = ("title", "point", "intro", "words", "takeaway")
+FEED = Feed("lesson", FIELDS, tuple(f"lesson-{part}.children" for part in _PARTS), render)
 FEEDS = (FEED,)
 
 
@@ -123,8 +129,10 @@ def bar() -> html.Section:
     strayed: list[Any] = ["This stop's words are about other settings or another step. ", turn("Restore them", 0)]
     texts = [
         html.H2(id="lesson-point"),
-        html.Div(id="lesson-words", **when(strayed="")),
-        html.P(strayed, id="lesson-strayed", **when(strayed="1")),
+        html.Div(id="lesson-intro", className="prose"),
+        html.Div(id="lesson-words", className="prose outcome", **when(strayed="")),
+        html.P(strayed, id="lesson-strayed", className="outcome", **when(strayed="1")),
+        html.Div(id="lesson-takeaway", className="prose outcome"),
     ]
     onward = action("Next lesson", "next-lesson", id="next-lesson", className="primary needs-server", hidden=True)
     close = html.Button("×", **sets(lesson=None), **attributes(aria_label="Leave the lesson"))
@@ -136,8 +144,10 @@ def bar() -> html.Section:
     ]
     return html.Section(
         [
-            FEED.layout(html.Div(texts, **attributes(aria_live="polite"))),
-            html.Div([html.P(id="lesson-title", className="hint"), html.Div(buttons, className="row")]),
+            FEED.layout(html.Div(texts, id="lesson-texts", **attributes(aria_live="polite"))),
+            html.Div(
+                [html.P(id="lesson-title", className="hint"), html.Div(buttons, className="row")], id="lesson-turns"
+            ),
         ],
         id="lesson",
         **when(lesson="*"),

@@ -1,6 +1,6 @@
 """The server's replies to what a browser would ask at given settings."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import orjson
 from meanshift_lab.components import page
 from meanshift_lab.components.answers import explain
 from meanshift_lab.components.model import PRIVATE, Request, Settings, schema
-from meanshift_lab.components.ui import FACTS, Feed
+from meanshift_lab.components.ui import FACTS, Feed, controls
 
 Node = dict[str, Any]
 """A Dash component as JSON."""
@@ -20,15 +20,15 @@ CHOICES = {"scores", "hide_answer"}
 FEEDS = {feed.name: feed for feed in page.FEEDS if not feed.on_demand}
 
 
-def nodes(tree: Any, is_shown: Callable[[Node], bool] = lambda _: True) -> Iterator[Node]:
-    """The components of a layout, with those that `once_shown` holds back."""
+def nodes(tree: Any, texts: Mapping[str, str] | None = None) -> Iterator[Node]:
+    """The components of a layout, with those that `once_shown` holds back. With `texts`, only the shown ones."""
     if isinstance(tree, list):
         for child in tree:
-            yield from nodes(child, is_shown)
-    elif isinstance(tree, dict) and is_shown(tree):
+            yield from nodes(child, texts)
+    elif isinstance(tree, dict) and (texts is None or controls.is_shown(tree["props"], texts)):
         yield tree
         pending = tree["props"].get("data-pending")
-        yield from nodes(orjson.loads(pending) if pending else tree["props"].get("children"), is_shown)
+        yield from nodes(orjson.loads(pending) if pending else tree["props"].get("children"), texts)
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Recording:
         replies: dict[str, str] = {}
         facts: dict[str, str] = {}
         while True:
-            shown = self._in_sight(defaults | facts | dict(query))
+            shown = list(nodes(self.layout, defaults | facts | dict(query)))
             names = (node["props"].get("data-feed") for node in shown)
             if not (due := [FEEDS[name] for name in names if name in FEEDS and name not in replies]):
                 return replies, shown
@@ -66,17 +66,6 @@ class Recording:
             facts = reply.get("facts", {}) | facts
             replies[feed.name] = f"reply/{request.key(feed.name, feed.fields)}"
             self.files[replies[feed.name]] = orjson.dumps(reply)
-
-    def _in_sight(self, texts: dict[str, str]) -> list[Node]:
-        """As `holds` and `factsOf` in assets/state/readings.mjs decide it."""
-        texts["stage_only"] = "1" if texts["lesson"] and not texts.get("focus") else ""
-
-        def is_shown(node: Node) -> bool:
-            conditions = orjson.loads(node["props"].get("data-when", "{}"))
-            held = ((texts.get(name, ""), allowed) for name, allowed in conditions.items())
-            return all(text in allowed or (text and "*" in allowed) for text, allowed in held)
-
-        return list(nodes(self.layout, is_shown))
 
     def _reply(self, feed: Feed, request: Request) -> dict[str, Any]:
         """A refusal is recorded too, unless it is the view's own."""

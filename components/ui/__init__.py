@@ -22,6 +22,7 @@ from .controls import (
     attributes,
     checkbox,
     hint,
+    labelled,
     main_control,
     menu,
     once_shown,
@@ -31,6 +32,7 @@ from .controls import (
     sets,
     slider,
     typed,
+    unless,
     when,
 )
 from .feed import FACTS, Feed, Message, Reply, to_json

@@ -24,6 +24,18 @@ def when(**conditions: str | Iterable[str]) -> dict[str, Any]:
     return {"hidden": True, **attributes(data_when=json.dumps(allowed))}
 
 
+def unless(**conditions: str | Iterable[str]) -> dict[str, Any]:
+    """Attributes that show an element exactly when `when` would hide it."""
+    return when(**conditions) | attributes(data_negated="1")
+
+
+def is_shown(props: Mapping[str, Any], texts: Mapping[str, str]) -> bool:
+    """Whether the browser shows an element with these attributes, given the text of each setting and fact."""
+    conditions = ((texts.get(name, ""), allowed) for name, allowed in json.loads(props.get("data-when", "{}")).items())
+    holds = all(text in allowed or (text and "*" in allowed) for text, allowed in conditions)
+    return holds != ("data-negated" in props)
+
+
 def sets(**changes: str | None) -> dict[str, Any]:
     """Attributes that make a click change settings. None gives a setting its default again."""
     return attributes(data_set=json.dumps(changes))

@@ -30,6 +30,7 @@ const done = arguments[0];
 const shown = (selector) => [...document.querySelectorAll(selector)].filter((each) => !each.closest("[hidden]"));
 const isDrawn = (chart) => chart.dataset.loading === "false" && !chart.querySelector(".dash-graph--pending");
 const isSettled = () => document.documentElement.dataset.address === "written"
+  && !document.getAnimations().length
   && shown(".chart").filter((chart) => chart.offsetParent).every(isDrawn)
   && !shown('[aria-busy="true"], [data-moving="true"], [data-status="waiting"], [data-status="working"]').length;
 let [calm, scrolled] = [0, scrollY];

@@ -1,6 +1,7 @@
 """What a newcomer, a lecturer and a student on a phone see first."""
 
 from selenium.webdriver import Keys
+from selenium.webdriver.support.select import Select
 
 from meanshift_lab.components.model import PANELS
 
@@ -65,9 +66,25 @@ def test_present_takes_the_full_screen_and_fits_a_short_one(page):
     page.wait(lambda: "present" not in page.query)
 
 
+def test_a_presenter_varies_k_and_the_clicker_still_turns_the_stops(page):
+    page.display(1366, 635, still=True).open(lesson="ring", stop=2, present=1)
+    assert page.one('[data-chart="stage"]').rect["height"] > 400
+    assert in_view(page, '[type="range"][name="k"]')
+    assert page.click('[type="range"][name="k"]').query["k"] != "100"
+    assert page.keys(Keys.RIGHT).text("#lesson-title").endswith("3 of 5")
+
+
+def test_outside_a_lesson_a_clicker_steps_the_timeline(page):
+    page.display(still=True).open(view="sharpening", present=1).keys(Keys.PAGE_DOWN, Keys.PAGE_DOWN, Keys.PAGE_UP)
+    assert page.query["step"] == "1"
+
+
 def test_a_phone_has_the_control_with_the_picture_and_whole_tables(page):
     page.display(390, 664, still=True).open()
     assert in_view(page, '[data-chart="stage"]', ".main .play", '[type="range"][name="bandwidth"]')
+    assert in_view(page, '#shortcuts [name="sample"]', '#shortcuts [name="method"]')
+    Select(page.one('#shortcuts [name="method"]')).select_by_value("neighbours")
+    assert in_view(page.settle(), '[data-chart="stage"]', '[type="range"][name="k"]')
     page.choose("sample", "iris")
     for panel in PANELS:
         assert page.click(f'[name="panel"][value="{panel}"]').js(CUT_OFF) == []

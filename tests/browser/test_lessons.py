@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from selenium.webdriver import Keys
+from selenium.webdriver.support.select import Select
 
 from meanshift_lab import core, data
 from meanshift_lab.components.lessons import LESSONS
@@ -127,14 +128,14 @@ def test_a_lessons_words_agree_with_the_screen(page, name):
     assert page.text("#lesson-point") == lesson["question"]
     for number in range(1, len(lesson["stops"]) + 1):
         assert page.text("#lesson-title").endswith(f"{number} of {len(lesson['stops'])}")
-        quoted = {each.get_attribute("data-figure"): each.text for each in page.all("#lesson-words b")}
+        quoted = {each.get_attribute("data-figure"): each.text for each in page.all("#lesson-texts b")}
         assert quoted
         assert quoted == {figure: ON_SCREEN[figure](page) for figure in quoted}
         more = {key: read(page) for key, read in ALSO_READ.get(name, {}).items()}
         headline = "".join(each.text for each in page.all("#headline, #sharpening-headline"))
         stops.append({figure: float(text) for figure, text in quoted.items()} | more | {"headline": headline})
         page.keys(Keys.PAGE_DOWN)
-    assert page.text("#lesson-point") == lesson["takeaway"]
+    assert page.text("#lesson-takeaway") == lesson["takeaway"]
     CLAIMS[name](stops)
 
 
@@ -145,7 +146,10 @@ def test_clues_solves_about_half_of_all_rings_as_the_lesson_says():
 
 
 def test_the_last_stop_leads_to_the_next_lesson(page):
-    assert page.open(lesson="climb", stop=4).press("Next lesson").text("#lesson-title") == "Over-sharpening · 1 of 4"
+    assert (
+        page.display(still=True).open(lesson="climb", stop=4).press("Next lesson").text("#lesson-title")
+        == "Over-sharpening · 1 of 4"
+    )
 
 
 def test_changed_settings_withdraw_the_words_until_they_are_restored(page):
@@ -154,8 +158,28 @@ def test_changed_settings_withdraw_the_words_until_they_are_restored(page):
     assert "10 clusters" in page.press("Restore them").text("#lesson-words")
 
 
+def test_a_stop_holds_its_result_back_while_it_plays_and_a_clicker_ends_the_run_first(page):
+    def seen():
+        return [each.get_attribute("id") for each in page.all("#lesson-texts > *, #headline") if is_opaque(each)]
+
+    def is_opaque(element):
+        return element.value_of_css_property("opacity") == "1"
+
+    page.open(lesson="climb", stop=3, present=1)
+    Select(page.one(".main select")).select_by_value("0.25")
+    page.one("body").send_keys(Keys.PAGE_DOWN)
+    page.one('.main .play[aria-pressed="true"]')
+    page.one("#lesson-intro")
+    assert seen() == ["lesson-point", "lesson-intro"]
+    page.keys(Keys.PAGE_DOWN).wait(lambda: len(seen()) == 5)
+    assert seen()[2:] == ["lesson-words", "lesson-takeaway", "headline"]
+    assert page.text("#steps-frame") == "Step 19 of 19"
+
+
 def test_a_phone_follows_a_lesson_and_a_clickers_arrows_turn_it_when_presenting(page):
-    page.display(390, 844).open(lesson="ring", present=1).keys(Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.LEFT)
+    page.display(390, 844, still=True).open(lesson="ring", present=1).keys(
+        Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.LEFT
+    )
     assert page.text("#lesson-title").endswith("3 of 5")
     assert page.js("return document.documentElement.scrollWidth") == 390
     for selector in ("#lesson-words", "#lesson-next", '[data-chart="stage"]'):

@@ -23,7 +23,7 @@ def test_a_lecturer_shows_over_sharpening_and_the_broken_ring_with_no_network(pa
     for selector in ("#lesson-words", ".timeline.main", "#value-ari"):
         box = page.one(selector).rect
         assert box["y"] + box["height"] <= 1080
-    assert not page.all(".sidebar")
+    assert not page.all(".sidebar :is(select, summary)")
     fetched = page.js("return performance.getEntriesByType('resource').map(({name}) => name)")
     assert all(address.startswith(page.url) for address in fetched)
 

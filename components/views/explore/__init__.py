@@ -38,6 +38,7 @@ from meanshift_lab.components.ui import (
     sets,
     stage_scene,
     timeline,
+    unless,
     when,
 )
 from meanshift_lab.components.views.explore import (
@@ -191,7 +192,9 @@ def _panels() -> html.Section:
     panels = [
         once_shown(name, panel.layout(), className="panel", **when(panel=name)) for name, panel in PANEL_MODULES.items()
     ]
-    return html.Section([tabs, *panels], id="panels", **when(stage_only=""), **attributes(aria_label="Panels"))
+    # A lesson shows a panel only at the stops that focus on one.
+    shown = unless(lesson="*", focus="")
+    return html.Section([tabs, *panels], id="panels", **shown, **attributes(aria_label="Panels"))
 
 
 def layout() -> html.Div:
@@ -205,12 +208,12 @@ def layout() -> html.Div:
         charts.graph("stage", "The points at this step, with their trails and the numbered modes", zoom=True),
     ]
     headline = [
-        html.H2(id="headline", **when(hide_answer="0"), **attributes(aria_live="polite")),
+        html.H2(id="headline", className="outcome", **when(hide_answer="0"), **attributes(aria_live="polite")),
         html.Button("Show the answer", id="reveal", **sets(hide_answer=None), **when(hide_answer="1")),
     ]
     stage = [
         html.Div([*headline, toolbar.buttons()], className="row heading"),
-        hint(None, id="explanation", **when(tool="move", hide_answer="0")),
+        html.P(id="explanation", className="hint outcome", **when(tool="move", hide_answer="0")),
         html.Div(id="reading-notes"),
         toolbar.tools(),
         html.Div([html.Div(pinned, **when(pinned="*")), html.Div(current)], className="stages"),
@@ -223,6 +226,7 @@ def layout() -> html.Div:
         ),
         html.Div([html.Div(id="legend", className="legend-row"), _key()], className="row heading"),
         timeline(TIMELINE, "Step"),
+        sidebar.shortcuts(),
     ]
     return html.Div(
         [

@@ -25,6 +25,8 @@ class Score:
     log: bool = False
     of_moved: bool = False
     """Whether it is defined only for the moved points."""
+    up_to_one: bool = False
+    """Its axis then spans 0 to 1 at least, so that a poor score looks poor and two runs can be compared."""
 
 
 def _ratio(value: float) -> str:
@@ -47,10 +49,14 @@ SCORES = {
         "Silhouette",
         "how well apart, up to 1",
         "From -1 to 1: how much nearer points are to their own group than to the next.",
+        up_to_one=True,
     ),
     "groups": Score("Groups", "points whose paths have met", "At the last step, the clusters.", words.amount, log=True),
     "ari": Score(
-        "Adj. Rand", "match to known labels", "The adjusted Rand index: 1 when they match, about 0 by chance."
+        "Adj. Rand",
+        "match to known labels",
+        "The adjusted Rand index: 1 when they match, about 0 by chance.",
+        up_to_one=True,
     ),
 }
 MOST_MARKERS = 12
@@ -156,6 +162,8 @@ def scores_figure(request: Request) -> charts.Figure:
         span = _log_span([line.values for line in lines]) if score.log else {}
         title = f"{score.title}: {score.gist}"
         plots[title] = {"nticks": 4, "automargin": False, **span}
+        if score.up_to_one:
+            plots[title]["range"] = [min(np.nanmin(line.values, initial=0) for line in lines) - 0.06, 1.06]
         if not any(np.isfinite(line.values).any() for line in lines):
             plots[title]["showticklabels"] = False
         for line in lines:

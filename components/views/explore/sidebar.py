@@ -32,6 +32,7 @@ from meanshift_lab.components.ui import (
     attributes,
     checkbox,
     hint,
+    labelled,
     main_control,
     options,
     segments,
@@ -106,8 +107,10 @@ def render(request: Request) -> dict[str, Any]:
     )
     size = loaded.report.summary if dataset(request).picture else f"{count(len(prepared.points), 'row')} in {used}."
     remarks = None if sample else html.A("See how the file was read.", href="#panels", **sets(panel="table"))
+    sources = options(({UPLOAD: file_name} if file_name else {}) | SAMPLE_TITLES)
     return {
-        "sample-select.children": options(({UPLOAD: file_name} if file_name else {}) | SAMPLE_TITLES),
+        "sample-select.children": sources,
+        "source-select.children": sources,
         "data-note.children": [sentences(*about, size, *prepared.notes, ""), " ", remarks],
         "column-list.children": [
             checkbox("columns", name, str(position)) for position, name in numeric.items() if position not in set_aside
@@ -134,7 +137,7 @@ def _sheet_facts(report: data.Report) -> dict[str, str]:
     return {"has_sheets": "1", "sheet": str(report.sheets.index(report.sheet or ""))}
 
 
-_SELECTS = ("sample", "weights", "labels", "colour", "sheet", "x", "y")
+_SELECTS = ("sample", "source", "weights", "labels", "colour", "sheet", "x", "y")
 FEED = Feed(
     "data",
     POINTS,
@@ -147,6 +150,19 @@ def layout() -> html.Aside:
     return html.Aside(
         [_data_controls(), _method_controls()], className="sidebar", **attributes(aria_label="Data and method")
     )
+
+
+def shortcuts() -> html.Div:
+    """The source and the method again, under the picture, for a phone, where the sidebar is a long way down."""
+    methods = [
+        html.Option(method.label, value=name, **(when(is_picture="1") if method.needs_picture else {}))
+        for name, method in METHODS.items()
+    ]
+    choices = [
+        labelled("Data", html.Select(options(SAMPLE_TITLES), name="sample", id="source-select")),
+        labelled("Method", html.Select(methods, name="method")),
+    ]
+    return html.Div(choices, id="shortcuts", className="needs-server", **when(lesson=""))
 
 
 def _data_controls() -> html.Div:

@@ -204,7 +204,7 @@ def _stage() -> html.Section:
         html.H2(id="sharpening-headline", className="headline"),
         hint(
             "Each step moves the sample uphill. A little undoes the estimate's blur; too much distorts the peaks.",
-            **when(hide_answer="0"),
+            **when(hide_answer="0", lesson=""),
         ),
         hint(f"The picture is one of the {SAMPLES} samples. The headline and the chart average them all.", **_KNOWN),
         charts.graph("estimate", "The density estimate at this step, above the moving sample"),

@@ -164,9 +164,10 @@ def layout() -> html.Div:
         html.Div(id="experiment-legend", className="legend-row"),
         timeline(experiments.TIMELINE, "Time", frames_per_second=4),
     ]
+    symbols = [html.Span(f"{text} ", **when(experiment=names)) for text, names in _SYMBOLS]
     side = [
         STATEMENT_FEED.layout(html.Div(id="statement")),
-        hint([html.Span(f"{text} ", **when(experiment=names)) for text, names in _SYMBOLS], **when(present="1")),
+        hint(symbols, id="symbols", **when(present="1")),
         *(hint(experiment.how_to_read_side, **when(experiment=name)) for name, experiment in CATALOGUE.items()),
         charts.graph("experiment-side", "A second measurement of the same experiment"),
     ]
