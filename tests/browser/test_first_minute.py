@@ -69,7 +69,7 @@ def test_present_takes_the_full_screen_and_fits_a_short_one(page):
 def test_a_presenter_varies_k_and_the_clicker_still_turns_the_stops(page):
     page.display(1366, 635, still=True).open(lesson="ring", stop=2, present=1)
     assert page.one('[data-chart="stage"]').rect["height"] > 400
-    assert in_view(page, '[type="range"][name="k"]')
+    assert in_view(page, '[type="range"][name="k"]', '[name="view"][value="explore"]')
     assert page.click('[type="range"][name="k"]').query["k"] != "100"
     assert page.keys(Keys.RIGHT).text("#lesson-title").endswith("3 of 5")
 
