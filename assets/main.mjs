@@ -1,6 +1,6 @@
 // Starts the page's browser side once Dash has rendered it, and brings every part up to date with the state.
 import { showTool } from "./canvas/gestures.mjs";
-import { isAnyZoomed, updateOverlays } from "./canvas/overlay.mjs";
+import { isAnyDragged, isAnyZoomed, updateOverlays } from "./canvas/overlay.mjs";
 import { isViewMoving, updateTimelines } from "./canvas/player.mjs";
 import "./page/exports.mjs";
 import { showFormulas } from "./page/formulas.mjs";
@@ -43,8 +43,9 @@ onRender(() => {
   showLesson();
   showPresenting();
   showFormulas();
-  showQrCode(isViewMoving());
-  showAddress(isViewMoving());
+  const isMoving = isViewMoving() || isAnyDragged();
+  showQrCode(isMoving);
+  showAddress(isMoving);
   reportVisibleFeeds();
 });
 rendered();
