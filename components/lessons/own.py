@@ -88,7 +88,7 @@ class _Reader:
         with self.at(name, *written.keys() & {"settings"}):
             lesson["settings"] = _query(request, brought, written.get("settings", {}))
         lesson["stops"] = [self.stop(request, name, at, lesson) for at in range(len(written["stops"]))]
-        self.lab.own.lessons[name] = {"takeaway": lesson["question"]} | lesson | {"settings": {}}
+        self.lab.own.lessons[name] = lesson | {"settings": {}}
 
     def stop(self, request: Request, name: str, at: int, lesson: dict[str, Any]) -> dict[str, Any]:
         """The stop with all its settings. Its run is computed, since only that finds every mistake."""
@@ -99,11 +99,12 @@ class _Reader:
             request = request.under(Settings.parse(query))
             if request.settings.view == "explore":
                 clustering(request)
-        with self.at(*keys, "words"):
-            words_of(stop["words"], request)
-        point = "takeaway" if at == len(lesson["stops"]) - 1 and "takeaway" in lesson else "question"
-        with self.at(name, point):
-            words_of(lesson[point], request)
+        for part in ("intro", "words"):
+            with self.at(*keys, part):
+                words_of(stop.get(part, ""), request)
+        for part in ("question", "takeaway") if at == len(lesson["stops"]) - 1 else ("question",):
+            with self.at(name, part):
+                words_of(lesson.get(part, ""), request)
         return stop | {"settings": query}
 
     def check_keys(self, keys: Keys, written: Any, kinds: Mapping[str, type], needed: Collection[str]) -> None:
