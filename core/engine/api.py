@@ -15,7 +15,7 @@ from ..run import Run, Window
 from ..types import Floats
 from .iterate import Task
 from .sinks import Sink
-from .strategy import run_as_size_allows
+from .strategy import path_ends, run_as_size_allows
 
 MOST_STEPS = 5_000
 
@@ -89,7 +89,7 @@ def mean_shift(
     data = data.copy() if data is points or data.base is not None else data
     run = run_as_size_allows(data, masses.copy(), task, progress)
     progress(1.0)
-    return replace(run, weights=None if weights is None else run.weights, columns=column_names(points))
+    return replace(run, weights=None if weights is None else run.weights, columns=column_names(points), climb=path_ends)
 
 
 def as_window(

@@ -5,13 +5,13 @@ from typing import Protocol
 
 import numpy as np
 
-from ..kde import KERNELS
+from ..kde import KERNELS, Lattice
 from ..numerics import cell_codes, float_slack, lower_quantiles
 from ..progress import Work
 from ..run import StepState, Window, gather, merge_cells
 from ..types import Bools, Floats
 from .kernel_direct import DirectSums
-from .kernel_fft import Lattice, lattice_for
+from .kernel_fft import lattice_for
 from .knn_step import neighbour_centres
 from .merge_modes import MET
 

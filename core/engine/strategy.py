@@ -7,8 +7,8 @@ import numpy as np
 from ..checks import EXACT_ROWS
 from ..numerics import FEW_COLUMNS, adjusted_rand_of_codes, pair_work, pool_rows
 from ..progress import MOST_WORK, Progress, Work, part_of
-from ..run import POOLED_POINTS, Run, StepState, describe_pooling, extend, gather, gather_if_few
-from ..types import Floats
+from ..run import POOLED_POINTS, Run, StepState, Window, describe_pooling, extend, gather, gather_if_few
+from ..types import Floats, Ints
 from .iterate import Task, run_to_convergence
 from .joining import SMALLEST_WAVE, Following, JoinedPaths, Replay
 from .knn_step import work_a_query
@@ -46,6 +46,14 @@ def run_as_size_allows(points: Floats, masses: Floats, task: Task, progress: Pro
     return _on_pooled_rows(points, masses, task, part_of(progress, work.fraction * 0.8, 1))
 
 
+def path_ends(points: Floats, sources: StepState, window: Window, progress: Progress) -> tuple[Floats, Ints]:
+    """Where many new points end when they climb the density of fixed sources, and the end of each."""
+    start, work = gather(points, np.ones(len(points))), Work(progress)
+    paths = JoinedPaths(start, sources, KernelRule(window, sources.places, sources.masses, False, work), work)
+    last, end_of = np.unique(paths.forest.last_steps()[paths.first], return_inverse=True)
+    return paths.forest.targets[last], end_of[start.parent]
+
+
 def _rule(start: StepState, task: Task, work: Work, exact: bool) -> Rule:
     if task.window.k is not None:
         return NeighbourRule(task.window, start.places, work)
@@ -65,7 +73,7 @@ def _stepper(start: StepState, rule: Rule, task: Task, work: Work) -> Stepper:
 def _on_joined_paths(points: Floats, masses: Floats, task: Task, work: Work) -> Run:
     start = gather(points, masses)
     rule = _rule(start, task, work, exact=False)
-    paths = JoinedPaths(start, rule, work)
+    paths = JoinedPaths(start, start, rule, work)
     note = JOINED if paths.following is None else _describe(paths.following, len(points))
     return run_to_convergence(points, masses, task, Replay(start, paths.first, paths.forest, rule, work), work, note)
 

@@ -5,7 +5,7 @@ seeded sampling, the truncated normal distribution and principal axes. Each has 
 input that `core.checks` has already checked.
 """
 
-from .codes import cell_codes, cell_keys, centroids, common_cells, compact, members, totals
+from .codes import cell_codes, cell_keys, centroids, common_cells, compact, find_rows, members, totals
 from .distances import (
     TIE,
     TILE,

@@ -69,6 +69,20 @@ def cell_keys(positions: Floats, side: float) -> NDArray[np.uint64]:
     return _hash(_cells(positions, side, None, 0))
 
 
+def find_rows(points: Floats, rows: Floats) -> Ints:
+    """For each point, one of the rows that is equal to it, or -1."""
+    # Adding 0 makes the two zeros one, and a copy for `_hash` to overwrite.
+    wanted, keys = (_hash(np.add(each.T, 0.0, order="C")) for each in (points, rows))
+    asked, order = wanted.argsort(), keys.argsort()
+    found = np.empty(len(points), dtype=np.intp)
+    found[asked] = order.take(keys.take(order).searchsorted(wanted.take(asked)), mode="clip")
+    hits = np.flatnonzero(keys.take(found) == wanted)
+    hits = hits[(rows.take(found[hits], axis=0) == points.take(hits, axis=0)).all(axis=1)]
+    equal = np.full(len(points), -1)
+    equal[hits] = found[hits]
+    return equal
+
+
 def _cells(positions: Floats, side: float, origin: Floats | None, turn: int) -> Floats:
     cells = np.divide(positions.T, side, order="C")
     # Subtracting a far origin itself would round away the digits of points near 0.

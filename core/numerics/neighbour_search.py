@@ -20,10 +20,11 @@ def nearest(points: Floats, places: Floats, *, progress: Progress = ignore_progr
     found = np.empty(len(points), dtype=np.intp)
     done = 0
     for block in blocks:
-        # Single precision is enough while the block's places are not much closer together than the block is wide.
+        # Single precision is enough unless the places are much closer to each other than to the block's points.
         near = places[block.candidates]
         some = near[:: 1 + len(near) // 32]
-        is_even = block.radius < 30 * np.median(np.abs(some - np.median(some, axis=0)).max(axis=1))
+        reach = max(block.radius, np.abs(some - block.centre).max(axis=1).min())
+        is_even = reach < 30 * np.median(np.abs(some - np.median(some, axis=0)).max(axis=1))
         distances = Distances(near, block.centre, block.radius or 1.0, np.float32 if is_even else np.float64)
         for start in range(0, len(block.rows), 4096):
             progress(done / len(points))

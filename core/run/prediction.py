@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..checks import EXACT_ROWS
-from ..kde import ScaledKernel
-from ..numerics import RowIndex, centroids, members, squared_lengths, stratified_sample, totals
-from ..progress import Progress, ignore_progress
+from ..numerics import RowIndex, centroids, find_rows, members, nearest, squared_lengths, stratified_sample, totals
+from ..progress import Progress, ignore_progress, part_of
 from ..types import Bools, Floats, Ints
-from .basins import Basins, Ends
-from .state import gather
+from .basins import Basins, Density, LatticeBasins
+from .state import StepState, gather, gather_if_few
 
 NEIGHBOURS = 10
+_MOST_EXACT = 10_000
+"""More new rows than this climb as the rows of a large run do: on a lattice, or on joined paths."""
 _COMPANY = 3
 """A row's isolation is the distance within which it has this many others."""
 _SPACINGS, _RADII = 1.5, 0.8
@@ -57,41 +59,64 @@ class Membership:
 
 
 class LabelledRows:
-    """The distinct rows of a run. With a `kernel`, new rows climb its density, if the rows are few enough."""
+    """The rows of a run. With a `density`, new rows climb it, if the rows are few or have few columns."""
 
-    def __init__(
-        self, points: Floats, weights: Floats | None, labels: Ints, ends: Ends, kernel: ScaledKernel | None
-    ) -> None:
-        state = gather(points, np.ones(len(points)) if weights is None else weights)
-        self._places, self._place_of, self._labels = state.places, state.parent, labels[members(state.parent)]
+    def __init__(self, points: Floats, weights: Floats | None, labels: Ints, density: Density | None) -> None:
+        self._points, self._row_labels, self._density = points, labels, density
         # In units of a typical row, or under survey weights every row would be all of its own neighbours.
-        self._counts = state.masses / (1 if weights is None else np.median(weights[weights > 0]))
-        self._basins = None
-        if kernel is not None and len(self._places) <= EXACT_ROWS:
-            self._basins = Basins(self._places, self._counts, self._labels, ends, kernel)
+        self._masses = np.ones(len(points)) if weights is None else weights / np.median(weights[weights > 0])
+
+    @cached_property
+    def _distinct(self) -> StepState:
+        return gather(self._points, self._masses)
+
+    @cached_property
+    def _labels(self) -> Ints:
+        """Of the distinct rows."""
+        return self._row_labels[members(self._distinct.parent)]
 
     @cached_property
     def _index(self) -> RowIndex:
-        return RowIndex(self._places)
+        return RowIndex(self._distinct.places)
+
+    @cached_property
+    def _basins(self) -> Basins | None:
+        if self._density is None or not gather_if_few(self._points, self._masses, EXACT_ROWS):
+            return None
+        return Basins(self._distinct.places, self._distinct.masses, self._labels, self._density)
+
+    @cached_property
+    def _lattice_basins(self) -> LatticeBasins | None:
+        if self._density is None:
+            return None
+        return LatticeBasins.if_affordable(self._points, self._masses, self._row_labels, self._density)
 
     def predict(self, points: Floats, progress: Progress) -> Ints:
-        labels = self._known_labels(points)
-        if len(new := np.flatnonzero(labels < 0)):
-            labels[new] = (self._basins or self._vote)(points.take(new, axis=0), progress)
+        found = find_rows(points, self._points)
+        labels = np.where(found < 0, -1, self._row_labels.take(found))
+        ways = self._ways(len(points))
+        for at, way in enumerate(ways):
+            if len(new := np.flatnonzero(labels < 0)):
+                labels[new] = way(points.take(new, axis=0), part_of(progress, at / len(ways), (at + 1) / len(ways)))
         return labels
 
-    def _known_labels(self, points: Floats) -> Ints:
-        """The label of each point that is one of the rows, and -1 for the others."""
-        labels = np.full(len(points), -1)
-        first = self._places[:, 0]  # sorted
-        suspects = np.flatnonzero(first.take(first.searchsorted(points[:, 0]), mode="clip") == points[:, 0])
-        if len(suspects):
-            both = np.vstack([self._places, points[suspects]])
-            own, theirs = np.split(gather(both, np.ones(len(both))).parent, [len(first)])
-            by_place = np.full(len(both), -1)
-            by_place[own] = self._labels
-            labels[suspects] = by_place[theirs]
-        return labels
+    def _ways(self, n_points: int) -> list[Callable[[Floats, Progress], Ints]]:
+        """Each labels the points that those before it left at -1."""
+        if self._basins is None:
+            return [self._lattice_basins, self._nearest_label] if self._lattice_basins else [self._vote]
+        return [self._lattice_basins, self._climb] if n_points > _MOST_EXACT and self._lattice_basins else [self._climb]
+
+    def _climb(self, points: Floats, progress: Progress) -> Ints:
+        assert self._density is not None
+        assert self._basins is not None
+        if self._density.climb is None or len(points) <= _MOST_EXACT:
+            return self._basins(points, progress)
+        ends, end_of = self._density.climb(points, self._distinct, self._density.window, part_of(progress, 0, 0.9))
+        return self._basins(ends, part_of(progress, 0.9, 1))[end_of]
+
+    def _nearest_label(self, points: Floats, progress: Progress) -> Ints:
+        """For the few points that a lattice leaves, which are not worth an index."""
+        return self._row_labels[nearest(points, self._points, progress=progress)]
 
     def _vote(self, points: Floats, progress: Progress) -> Ints:
         """The nearest rows vote, each by the inverse square of its distance."""
@@ -111,15 +136,15 @@ class LabelledRows:
 
     def own_membership(self, progress: Progress) -> Membership:
         """No row counts as its own neighbour."""
-        fit = self.membership(self._places, self._labels, progress, are_own=True)
-        return Membership(*(values[self._place_of] for values in vars(fit).values()))
+        fit = self.membership(self._distinct.places, self._labels, progress, are_own=True)
+        return Membership(*(values[self._distinct.parent] for values in vars(fit).values()))
 
     def membership(self, points: Floats, labels: Ints, progress: Progress, *, are_own: bool = False) -> Membership:
         confidence, isolation, rivals = np.empty(len(points)), np.empty(len(points)), np.empty_like(labels)
-        asked = (totals(self._labels, self._counts) - are_own).clip(1, NEIGHBOURS)[labels]
+        asked = (totals(self._labels, self._distinct.masses) - are_own).clip(1, NEIGHBOURS)[labels]
         for some, listed in self._index.cells(points, progress):
             near, squared = self._index.neighbours(points.take(some, axis=0), listed, NEIGHBOURS + 1)
-            counts = (self._counts[near] - (are_own & (near == some[:, None]))).clip(0)
+            counts = (self._distinct.masses[near] - (are_own & (near == some[:, None]))).clip(0)
             passed, rows = counts.cumsum(axis=1), np.arange(len(some))
             taken = (asked[some, None] - passed + counts).clip(0, counts)
             is_other = (self._labels[near] != labels[some, None]) & (taken > 0)
@@ -132,7 +157,7 @@ class LabelledRows:
     @cached_property
     def _limits(self) -> Floats:
         """For each cluster, the isolation past which a row is far."""
-        places, labels, ones = self._places, self._labels, np.ones(len(self._places))
+        places, labels, ones = self._distinct.places, self._labels, np.ones(len(self._labels))
         tried = stratified_sample(labels, ones, 2 * EXACT_ROWS, 3 * NEIGHBOURS).rows
         isolation = np.empty(len(tried))
         for some, listed in self._index.cells(places[tried], ignore_progress):

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..checks import as_points, column_names
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Bools, Floats, Ints
+from .basins import Climb, Density
 from .prediction import LabelledRows, Membership
 from .state import WeightedPlaces, Window
 
@@ -89,6 +90,8 @@ class Run:
         From points to their labels, for a method that has its own way to `predict`, as k-means has.
     columns : tuple of str or None
         The names of the input's columns, if it was a DataFrame.
+    climb : callable or None
+        The engine's way to move many new rows at once, which `predict` uses.
 
     Examples
     --------
@@ -111,6 +114,7 @@ class Run:
     windows: tuple[Window, ...]
     rule: Callable[[Floats], Ints] | None = None
     columns: tuple[str, ...] | None = None
+    climb: Climb | None = None
 
     def __repr__(self) -> str:
         return f"Run({len(self.points)} rows, {len(self.modes)} clusters, {self.n_steps} steps, {self.stop})"
@@ -126,8 +130,8 @@ class Run:
     def predict(self, points: ArrayLike, *, progress: Progress = ignore_progress) -> Ints:
         """The cluster of each new row. The clusters stay as they are, and the run's own rows keep their labels.
 
-        After a kernel has converged on up to 2,000 fixed rows, a new row climbs their density. Otherwise its 10
-        nearest rows vote, each by the inverse square of its distance.
+        After a kernel has converged on up to 2,000 fixed rows, or a smooth one on more in up to three columns, a new
+        row climbs their density. Otherwise its 10 nearest rows vote, each by the inverse square of its distance.
 
         Parameters
         ----------
@@ -189,9 +193,9 @@ class Run:
     def _labelled_rows(self) -> LabelledRows:
         window = self.windows[-1]
         has_basins = window.kernel and self.converged and not window.blurring and self.frames[-1].absorbed is None
-        kernel = window.scaled_kernel if has_basins else None
-        ends = self.frames[-1].places, self.labels[self.frames[-1].rows()]
-        return LabelledRows(self.points, self.weights, self.labels, ends, kernel)
+        end = self.frames[-1]
+        density = Density(window, self.modes, end.places, self.labels[end.rows()], self.climb) if has_basins else None
+        return LabelledRows(self.points, self.weights, self.labels, density)
 
     def positions(self, step: int, rows: ArrayLike | None = None) -> Floats:
         """Where the rows are after some steps.

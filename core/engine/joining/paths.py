@@ -60,8 +60,9 @@ class Following:
 
 
 class JoinedPaths:
-    def __init__(self, start: StepState, rule: Rule, work: Work) -> None:
-        self._start, self._rule, self._work = start, rule, work
+    def __init__(self, start: StepState, sources: StepState, rule: Rule, work: Work) -> None:
+        self._start, self._source_masses, self._rule, self._work = start, sources.masses, rule, work
+        rule.attract_to(sources.places, sources.masses)
         self._care = _SMOOTH if rule.is_smooth else _EDGED
         self._parts: list[Forest] = []
         self._n_steps = 0
@@ -78,7 +79,6 @@ class JoinedPaths:
         masses = self._start.masses
         order = np.argsort(-masses / masses.max() / seeded().exponential(size=len(masses)))
         size = self._care.first_wave if self._start.places.size < 2_000_000 else SMALLEST_WAVE
-        self._rule.attract_to(self._start.places, masses)
         # The first wave has no finished paths to join, so its places cost more than later ones.
         work_a_place = self._work_of_climb(order[:size], None) / _GROWTH
         done, landmarks = size, self._landmarks(order[:size], self._care.margin)
@@ -101,7 +101,7 @@ class JoinedPaths:
 
     def _landmarks(self, moved: Ints, margin: float) -> Landmarks | None:
         """The more rows a window holds, the less its step depends on where exactly it is, and the wider its radius."""
-        rule, masses, forest = self._rule, self._start.masses, self._forest()
+        rule, masses, forest = self._rule, self._source_masses, self._forest()
         n_rows = (forest.windows if rule.window.k is None else rule.window.k) / masses.mean()
         radii = np.maximum(np.sqrt(n_rows / self._care.steady_rows), _NEAREST) * rule.widths(forest.windows)
         farthest = (

@@ -145,7 +145,7 @@ def test_nearest_matches_a_kd_tree(kind, n_columns):
 @pytest.mark.parametrize("kernel", ["gaussian", "epanechnikov"])
 def test_tails_left_off_the_lattice_match_the_definition(kernel, monkeypatch):
     points = awkward("heavy-tailed", 120_000, 2)
-    monkeypatch.setattr("meanshift_lab.core.engine.kernel_fft._MOST_NODES", 1_000_000)
+    monkeypatch.setattr("meanshift_lab.core.kde.lattice._MOST_NODES", 1_000_000)
     run = mean_shift(points, kernel=kernel, steps=3)
     assert "Rand" not in run.approximation
     rows = np.argsort(-np.abs(points[:, 1]))[:1200:12]

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial import KDTree
 from sklearn.datasets import make_circles, make_moons
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from meanshift_lab import core
 from tests.datasets import blobs, every_mode, mode_name, ridges, three_blobs
+from tests.oracles import kernel_step
 
 
 @pytest.mark.parametrize("options", every_mode(0.25, 12), ids=mode_name)
@@ -46,6 +48,38 @@ def test_a_new_row_ends_where_plain_mean_shift_takes_it(kernel):
     ends = np.linalg.norm(here[:, None] - run.modes, axis=2).argmin(axis=1)
     assert (run.predict(starts) == ends).mean() >= 0.995
     assert (KNeighborsClassifier(1).fit(points, run.labels).predict(starts) == ends).mean() < 0.98
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "n_columns", "kernel"),
+    [
+        (500, 2, "gaussian"),
+        (6000, 1, "gaussian"),
+        (6000, 2, "gaussian"),
+        (6000, 2, "biweight"),
+        (6000, 3, "gaussian"),
+        (500, 4, "gaussian"),
+    ],
+)
+def test_many_new_rows_end_where_plain_mean_shift_takes_them(n_rows, n_columns, kernel):
+    old, new = np.split(ridges(n_rows + 12_000, n_columns), [n_rows])
+    bandwidth = [0.1, 0.3, 0.45, 0.3][n_columns - 1] * core.KERNELS[kernel].width
+    run = core.mean_shift(old, bandwidth=bandwidth, kernel=kernel)
+    new[-1] = 1e6
+    labels = run.predict(np.vstack([new, old]))
+    ends = new[:200]
+    for _ in range(200):
+        ends = kernel_step(ends, old, bandwidth, kernel)
+    assert len(set(labels[:200])) > 1
+    assert (labels[:200] == KDTree(run.modes).query(ends)[1]).mean() >= 0.99
+    assert (labels[len(new) :] == run.labels).all()
+    assert (labels[:200] == run.predict(new[:200])).mean() >= 0.99
+    assert labels[len(new) - 1] == run.labels[KDTree(old).query(new[-1])[1]]
+
+
+def test_an_own_row_is_known_by_its_value():
+    run = labelled(np.array([[0.0, 5], [1e-9, 5], [2e-9, 5], [5, 0.0]]), np.array([1, 0, 0, 0]))
+    assert run.predict([[-0.0, 5], [5, -0.0]]).tolist() == [1, 0]
 
 
 def labelled(points, labels, weights=None):
