@@ -37,12 +37,12 @@ def layout(lab: ServerState, of_routes: dict[str, Any]) -> html.Div:
 
 
 def lesson_questions(lab: ServerState) -> Iterator[tuple[Feed, Settings]]:
-    """What a browser asks at each stop of each lesson: the view's own feed, any panel in focus, and the words."""
+    """What a browser asks at each stop of each lesson: the picture, any panel in focus, and the words."""
     every = lessons.lessons_of(lab)
     for name, queries in lessons.stop_queries(every).items():
         for number, (query, stop) in enumerate(zip(queries, every[name]["stops"], strict=True), 1):
             settings = Settings.parse(query | {"lesson": name, "stop": str(number)})
-            feeds = [feed for feed in VIEW_MODULES[settings.view].FEEDS if feed.leads]
+            feeds = lessons.stage_feeds(settings)
             if settings.view == "explore":
                 feeds += [explore.sidebar.FEED, *(explore.PANEL_MODULES[settings.panel].FEEDS * ("focus" in stop))]
             yield from ((feed, settings) for feed in (*feeds, lessons.FEED))

@@ -65,14 +65,14 @@ onAction("save-picture", async ({ dataset: { format } }) => {
 let filming = null;
 onAction("stop-filming", () => filming.abort());
 
-/** Carries out a button whose `make` is given the film of the stage. */
-const withFilm = (make) => async (button) => {
+/** Carries out a button whose `make` is given the film of the stage. `doing` is said meanwhile. */
+const withFilm = (make, doing) => async (button) => {
   if (!stages().length) return say("There is no run on the page to film.");
   filming?.abort();
   const { signal } = (filming = new AbortController());
-  say("Drawing the animation…", [{ label: "Cancel", action: "stop-filming" }]);
+  say(doing, [{ label: "Cancel", action: "stop-filming" }]);
   try {
-    await make(await filmOf(stages(), signal), button.dataset);
+    await make(await filmOf(stages(), signal), button.dataset, signal);
     dispatch({ type: "dismissed" });
   } catch (error) {
     if (!signal.aborted) say(`The animation could not be made. ${error.message}`);
@@ -81,9 +81,9 @@ const withFilm = (make) => async (button) => {
 
 let lastFrames = "";
 
-async function saveGif(film, { frameSeconds }) {
+async function saveGif(film, { frameSeconds }, signal) {
   const body = await framesOf(film, Number(frameSeconds));
-  const sent = await fetchOk(`upload?name=frames&replaces=${lastFrames}`, { method: "POST", body });
+  const sent = await fetchOk(`upload?name=frames&replaces=${lastFrames}`, { method: "POST", body, signal });
   lastFrames = (await sent.json()).id;
   demand({ export: "gif", other: lastFrames });
 }
@@ -93,5 +93,8 @@ async function saveVideo(film) {
   saveBlob(video, "run", video.type.split("/")[1]);
 }
 
-onAction("save-gif", withFilm(saveGif));
-onAction("save-video", withFilm(saveVideo));
+onAction("save-gif", withFilm(saveGif, "Drawing the GIF's frames…"));
+onAction(
+  "save-video",
+  withFilm(saveVideo, "Recording the video, which takes as long as it plays. Keep this tab in front."),
+);

@@ -1,4 +1,5 @@
 // The run as a film, drawn by the stage's own code. The browser records a video; a GIF is made by the server.
+import { axesOf } from "../canvas/axes.mjs";
 import { CanvasRenderer } from "../canvas/renderers.mjs";
 import { clamp, create } from "../state/dom.mjs";
 import { asPng, canvasOf, paintCell, sheetOf } from "./sheet.mjs";
@@ -10,9 +11,15 @@ const [STEP, SHORTEST, LONGEST, OPENING, CLOSING] = [0.6, 2, 8, 0.8, 1.6];
 const VIDEO_TYPES = ["video/mp4;codecs=avc1", "video/webm"];
 const VIDEO_RATE = 30;
 
+/** What a chart's backdrop depends on. The backdrop is drawn once, and the marks for every frame. */
+function framingOf({ script, plot }) {
+  const { x, y } = axesOf(plot);
+  return [script, x.toPixel(0), x.slope, y.toPixel(0), y.slope];
+}
+
 /** Gives a canvas, the film's length, and `drawAt`, which draws a moment and says whether the picture has changed. */
 export async function filmOf(overlays, signal) {
-  const scripts = overlays.map(({ script }) => script);
+  const framing = overlays.flatMap(framingOf);
   const { last } = overlays[0].timeline;
   const sheet = await sheetOf(overlays, [0], true);
   const scale = Math.min(MOST_WIDTH / sheet.width, MOST_HEIGHT / sheet.height);
@@ -24,7 +31,8 @@ export async function filmOf(overlays, signal) {
 
   function drawAt(seconds) {
     signal.throwIfAborted();
-    if (overlays.some(({ script }, at) => script !== scripts[at])) throw new Error("The run changed meanwhile.");
+    if (overlays.flatMap(framingOf).some((part, at) => part !== framing[at]))
+      throw new Error("The stage changed meanwhile.");
     // Most of the movement is in the first steps, so a long run lingers on them.
     const position = last * clamp((seconds - OPENING) / moving, 0, 1) ** (last * STEP > LONGEST ? 2 : 1);
     const isNew = position !== drawn;
@@ -55,9 +63,13 @@ export async function videoOf({ canvas, seconds, drawAt }) {
   drawAt(0);
   const recorder = new MediaRecorder(canvas.captureStream(VIDEO_RATE), { mimeType, videoBitsPerSecond: 6e6 });
   const recorded = new Promise((resolve) => (recorder.ondataavailable = ({ data }) => resolve(data)));
+  const began = performance.now();
   recorder.start();
   try {
-    for (let began = performance.now(), moment = 0; moment < seconds; moment = (performance.now() - began) / 1000) {
+    for (let moment = 0; moment < seconds; moment = (performance.now() - began) / 1000) {
+      // Either would leave a video with most of its frames missing.
+      if (document.hidden) throw new Error("Keep this tab in front while it records.");
+      if (recorder.state !== "recording") throw new Error("The browser stopped recording.");
       drawAt(moment);
       await new Promise((resume) => setTimeout(resume, 1000 / VIDEO_RATE / 2));
     }

@@ -65,7 +65,7 @@ new MutationObserver((mutations) => {
 }).observe(document.body, {
   childList: true,
   subtree: true,
-  attributeFilter: ["data-layer", "data-when", "data-input", "value"],
+  attributeFilter: ["data-layer", "data-when", "data-input", "data-formula", "value"],
 });
 
 export function save(href, fileName = "") {

@@ -12,6 +12,8 @@ from meanshift_lab.components.lessons.markdown import rendered
 from meanshift_lab.components.lessons.quoted_values import QUOTED_VALUES
 from meanshift_lab.components.model import Request, ServerState, Settings, schema
 from meanshift_lab.components.ui import FACTS, Feed, action, attributes, controls, sets, when
+from meanshift_lab.components.views import explore, sharpening, theory
+from meanshift_lab.components.views.explore import followed_point, probe
 
 LESSONS: dict[str, Any] = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text(encoding="utf-8"))
 LOOKS = (
@@ -41,6 +43,8 @@ NEEDS = {name: name for name in ("bandwidth", "k", "centres", "spatial_bandwidth
     "probe_steps": "probe",
 }
 """The setting without which a quoted value would be blank, or about something that is not on screen."""
+FOCUSES = {"trail": "trail", "tree": "choose", "separation": "clusters", "outcome": "clusters", "panel": None}
+"""What a stop can focus on, and the panel that has it."""
 
 
 def lessons_of(lab: ServerState) -> dict[str, Any]:
@@ -75,6 +79,24 @@ def stop_queries(lessons: Mapping[str, Any] = LESSONS) -> dict[str, list[dict[st
         name: [lesson["settings"] | stop.get("settings", {}) for stop in lesson["stops"]]
         for name, lesson in lessons.items()
     }
+
+
+def check_focus(focus: str | None, settings: Settings) -> None:
+    """Raises a ValueError if the stop would not show the part that it is about."""
+    if focus is not None and focus not in FOCUSES:
+        raise ValueError(f"There is no focus “{focus}”. Choose among {', '.join(FOCUSES)}.")
+    if focus and FOCUSES[focus] not in (None, settings.panel):
+        raise ValueError(f'This focus needs the setting panel = "{FOCUSES[focus]}".')
+    if settings.play == "window" and not (focus and settings.panel == "trail"):
+        raise ValueError('The window is in the Variance trail, so the stop needs focus = "trail".')
+
+
+def stage_feeds(settings: Settings) -> list[Feed]:
+    """The feeds that draw a stop's picture, the view's own first."""
+    if settings.view != "explore":
+        return [(sharpening if settings.view == "sharpening" else theory).FEED]
+    layers = [(followed_point.FEED, settings.point), (probe.FEED, settings.probe)]
+    return [explore.FEED, *(feed for feed, chosen in layers if chosen is not None)]
 
 
 def _differs(shown: Settings, stop: Settings, compared: list[str]) -> bool:
