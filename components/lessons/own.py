@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from meanshift_lab.components.analysis import opens_with, read_upload
-from meanshift_lab.components.lessons import LESSONS, words_of
+from meanshift_lab.components.lessons import LESSONS, check_focus, stage_feeds, words_of
 from meanshift_lab.components.lessons.places import Keys, line_of
 from meanshift_lab.components.model import (
     READING,
@@ -22,7 +22,6 @@ from meanshift_lab.components.model import (
     ServerState,
     Settings,
     as_text,
-    clustering,
     column_position,
     schema,
     table,
@@ -91,14 +90,16 @@ class _Reader:
         self.lab.own.lessons[name] = lesson | {"settings": {}}
 
     def stop(self, request: Request, name: str, at: int, lesson: dict[str, Any]) -> dict[str, Any]:
-        """The stop with all its settings. Its run is computed, since only that finds every mistake."""
+        """The stop with all its settings. Its picture is drawn, since only that finds every mistake."""
         keys, stop = (name, "stops", at), lesson["stops"][at]
         self.check_keys(keys, stop, STOP_KEYS, needed=("words",))
         with self.at(*keys, *stop.keys() & {"settings"}):
             query = _query(request, lesson["settings"], stop.get("settings", {}))
             request = request.under(Settings.parse(query))
-            if request.settings.view == "explore":
-                clustering(request)
+            for feed in stage_feeds(request.settings):
+                feed.render(request)
+        with self.at(*keys, *stop.keys() & {"focus"}):
+            check_focus(stop.get("focus"), request.settings)
         for part in ("intro", "words"):
             with self.at(*keys, part):
                 words_of(stop.get(part, ""), request)

@@ -45,6 +45,12 @@ def test_a_worker_shows_the_twelfth_stop_on_the_teacher_s_table(tmp_path):
         ("{clusters}", "{in_probe}", "line 18 (lesson “birds”, stop 2): {in_probe} cannot be measured"),
         ('"There are {clusters}."', "2", "line 18 (lesson “birds”, stop 2): “words” must be text"),
         ('words = "There are {clusters}."', "", "line 17 (lesson “birds”, stop 2): “words” is missing"),
+        ("step = 0", "point = 80", "line 9 (lesson “birds”, stop 1): "),
+        ('colour = "island"', "colour = 9", "line 9 (lesson “birds”, stop 1): "),
+        ('words = "There', 'intro = "{none}"\nwords = "There', "line 18 (lesson “birds”, stop 2): There is no value"),
+        ('words = "There', 'focus = "tre"\nwords = "There', "line 18 (lesson “birds”, stop 2): There is no focus"),
+        ('words = "There', 'focus = "tree"\nwords = "There', 'stop 2): This focus needs the setting panel = "choose"'),
+        ("step = 0", 'play = "window"', "line 8 (lesson “birds”, stop 1): The window is in the Variance trail"),
         ("[birds", "[ring", "line 2 (lesson “ring”): This name is taken"),
     ],
 )
