@@ -19,14 +19,15 @@ from loky import cpu_count
 
 from meanshift_lab.components.server.worker import Cancelled, Kind, Work, Worker
 
-LONG_AFTER = 0.4
+LONG_AFTER = 1.0
 """Seconds of processor time after which a tab's jobs move to the background, if another job needs their worker."""
 KILL_AFTER = 0.5
 """Seconds that a job has to stop by itself."""
 ABANDONED_AFTER = 20.0
 """Seconds without a poll after which a job's tab counts as closed."""
 CHECK_EVERY = 0.05
-FEWEST_IN_BACKGROUND = 3
+FEWEST_LARGE = 3
+"""Tabs whose long jobs may run at once, however few the cores."""
 LOOK_AHEAD = 8
 """Among this many waiting jobs, a free worker prefers one whose earlier stages it holds."""
 MEMORY_SHARE = 0.75
@@ -56,6 +57,12 @@ class Job:
     """Who waits for it, and when each last asked."""
     key: Hashable = None
     stopped_at: float | None = None
+    has_overrun: bool = False
+    """It began as a quick job. Such jobs have places of their own in the background, or large ones would stall them."""
+
+    @property
+    def lane(self) -> tuple[bool, bool]:
+        return self.is_long, self.has_overrun
 
 
 @dataclass
@@ -64,6 +71,7 @@ class _Duty:
 
     jobs: dict[int, Job] = field(default_factory=dict)
     tab: str | None = None
+    lane: tuple[bool, bool] | None = None
     cpu_before: float = 0.0
     """The worker's processor time when it took on the tab."""
 
@@ -151,25 +159,32 @@ class Jobs:
 
     def _assign(self) -> None:
         """Give each waiting job in turn to its tab's worker or to an idle one."""
-        full: set[bool] = set()
+        full: set[tuple[bool, bool]] = set()
         tabs = {duty.tab for duty in self._duties.values() if duty.jobs}
         for job in [*sorted(self._waiting[:LOOK_AHEAD], key=self._is_home_busy), *self._waiting[LOOK_AHEAD:]]:
-            if job.is_long in full and job.tab not in tabs:
-                continue
-            lane = {worker: duty for worker, duty in self._duties.items() if worker.is_background == job.is_long}
-            own = [worker for worker, duty in lane.items() if duty.jobs and duty.tab == job.tab]
-            idle = [worker for worker, duty in lane.items() if worker.is_ready and not duty.jobs]
-            most = max(self._n_quick, FEWEST_IN_BACKGROUND) if job.is_long else self._n_quick
             if self._closed.is_set():
                 self._dismiss(job, WorkerLost())
-            elif own or idle:
-                home = self._homes.get((job.is_long, job.subject))
-                self._begin(job, own[0] if own else home if home in idle else idle[0])
-                tabs.add(job.tab)
-            else:
-                full.add(job.is_long)
-                if len(lane) < most and all(worker.is_ready for worker in lane):
-                    self._start_worker(is_background=job.is_long)
+            elif job.lane not in full or job.tab in tabs:
+                if worker := self._worker_for(job):
+                    self._begin(job, worker)
+                    tabs.add(job.tab)
+                else:
+                    full.add(job.lane)
+
+    def _worker_for(self, job: Job) -> Worker | None:
+        """None if the job has to wait. Another worker is then started, if its lane has room."""
+        alike = {worker: duty for worker, duty in self._duties.items() if worker.is_background == job.is_long}
+        if own := [worker for worker, duty in alike.items() if duty.jobs and duty.tab == job.tab]:
+            return own[0]
+        most = max(self._n_quick, FEWEST_LARGE) if job.is_long and not job.has_overrun else self._n_quick
+        if sum(bool(duty.jobs) and duty.lane == job.lane for duty in alike.values()) >= most:
+            return None
+        if idle := [worker for worker, duty in alike.items() if worker.is_ready and not duty.jobs]:
+            home = self._homes.get((job.is_long, job.subject))
+            return home if home in idle else idle[0]
+        if all(worker.is_ready for worker in alike):
+            self._start_worker(is_background=job.is_long)
+        return None
 
     def _is_home_busy(self, job: Job) -> bool:
         home = self._homes.get((job.is_long, job.subject))
@@ -181,7 +196,7 @@ class Jobs:
             self._homes[job.is_long, job.subject] = worker
         # The worker goes to the back, so that a new subject takes the one that has rested longest.
         duty = self._duties.pop(worker)
-        duty = self._duties[worker] = duty if duty.jobs else _Duty({}, job.tab, worker.cpu_seconds())
+        duty = self._duties[worker] = duty if duty.jobs else _Duty({}, job.tab, job.lane, worker.cpu_seconds())
         duty.jobs[number := next(self._numbers)] = job
         worker.send("start", number, job.work)
 
@@ -192,7 +207,8 @@ class Jobs:
             jobs = self._duties[worker].jobs
             if kind == "progress":
                 jobs[number].fraction = max(jobs[number].fraction, value)
-            elif kind == "question":
+                return
+            if kind == "question":
                 worker.send("answer", number, jobs[number].answer(value))
             elif kind == "done":
                 jobs.pop(number).future.set_result(value)
@@ -245,7 +261,7 @@ class Jobs:
         is_in_the_way = not worker.is_background and any(not job.is_long for job in self._waiting)
         if is_in_the_way and worker.cpu_seconds() - duty.cpu_before > LONG_AFTER:
             for job in duty.jobs.values():
-                job.is_long = True
+                job.is_long = job.has_overrun = True
                 self._stop(job)
         now = time.monotonic()
         if duty.jobs and all(job.stopped_at and now - job.stopped_at > KILL_AFTER for job in duty.jobs.values()):

@@ -72,6 +72,17 @@ def test_a_long_job_moves_to_the_background_for_a_quick_one_and_is_not_lost(jobs
     assert pid != quick_pid
 
 
+def test_a_job_that_overran_does_not_wait_behind_large_ones(jobs):
+    for tab in range(jobs_module.FEWEST_LARGE):
+        running(jobs, tab, is_long=True)
+    queued = submit(jobs, "last analyst", works.whereabouts, is_long=True)
+    slow, may_end = running(jobs, "slow student")
+    assert submit(jobs, "student", works.whereabouts).future.result(PATIENCE)
+    may_end.set()
+    assert slow.future.result(PATIENCE)[1] != psutil.Process().nice()
+    assert not queued.future.done()
+
+
 def test_one_tabs_long_jobs_share_a_worker_and_leave_room_for_anothers(jobs):
     own = [running(jobs, "analyst", is_long=True)[0]]
     own += [jobs.watch(n, n, lambda: Job(works.until_stopped, "analyst", is_long=True)) for n in range(2, 6)]
