@@ -116,20 +116,23 @@ def _run(
     is_sampled = len(sampler.rows) > FITTED_ROWS
     rows, counts = sampler.draw(FITTED_ROWS) if is_sampled else (sampler.rows, sampler.masses)
     k = as_whole("The number of centres", n_clusters, 1, min(len(rows), MOST_CLUSTERS))
-    method = kind(data[rows], counts * (masses.sum() / counts.sum()))
+    # Every step works along the columns.
+    method = kind(np.asfortranarray(data[rows]), counts * (masses.sum() / counts.sum()))
     steps = min(_MOST_STEPS, max(20, _MOST_NUMBERS // (k * data.shape[1] ** 2)))
     if start is None:
         best = _best_k_means(KMeans(method.points, method.weights), k, part_of(progress, 0, 0.5))
         centers = best[0 if kind is KMeans else -1].centers
     else:
         centers = _given_start(method, k, start)
-    mixtures = _iterate(method, centers, steps, part_of(progress, 0.5, 0.8))
+    mixtures, losses = _iterate(method, centers, steps, part_of(progress, 0.5, 0.8))
+    if kind is KMeans:
+        mixtures = [method.around(mixture.centers) for mixture in mixtures]
     note = f"The centres were fitted to a sample of {FITTED_ROWS:,} of the {len(data):,} rows." if is_sampled else None
     fit = assemble_fit(
         data,
         None if weights is None else masses,
         mixtures,
-        np.array([_loss(method, mixture) for mixture in mixtures]),
+        np.array(losses),
         method.judge,
         "limit" if len(mixtures) > steps else "converged",
         note,
@@ -138,16 +141,20 @@ def _run(
     return replace(fit, run=replace(fit.run, columns=column_names(points)))
 
 
-def _iterate(method: KMeans, centers: Floats, steps: int, progress: Progress) -> list[Mixture]:
+def _iterate(method: KMeans, centers: Floats, steps: int, progress: Progress) -> tuple[list[Mixture], list[float]]:
+    """The mixture at each step, and the rows' mean loss under it."""
+    losses, parts = [], method.weights / method.weights.sum()
+
+    def share(mixture: Mixture) -> Floats:
+        shares, loss = method.share(mixture)
+        losses.append(float(loss @ parts))
+        return shares
+
     def tolerance(mixture: Mixture) -> Floats:
         return method.tolerance * mixture.counts
 
     first = method.around(centers)
-    return [first, *em(method.share(first), method.weights, method.fit, method.share, tolerance, steps, progress)]
-
-
-def _loss(method: KMeans, mixture: Mixture) -> float:
-    return float(np.average(method.judge(method.points, mixture)[1], weights=method.weights))
+    return [first, *em(share(first), method.weights, method.fit, share, tolerance, steps, progress)], losses
 
 
 def _best_k_means(method: KMeans, k: int, progress: Progress) -> list[Mixture]:
@@ -157,7 +164,7 @@ def _best_k_means(method: KMeans, k: int, progress: Progress) -> list[Mixture]:
         _iterate(method, centers, _MOST_STEPS, part_of(progress, tried / STARTS, (tried + 1) / STARTS))
         for tried, centers in enumerate(starts)
     )
-    return min(runs, key=lambda mixtures: _loss(method, mixtures[-1]))
+    return min(runs, key=lambda run: run[1][-1])[0]
 
 
 def _given_start(method: KMeans, k: int, start: int | ArrayLike) -> Floats:

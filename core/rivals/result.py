@@ -124,4 +124,5 @@ def _only(mixture: Mixture, clusters: Ints) -> Mixture:
 
 
 def _assign(judge: Judge, mixture: Mixture, points: Floats) -> Ints:
-    return np.concatenate([judge(points[part], mixture)[0].argmax(axis=0) for part in slices(len(points), 2)])
+    parts = (np.asfortranarray(points[part]) for part in slices(len(points), 4))
+    return np.concatenate([judge(part, mixture)[0].argmax(axis=0) for part in parts])

@@ -5,6 +5,7 @@ k-means is the normal mixture whose clusters are round and alike, and whose shar
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -27,26 +28,41 @@ class KMeans:
     def judge(points: Floats, mixture: Mixture) -> tuple[Floats, Floats]:
         """Each cluster's share of each point (k x n), and each point's loss: here, its squared distance."""
         squared = Distances(points, anchor(mixture.centers)).to(mixture.centers)
-        return (squared.argmin(axis=0) == np.arange(len(squared))[:, None]).astype(np.float64), squared.min(axis=0)
+        least = squared.min(axis=0)
+        is_nearest = squared == least
+        # argmin is slow along this axis, and only ties need it.
+        if np.count_nonzero(is_nearest) > len(points):
+            is_nearest = squared.argmin(axis=0) == np.arange(len(squared))[:, None]
+        return is_nearest.astype(np.float64), least
 
     def around(self, centers: Floats) -> Mixture:
         """Round clusters of one size, and of the variance that the rows have about their nearest centres."""
-        k, d = centers.shape
-        unit = Mixture(np.full(k, self.weights.sum() / k), centers, np.broadcast_to(np.eye(d), (k, d, d)))
-        variance = np.average(KMeans.judge(self.points, unit)[1], weights=self.weights) / d
-        return replace(unit, covariances=np.broadcast_to(variance * np.eye(d), (k, d, d)))
+        unit = self._of_unit_variance(centers)
+        variance = np.average(KMeans.judge(self.points, unit)[1], weights=self.weights) / centers.shape[1]
+        return replace(unit, covariances=np.broadcast_to(variance * unit.covariances[0], unit.covariances.shape))
 
-    def share(self, mixture: Mixture) -> Floats:
+    def _of_unit_variance(self, centers: Floats) -> Mixture:
+        k, d = centers.shape
+        return Mixture(np.full(k, self.weights.sum() / k), centers, np.broadcast_to(np.eye(d), (k, d, d)))
+
+    def share(self, mixture: Mixture) -> tuple[Floats, Floats]:
+        """As `judge`, for the rows that are fitted."""
         shares, squared = self.judge(self.points, mixture)
         # A centre that is nearest to no row takes the farthest row of a cluster that can spare one.
-        for empty in np.flatnonzero(~shares.any(axis=1)):
+        for empty in np.flatnonzero(shares.max(axis=1) == 0):
             farthest = np.where(shares.sum(axis=1) @ shares > 1, squared, -1).argmax()
             shares[:, farthest] = np.arange(len(shares)) == empty
-        return shares
+        return shares, squared
 
     def fit(self, shares: Floats) -> Mixture:
-        held, origin = shares * self.weights, self.points[0]
-        return self.around(origin + held @ (self.points - origin) / held.sum(axis=1, keepdims=True))
+        """No step of k-means needs the variance, so that is left to `around`."""
+        sums = shares @ self._moments
+        return self._of_unit_variance(self.points[0] + sums[:, :-1] / sums[:, -1:])
+
+    @cached_property
+    def _moments(self) -> Floats:
+        """Each row's offset from the first, and a 1, times its weight."""
+        return np.column_stack([self.points - self.points[0], np.ones(len(self.points))]) * self.weights[:, None]
 
 
 class NormalMixture(KMeans):
@@ -61,16 +77,19 @@ class NormalMixture(KMeans):
     def around(self, centers: Floats) -> Mixture:
         return self._with_ridge(super().around(centers))
 
-    def share(self, mixture: Mixture) -> Floats:
-        return expect(self.points, mixture)[0]
+    def share(self, mixture: Mixture) -> tuple[Floats, Floats]:
+        return self.judge(self.points, mixture)
 
     def fit(self, shares: Floats) -> Mixture:
         return self._with_ridge(maximise(self.points, shares * self.weights))
 
     def _with_ridge(self, mixture: Mixture) -> Mixture:
+        return replace(mixture, covariances=mixture.covariances + self._ridge)
+
+    @cached_property
+    def _ridge(self) -> Floats:
         variances = self.points.var(axis=0)
-        ridge = _RIDGE * np.where(np.ptp(self.points, axis=0) > 0, variances, variances.max() or 1.0)
-        return replace(mixture, covariances=mixture.covariances + np.diag(ridge))
+        return np.diag(_RIDGE * np.where(np.ptp(self.points, axis=0) > 0, variances, variances.max() or 1.0))
 
 
 def spread_centres(points: Floats, weights: Floats, k: int, random: np.random.RandomState) -> Floats:

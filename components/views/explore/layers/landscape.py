@@ -21,6 +21,8 @@ MARGIN = 3.2
 """The field reaches this many widths of its kernel beyond the points, which is past its lowest contour."""
 FEWEST_NODES, MOST_NODES = 110, 220
 BASIN_NODES = 385
+GUIDING_ROWS = 2000
+"""Among centres every step has a map of basins, and so many rows are enough to reveal the small ones."""
 STRANDING_STEPS = 6
 """A start that stops among a few stray rows does so within this many steps."""
 ARROWS_ACROSS = 26
@@ -156,6 +158,7 @@ def _basins(request: Request, steps: Ints, palette: list[str]) -> marks.Mark:
         found, shown = clustering(request), dataset(request).shown
         rows = found.run.points[shown]
         if isinstance(fit := found.result, core.Fit):
+            rows = rows[sample_rows(len(rows), GUIDING_ROWS)]
             rules = [partial(fit.assign, step=step) for step in steps.tolist()]
             maps = [map_basins(rule, x, y, rows, rule(rows)) for rule in rules]
         else:
