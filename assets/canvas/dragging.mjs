@@ -5,7 +5,7 @@ import { state } from "../state/store.mjs";
 import { axesOf } from "./axes.mjs";
 import { clampTilt } from "./landscape/surface.mjs";
 import { overlayOf } from "./overlay.mjs";
-import { areClose, DOUBLE_CLICK_WITHIN, pixelOf, placeText } from "./pointer.mjs";
+import { areClose, DOUBLE_CLICK_WITHIN, followPointer, pixelOf, placeText } from "./pointer.mjs";
 
 const GRAB_PIXELS = 14;
 const DEGREES_A_PIXEL = 0.4;
@@ -63,15 +63,19 @@ function drag(overlay, down, follow, { isLive, startsAtOnce }) {
   };
   const move = (event) => {
     if (!changes && !startsAtOnce && areClose(event, down)) return;
-    if (!overlay.dragged) [overlay.drag({}), requestAnimationFrame(watch)];
+    if (!overlay.dragged) {
+      overlay.drag({});
+      requestAnimationFrame(watch);
+    }
     const latest = follow(event);
     if (latest) [changes, isSent] = [latest, false];
     overlay.draw();
   };
-  const listening = new AbortController();
-  const release = () => [listening.abort(), send(), (isOver = true)];
-  addEventListener("pointermove", move, { signal: listening.signal });
-  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, { signal: listening.signal });
+  const end = () => {
+    send();
+    isOver = true;
+  };
+  followPointer({ move, end });
   // Without the mouse events that would follow, Plotly does not pan.
   down.preventDefault();
   move(down);

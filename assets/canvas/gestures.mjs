@@ -6,7 +6,7 @@ import { change, itemsOf, textOf } from "../state/settings.mjs";
 import { axesOf } from "./axes.mjs";
 import "./dragging.mjs";
 import { overlayOf } from "./overlay.mjs";
-import { asText, pixelOf } from "./pointer.mjs";
+import { asText, followPointer, pixelOf } from "./pointer.mjs";
 
 const BRUSH_PIXELS = 18;
 const DEFAULT_SINK_PIXELS = 30;
@@ -82,13 +82,17 @@ function begin(down) {
   const path = [placeOf(down)];
   const gesture =
     textOf("tool") === "sink" ? sinkGesture(path[0], 1 / x.slope) : strokeGesture(textOf("tool"), 1 / x.slope);
-  const listening = new AbortController();
-  const listen = (type, handle) => addEventListener(type, handle, { signal: listening.signal });
-  const show = (marks) => Object.assign(overlay, { sketch: marks }).draw();
-  const end = () => [listening.abort(), show([])];
-  listen("pointermove", (event) => [path.push(placeOf(event)), show(gesture.sketch(path))]);
-  listen("pointerup", () => [end(), gesture.finish(path)]);
-  listen("pointercancel", end);
+  const show = (sketch) => Object.assign(overlay, { sketch }).draw();
+  followPointer({
+    move(event) {
+      path.push(placeOf(event));
+      show(gesture.sketch(path));
+    },
+    end(isLifted) {
+      show([]);
+      if (isLifted) gesture.finish(path);
+    },
+  });
   show(gesture.sketch(path));
 }
 

@@ -3,6 +3,9 @@ import { create } from "../state/dom.mjs";
 import { field, gridOf, regions } from "./landscape/grids.mjs";
 import { remembered } from "./memory.mjs";
 
+/** Roughly, as a share of the size of the type. */
+const LETTER_WIDTH = 0.62;
+
 /** A mark's values at a position between frames. JSON has null for NaN. */
 function valuesAt(values, position, { jump, grow } = {}) {
   if (!Array.isArray(values[0]))
@@ -128,9 +131,18 @@ const KINDS = {
     } else renderer.paint(style(colour), () => xs.forEach((_, index) => trace(index)));
   },
 
+  /** One that would cover an earlier one is left out. */
   labels(mark, { xs, ys, renderer, theme }) {
     const style = { ...theme, size: 15 * theme.scale, offset: 9 * theme.scale };
-    xs.forEach((x, index) => Number.isNaN(x) || renderer.text(x, ys[index], mark.texts[index], style));
+    const boxes = [];
+    xs.forEach((x, index) => {
+      const [left, foot] = (renderer.surface ? renderer.surface.project(x, ys[index]) : [x, ys[index]]) ?? [NaN];
+      const right = left + LETTER_WIDTH * style.size * mark.texts[index].length;
+      const covers = (box) => left < box.right && box.left < right && Math.abs(foot - box.foot) < 0.8 * style.size;
+      if (Number.isNaN(left) || boxes.some(covers)) return;
+      boxes.push({ left, right, foot });
+      renderer.text(x, ys[index], mark.texts[index], style);
+    });
   },
 
   curtain(_, { xs: [left], renderer, axes, theme }) {

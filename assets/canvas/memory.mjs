@@ -17,7 +17,7 @@ export function remembered(owner, name, key, make) {
 
 /** Draws on a canvas, and keeps an image of the lowest drawings for as long as they stay the same. */
 export class Painter {
-  backdrop = create("canvas");
+  backdrop = create("canvas", { width: 0 });
   /** Of the drawings that the canvas shows. */
   keys = null;
   /** How many of the drawings the backdrop holds. */
@@ -30,7 +30,7 @@ export class Painter {
   /** Each drawing is a `key`, which changes when its picture does, and a function that can `draw` it on a renderer. */
   paint(drawings, { width, height }) {
     const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
-    if (this.canvas.width !== size.width || this.canvas.height !== size.height) {
+    if (this.backdrop.width !== size.width || this.backdrop.height !== size.height) {
       for (const canvas of [this.canvas, this.backdrop]) Object.assign(canvas, size);
       Object.assign(this.canvas.style, { width: `${width}px`, height: `${height}px` });
       this.keys = null;

@@ -63,7 +63,7 @@ class Overlay {
   }
 
   get marks() {
-    const marks = [this.script, ...this.layers].flatMap((each) => each?.marks ?? []);
+    const marks = this.script ? [this.script, ...this.layers].flatMap(({ marks }) => marks) : [];
     return [...marks.flatMap((mark) => (mark === this.points?.mark ? this.points.parts : mark)), ...this.sketch];
   }
 
@@ -130,7 +130,7 @@ class Overlay {
       .filter((holder) => isShown(holder) && !holder.closest(outdated))
       .map(({ dataset }) => dataset.layer);
     const theme = currentTheme();
-    const flags = this.marks.map(({ when }) => when && textOf(when)).filter(Boolean);
+    const flags = this.marks.filter(({ when }) => when).map(({ when }) => textOf(when));
     const looks = JSON.stringify([theme, flags, this.view, isShown(this.chart)]) + layers.join();
     if (looks === this.looks) return;
     Object.assign(this, { looks, theme, layers: layers.map((text) => JSON.parse(text)).filter(Boolean) });

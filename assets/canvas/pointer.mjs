@@ -20,6 +20,18 @@ export function pixelOf(chart, { clientX, clientY }) {
   return [clientX - left, clientY - top];
 }
 
+/** Follows a pressed pointer. `end` is told whether it was lifted, rather than cancelled. */
+export function followPointer({ move, end }) {
+  const listening = new AbortController();
+  const { signal } = listening;
+  const finish = (event) => {
+    listening.abort();
+    end(event.type === "pointerup", event);
+  };
+  if (move) addEventListener("pointermove", move, { signal });
+  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, finish, { signal });
+}
+
 /** Numbers as text, to about a tenth of a pixel, which keeps links short. */
 export function asText(numbers, pixel) {
   const decimals = Math.min(100, Math.max(0, 1 - Math.floor(Math.log10(pixel))));
@@ -121,9 +133,7 @@ delegate("pointerdown", "[data-chart]", (chart, down) => {
     first.takeBack();
     return;
   }
-  const listening = new AbortController();
-  const release = (up) => [listening.abort(), up.type === "pointerup" && areClose(up, down) && click(chart, down)];
-  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, { signal: listening.signal });
+  followPointer({ end: (isLifted, up) => isLifted && areClose(up, down) && click(chart, down) });
 });
 
 // A finger scrolls the page. Plotly would take it to pan a chart that zooms, which fills most of a phone's screen.

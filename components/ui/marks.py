@@ -63,6 +63,7 @@ def ellipse(x: Any, y: Any, covariances: Floats, colour: str = "ink", **style: A
 
 
 def labels(x: Any, y: Any, texts: Sequence[str], **style: Any) -> Mark:
+    """One that would cover an earlier one is left out."""
     return _mark("labels", x, y, "ink", texts=list(texts), **style)
 
 
@@ -118,8 +119,9 @@ def pack_paths(rows: Ints, frames: Floats, origin: Floats) -> bytes:
 def points(url: str, origin: Floats, colours: Ints, palette: Sequence[str], **style: Any) -> Mark:
     """Up to 100,000 moving points, fetched from `url` as `pack_paths` made them.
 
-    `colours` index the palette, once or for every frame. Styles: `paths` (trails and starting places), `describe` (an
-    address for hover), `pick` (a setting for the row that is clicked), `drop` (one for the place of any other click).
+    `colours` index the palette, which is in hex, once or for every frame. Styles: `paths` (trails and starting places),
+    `describe` (an address for hover), `pick` (a setting for the row that is clicked), `drop` (one for the place of any
+    other click).
     """
     codes = [base64.b64encode(each.astype(np.uint8).tobytes()).decode() for each in np.atleast_2d(colours)]
     return {

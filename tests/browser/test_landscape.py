@@ -40,6 +40,16 @@ def test_a_scrubbed_frame_is_the_one_that_its_link_draws(page, query):
     assert page.js(CANVAS) == page.reload().js(CANVAS)
 
 
+def test_a_label_that_would_cover_another_is_left_out(page):
+    written = page.open(**BLOBS).js("""const plot = document.querySelector("#stage .js-plotly-plot");
+        const [axes, written] = [(await load("canvas/axes")).axesOf(plot), []];
+        const renderer = {clipped: (_, draw) => draw(), text: (x, y, text) => written.push(text)};
+        const mark = {kind: "labels", x: [0, 0.05, 3], y: [0, 0.05, 0], texts: ["first", "over it", "apart"]};
+        (await load("canvas/marks")).drawMark(mark, {renderer, axes, position: 0, theme: {scale: 1}});
+        return written;""")
+    assert written == ["first", "apart"]
+
+
 def test_the_link_takes_the_step_of_a_slider_that_is_held_still(page):
     page.open(**BLOBS).js("""const slider = document.querySelector("[data-timeline=steps] input");
         slider.value = 2.2;

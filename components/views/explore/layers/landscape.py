@@ -50,7 +50,7 @@ def landscape(request: Request, steps: Ints, palette: list[str]) -> list[marks.M
     has_basins = settings.basins and view.is_plane
     drawn = [_basins(request, steps, palette)] if has_basins else []
     if kind != "off" or (settings.contours and view.keeps_distances and not view.is_line):
-        colour, fill = (charts.GREY, 0.04) if has_basins else (COLOUR, 0.062)
+        colour, fill = (charts.GREY, 0.07) if has_basins else (COLOUR, 0.062)
         fill *= kind == "field"
         drawn.append(_field(request, steps, colour, fill=fill, lines=settings.contours, surface=kind == "surface"))
     if kind == "surface":
