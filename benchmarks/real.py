@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.common import EARLIER, header, row, seconds, two_digits
-from benchmarks.real_tables import CACHE, DEVELOPMENT, HELD_OUT, SHARED, plain_labels, standardised
+from benchmarks.real_tables import CACHE, DEVELOPMENT, HELD_OUT, LARGEST, SHARED, plain_labels, standardised
 from meanshift_lab import core
 from meanshift_lab.core.types import Floats
 
@@ -71,6 +71,7 @@ def main() -> None:
         ("Held out", HELD_OUT),
         ("In ../shared/large", SHARED),
         ("Others used in development", DEVELOPMENT),
+        ("The largest", LARGEST),
     ):
         print(f"### {title}\n")
         header("table", "size", "Gaussian: agreement", "s", "beside earlier", "flat: agreement", "s", "beside mlpack")
