@@ -1,6 +1,7 @@
 """An animated GIF of frames that the browser has drawn (assets/page/film.mjs)."""
 
 import io
+from itertools import groupby
 
 from PIL import Image
 
@@ -18,12 +19,14 @@ def gif(request: Request) -> bytes:
     if not 0 < len(files) <= MOST_FRAMES:
         raise ValueError("The animation's frames did not reach the server. Try again.")
     palette = _palette([_frame(files[at]) for at in (0, len(files) // 2, -1)])
-    frames = []
-    for at, file in enumerate(files):
-        request.progress(at / len(files))
+    frames: list[Image.Image] = []
+    durations: list[int] = []
+    for file, repeats in groupby(files):  # the stills at each end
+        request.progress(sum(durations) / FRAME_MILLISECONDS / len(files))
+        durations.append(FRAME_MILLISECONDS * len(list(repeats)))
         frames.append(_frame(file).quantize(palette=palette, dither=Image.Dither.NONE))
     written = io.BytesIO()
-    frames[0].save(written, "GIF", save_all=True, append_images=frames[1:], duration=FRAME_MILLISECONDS, loop=0)
+    frames[0].save(written, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
     return written.getvalue()
 
 

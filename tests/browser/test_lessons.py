@@ -148,7 +148,7 @@ def test_clues_solves_about_half_of_all_rings_as_the_lesson_says():
 def test_the_last_stop_leads_to_the_next_lesson(page):
     assert (
         page.display(still=True).open(lesson="climb", stop=4).press("Next lesson").text("#lesson-title")
-        == "Over-sharpening · 1 of 4"
+        == "Climbing the hill · 1 of 5"
     )
 
 

@@ -14,10 +14,10 @@ from tests.browser.driver import Page
 
 
 def test_a_lecturer_shows_over_sharpening_and_the_broken_ring_with_no_network(page):
-    page.display(1920, 1080, still=True).open().press("Present").press("Lessons").press("2. Over-sharpening")
+    page.display(1920, 1080, still=True).open().press("Present").press("Lessons").press("4. Over-sharpening")
     assert page.keys(Keys.PAGE_DOWN).text("#sharpening-headline") == "Sharpening: 61% less error than step 0"
     assert page.keys(Keys.PAGE_DOWN, Keys.PAGE_DOWN).text("#sharpening-headline").startswith("Over-sharpened")
-    page.press("Lessons").press("3. Converged, but wrong")
+    page.press("Lessons").press("5. Converged, but wrong")
     headlines = [page.keys(Keys.PAGE_DOWN).text("#headline") for _ in range(3)]
     assert [headline.split()[0] for headline in headlines] == ["10", "4", "5"]
     for selector in ("#lesson-words", ".timeline.main", "#value-ari"):
