@@ -1,6 +1,6 @@
 // Turns a lesson's stops here rather than on the server, so that quick presses of a clicker all count.
 import { timelineNamed } from "../canvas/player.mjs";
-import { all, assign, isShown, onAction, prefersStillness } from "../state/dom.mjs";
+import { all, assign, isDisplayed, onAction, prefersStillness } from "../state/dom.mjs";
 import { stopOf } from "../state/places.mjs";
 import { textOf, visit } from "../state/settings.mjs";
 import { state } from "../state/store.mjs";
@@ -18,7 +18,7 @@ function goTo(place) {
 /** The timeline that the stop plays by itself, if any. */
 function playedTimeline() {
   const play = textOf("lesson") && textOf("play");
-  const element = play && all(play === "run" ? ".timeline.main" : `[data-timeline="${play}"]`).find(isShown);
+  const element = play && all(play === "run" ? ".timeline.main" : `[data-timeline="${play}"]`).find(isDisplayed);
   return element ? timelineNamed(element.dataset.timeline) : null;
 }
 

@@ -137,7 +137,7 @@ def test_each_experiment_draws_its_formula(page):
 
 def test_a_presenter_chooses_and_steps_without_the_sidebar(page):
     page.open(view="sharpening", present=1).choose("density", "normal").keys(Keys.END, Keys.ARROW_LEFT)
-    assert not page.all(".sidebar")
+    assert page.all(".sidebar :is(input, select, button)") == page.all(".main-control input")
     assert page.text("#sharpening-frame") == "Step 7 of 8"
     assert fits_the_window(page)
     page.choose("view", "theory").choose("experiment", "supervision").keys(Keys.ARROW_RIGHT)

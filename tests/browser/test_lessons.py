@@ -185,3 +185,10 @@ def test_a_phone_follows_a_lesson_and_a_clickers_arrows_turn_it_when_presenting(
     for selector in ("#lesson-words", "#lesson-next", '[data-chart="stage"]'):
         box = page.one(selector).rect
         assert box["y"] + box["height"] <= 844
+
+
+def test_the_growing_window_gives_its_result_when_it_has_played(page):
+    page.open(lesson="width").one("body").send_keys(Keys.PAGE_DOWN)
+    page.one('[data-timeline="window"] .play[aria-pressed="true"]')
+    assert page.one("#trail-result").value_of_css_property("opacity") == "0"
+    assert "σ = 0.484" in page.settle().one("#lesson-words").text

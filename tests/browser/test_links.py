@@ -54,7 +54,7 @@ def test_presenting_hides_the_controls_and_enlarges_the_type(page):
     before = size()
     page.press("Present")
     page.wait(lambda: size() > 1.25 * before)
-    assert not page.all(".sidebar")
+    assert page.all(".sidebar :is(input, select, button)") == page.all(".main-control input")
     assert "--host 0.0.0.0" in page.press("QR code").text("#join-menu")
     assert page.keys(Keys.ESCAPE, Keys.ESCAPE).all(".sidebar")
 
