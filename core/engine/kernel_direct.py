@@ -12,6 +12,7 @@ from ..types import Floats, Ints
 
 _FAINTEST = 1e-26
 """Smaller weights are raised to this, because exp is many times slower where it underflows."""
+_REACHES = (0.6, 0.7, 0.8, 0.9)
 _COMPACT = 32
 """Across this many bandwidths, single precision keeps a step within a tenth of the stopping tolerance."""
 
@@ -64,6 +65,19 @@ class DirectSums:
 
     def work_for(self, queries: Floats) -> float:
         return self._leaves.pairs(queries) * self._work_a_pair if len(self._sources) else 0.0
+
+    def shorten_reach(self, tolerance: float) -> None:
+        """Skip as many more boxes as changes a typical step by no more than `tolerance` bandwidths.
+
+        In many columns a box is much nearer than any source in it, so about half can go.
+        """
+        probes = self._sources[:: 1 + len(self._sources) // 128]
+        full = self.means(probes)[0]
+        for share in _REACHES:
+            self._leaves.narrow(share)
+            if np.linalg.norm(self.means(probes)[0] - full, axis=1).mean() <= tolerance * self._kernel.bandwidth:
+                return
+        self._leaves.narrow(1)
 
     def means(self, queries: Floats) -> tuple[Floats, Floats]:
         """With an empty window, a query stays put."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..numerics import TIE, Distances, cell_codes, nearby_distances, pair_work
+from ..numerics import TIE, Distances, Leaves, Tiles, cell_codes, nearby_distances, pair_work
 from ..progress import Work
-from ..types import Floats, Ints
+from ..types import Bools, Floats, Ints
 
 MET = 0.01
 """Points this many bandwidths apart have met."""
@@ -59,8 +59,15 @@ def _claims(places: Floats, leaders: Ints, others: Ints, radii: Floats) -> np.nd
     return squared <= (radii[leaders, None] * (1 + TIE)) ** 2
 
 
-def _has_company(places: Floats, reach: float, work: Work) -> np.ndarray:
-    found = np.empty(len(places), dtype=bool)
-    for rows, _, squared in nearby_distances(places, places, reach, work):
-        found[rows] = np.count_nonzero(squared <= 1 + 4 * TIE, axis=1) > 1
-    return found
+def _has_company(places: Floats, reach: float, work: Work) -> Bools:
+    """False only for places that have no other within reach."""
+    # Leaves are quick only while they are few units wide.
+    leaves, counts = Leaves(places, 100 * reach, 0.0101, np.float64), np.zeros(len(places) + 1, dtype=np.intp)
+
+    def count(tiles: Tiles) -> tuple[Ints, int]:
+        return tiles.rows.take(np.flatnonzero(tiles.squared <= 0.0101**2) // leaves.rows.shape[1]), tiles.squared.size
+
+    for rows, n_pairs in leaves.visit(places, count):
+        np.add.at(counts, rows, 1)
+        work.spend(n_pairs * (pair_work(places.shape[1]) + 1))
+    return counts[:-1] > 1

@@ -28,6 +28,8 @@ _FINE_CELL, _ROUGH_CELL = 0.2, 0.6
 """The sides of the cells in which sources are pooled, in window widths. An edge needs half the finer one."""
 _NEGLIGIBLE = 1e-3
 """In a fast run on fixed data, a source that weighs less than this share of a typical row may be left out."""
+_ROUGH_ERROR = 2e-3
+"""In bandwidths. Rough steps may err by this much for skipped sources, which is half of what pooling costs."""
 _COARSE = 0.03
 """The side of the cells in which 100,000 places or more are merged, in bandwidths."""
 _MANY_PLACES = 20_000
@@ -90,6 +92,8 @@ class KernelRule:
     def roughen(self) -> None:
         if self.is_smooth and self._is_worth_pooling(_ROUGH_CELL):
             self._cell, self._sums = _ROUGH_CELL, {}
+        if self.is_smooth and not self._kernel.shape.bounded and len(self._sources) > STUDIED_ROWS:
+            self._direct().shorten_reach(_ROUGH_ERROR)
 
     def _is_worth_pooling(self, cell: float) -> bool:
         """Whether a fair share of the sources have company in their cells. Sources that are near in order tell."""

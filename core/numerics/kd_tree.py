@@ -76,6 +76,10 @@ class Leaves:
         offsets[:, :, :-1] /= 2
         return offsets
 
+    def narrow(self, share: float) -> None:
+        """From now on, visit only the leaves whose boxes are within this share of the reach."""
+        self._gaps.limit = round(_LEVELS * share**2)
+
     def pairs(self, queries: Floats) -> int:
         """How many distances `visit` would need."""
         return int(np.count_nonzero(self._gaps.in_reach(self._axes @ queries.T))) * self.rows.shape[1]
@@ -83,7 +87,9 @@ class Leaves:
     def visit(self, queries: Floats, use: Callable[[Tiles], Result]) -> Iterator[Result]:
         """What `use` makes of each batch of tiles, in a fixed order. It may be called from another thread."""
         columns = np.ascontiguousarray(queries.T)
-        return shared_map(lambda batch: use(self._measure(columns, *batch)), self._batches(self._axes @ columns))
+        # As a matrix product this would wake OpenBLAS's threads, which then keep the other core busy for a while.
+        turned = np.einsum("ij,jk->ik", self._axes, columns)
+        return shared_map(lambda batch: use(self._measure(columns, *batch)), self._batches(turned))
 
     def _batches(self, turned: Floats) -> Iterator[tuple[Ints, Ints, bool]]:
         count, (n_leaves, n_terms, n_members) = turned.shape[1], self._right.shape
@@ -97,7 +103,7 @@ class Leaves:
             if self._has_wide and (is_wide := self._is_wide[owners]).any():
                 kinds = [(owners[~is_wide], dealt[~is_wide], False), (owners[is_wide], dealt[is_wide], True)]
             for leaves, rows, wide in kinds:
-                step = 1 + 8 * TILE // ((rows.shape[1] + n_terms) * n_members * (2 * n_terms if wide else 1))
+                step = 1 + 16 * TILE // ((rows.shape[1] + n_terms) * n_members * (2 * n_terms if wide else 1))
                 for at in range(0, len(leaves), step):
                     yield leaves[at : at + step], rows[at : at + step], wide
 
@@ -132,17 +138,18 @@ class _GapTable:
         gaps *= scale
         gaps.clip(0, 16, out=gaps)
         self._table = np.square(gaps, out=gaps).astype(np.uint16).reshape(-1, low.shape[1])
+        self.limit = _LEVELS
         self._starts = n_bins * np.arange(len(low))[:, None]
 
     def in_reach(self, turned: Floats) -> np.ndarray:
         """For each query and box, whether they may be in reach of each other."""
         bins = ((turned - self._first) / self._width).clip(0, self._last).astype(np.intp) + self._starts
         if bins.size * self._table.shape[1] <= 4 * TILE:
-            return self._table.take(bins, axis=0).sum(axis=0, dtype=np.uint16) < _LEVELS
+            return self._table.take(bins, axis=0).sum(axis=0, dtype=np.uint16) < self.limit
         total = self._table.take(bins[0], axis=0)
         for axis in bins[1:]:
             total += self._table.take(axis, axis=0)
-        return total < _LEVELS
+        return total < self.limit
 
 
 def _main_axes(columns: Floats) -> Floats:
