@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -243,31 +241,21 @@ def _unused(name: str, names: list[str]) -> str:
     return next(each for each in candidates if each.strip().casefold() not in taken)
 
 
-class _Unquoted(str):
-    """Text that `csv.QUOTE_NONNUMERIC` takes for a number, and so quotes only where it has to."""
-
-    def __float__(self) -> float:
-        raise NotImplementedError  # the writer only checks that this method exists
-
-
 def _csv(grid: Grid, decimals: dict[int, str], progress: Progress | None = None) -> bytes:
-    dialect, output = grid.dialect or Dialect(), io.StringIO()
-    writer = csv.writer(
-        output,
-        delimiter=dialect.separator,
-        quotechar=dialect.quote,
-        lineterminator=dialect.newline,
-        quoting=csv.QUOTE_NONNUMERIC,
-    )
+    """Arrow's own writer has no minimal quoting, and the `csv` module takes several times as long."""
+    dialect, n_rows = grid.dialect or Dialect(), len(grid.columns[0]) if grid.columns else 0
+    lines = []
     if grid.header is not None:
-        writer.writerow(_fields(pa.array(grid.header, pa.string()), dialect, is_text=True))
-    for start in range(0, len(grid.columns[0]) if grid.columns else 0, BLOCK_ROWS):
+        names = _fields(pa.array(grid.header, pa.string()), dialect, is_text=True)
+        lines.append(dialect.separator.join(names.to_pylist()))
+    for start in range(0, n_rows, BLOCK_ROWS):
         if progress:
-            progress(start / len(grid.columns[0]))
+            progress(start / n_rows)
         block = [cells[start : start + BLOCK_ROWS] for cells in grid.columns]
         columns = [_fields(cells, dialect, is_text=index not in decimals) for index, cells in enumerate(block)]
-        writer.writerows(zip(*columns, strict=True))
-    text = output.getvalue()
+        lines += pc.binary_join_element_wise(*columns, dialect.separator).to_pylist()
+    # A lone empty cell is quoted, or it would be a blank line.
+    text = "".join((line or 2 * dialect.quote) + dialect.newline for line in lines)
     # Without the mark, Excel reads UTF-8 as Windows-1252.
     return text.encode("utf-8-sig" if grid.dialect is None and not text.isascii() else dialect.encoding, "replace")
 
@@ -277,13 +265,17 @@ def _is_formula(cells: Cells) -> pa.BooleanArray:
     return pc.and_not(suspects, pc.match_substring_regex(cells, HARMLESS)) if suspects.true_count else suspects
 
 
-def _fields(cells: Cells, dialect: Dialect, *, is_text: bool) -> list[str]:
-    """The cells for the CSV writer: never a formula, and quoted where the user's file quotes them."""
-    texts = pc.if_else(_is_formula(cells), pc.binary_join_element_wise("'", cells, ""), cells).to_pylist()
-    if dialect.quoting == "all":
-        return texts
-    if dialect.quoting == "text" and is_text:
-        return [_Unquoted(text) if text == "NA" and not dialect.quotes_na else text for text in texts]
-    # The writer would leave these unquoted, and they would then be read back as other cells.
-    is_fragile = pc.match_substring_regex(cells, r"^$|[\t\r\n]" if dialect.separator == " " else r"[\r\n]").to_pylist()
-    return [text if fragile else _Unquoted(text) for text, fragile in zip(texts, is_fragile, strict=True)]
+def _fields(cells: Cells, dialect: Dialect, *, is_text: bool) -> Cells:
+    """The cells as they are written: never a formula, and quoted where the user's file quotes them or they need it."""
+    if (is_formula := _is_formula(cells)).true_count:
+        cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    quote = dialect.quote
+    if dialect.quoting == "all" or (dialect.quoting == "text" and is_text):
+        is_quoted = pc.or_(pc.not_equal(cells, "NA"), dialect.quoting == "all" or dialect.quotes_na)
+    else:
+        marks = "".join(rf"\x{{{ord(mark):x}}}" for mark in f"{dialect.separator}{quote}\r\n")
+        is_quoted = pc.match_substring_regex(cells, rf"^$|[\t{marks}]" if dialect.separator == " " else f"[{marks}]")
+    if not is_quoted.true_count:
+        return cells
+    wrapped = pc.binary_join_element_wise(quote, pc.replace_substring(cells, quote, 2 * quote), quote, "")
+    return pc.if_else(is_quoted, wrapped, cells)
