@@ -79,10 +79,12 @@ def draw(
     new_rows = pd.DataFrame(prepared.to_original(new_points), columns=list(prepared.columns))
     weights, erased = prepared.weights, int((~own).sum())
     changes = ((len(new_points), "point", "drawn"), (erased, "row", "erased"))
+    rows = np.concatenate([prepared.rows[own], len(table.frame) + np.arange(len(new_points))])
     return replace(table, frame=pd.concat([table.frame, new_rows], ignore_index=True)), replace(
         prepared,
         points=points[kept],
-        rows=np.concatenate([prepared.rows[own], len(table.frame) + np.arange(len(new_points))]),
+        rows=rows,
+        index=pd.Index(rows),
         filled=np.concatenate([prepared.filled[own], np.zeros(len(new_points), dtype=bool)]),
         left_out=prepared.left_out + erased,
         weights=None if weights is None else np.concatenate([weights[own], np.ones(len(new_points))]),

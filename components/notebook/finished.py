@@ -66,7 +66,7 @@ def request_for(
     display |= {"x": _axis(frame, x, len(prepared.axes)), "y": _axis(frame, y, len(prepared.axes))}
     if colour is not None:
         display["colour"] = frame.shape[1]
-        frame = pd.concat([frame, _colours(colour, len(frame))], axis="columns")
+        frame = pd.concat([frame, _colours(colour, len(frame), table)], axis="columns")
     method = _method_of(result)
     # An empty file, for the stages that ask what kind of file the tab has.
     lab = ServerState(opened={"points": Upload("points", b"")})
@@ -92,8 +92,11 @@ def _axis(frame: pd.DataFrame, name: str | None, n_axes: int) -> int | str:
     return choices[name]
 
 
-def _colours(values: Any, n_rows: int) -> "pd.Series[Any]":
-    series = pd.Series(values).reset_index(drop=True)
+def _colours(values: Any, n_rows: int, table: Origin) -> "pd.Series[Any]":
+    """A whole column of the frame that was prepared loses the rows that were left out."""
+    series = pd.Series(values)
+    if isinstance(table, data.Prepared) and len(series) == n_rows + table.left_out:
+        series = series.iloc[table.rows]
     if len(series) != n_rows:
         raise ValueError(f"To colour by, give one value for each of the {n_rows:,} rows, not {len(series):,}.")
-    return series.rename(str(series.name or "colour"))
+    return series.reset_index(drop=True).rename(str(series.name or "colour"))

@@ -50,9 +50,8 @@ class Naming:
     def index(self, n_rows: int) -> pd.Index[Any]:
         if self.table is None:
             return pd.RangeIndex(n_rows)
-        index = pd.Index(self.table.rows) if isinstance(self.table, data.Prepared) else self.table.index
-        self._check("rows", len(index), n_rows)
-        return index
+        self._check("rows", len(self.table.index), n_rows)
+        return self.table.index
 
     @staticmethod
     def _check(what: str, found: int, expected: int) -> None:
@@ -160,8 +159,7 @@ def to_frame(result: object, form: str | None = None, *, table: Origin = None) -
     form : str, optional
         For clusters: "rows" (the default), "modes", "paths", Auto's "tree" or the "rungs" of CLUES.
     table : DataFrame or Prepared, optional
-        What was clustered. A DataFrame lends its index. With a `Prepared`, positions are in the table's own units, and
-        rows are indexed by their position in it.
+        What was clustered, which lends its index. With a `Prepared`, positions are in the table's own units.
 
     Returns
     -------
@@ -176,7 +174,8 @@ def to_frame(result: object, form: str | None = None, *, table: Origin = None) -
     """
     kind = type(result).__name__
     if (forms := FORMS.get(type(result))) is None:
-        raise ValueError(f"A {kind} has no DataFrame form. These have: {', '.join(each.__name__ for each in FORMS)}.")
+        known = ", ".join(f"core.{each.__name__}" for each in FORMS)
+        raise ValueError(f"This {kind} has no DataFrame form. These have: {known}. Of an estimator, give its run_.")
     if not isinstance(form, str | None) or (form is not None and form not in forms):
         raise ValueError(f"The forms of a {kind} are {', '.join(forms)}. Give what was clustered as table=.")
     holder = run_of(result) if isinstance(result, Clustered) else result

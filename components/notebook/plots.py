@@ -61,7 +61,7 @@ def plot_run(
     x, y : str, optional
         A clustered column, "pc1" or "pc2". More than two columns are drawn on their principal axes by default.
     colour : array_like of shape (n,), optional
-        Values to colour by, in place of the clusters.
+        Values to colour by, in place of the clusters. With a `Prepared`, a whole column of its frame will do.
     trails, contours : bool
         Whether to draw where the points began and their paths, and the density of the data.
     most_points : int

@@ -166,6 +166,8 @@ def score_steps(
     >>> list(core.score_steps(run, names=["entropy", "ch"]).values)
     ['entropy', 'ch']
     """
+    if not isinstance(run, Run):
+        raise ValueError(f"Give a Run, not this {type(run).__name__}. Every other method's result has one as `run`.")
     wanted = set(SCORES if names is None else [names] if isinstance(names, str) else names)
     if unknown := wanted - set(SCORES):
         raise ValueError(f"There is no score {min(map(repr, unknown))}. Choose from {', '.join(SCORES)}.")

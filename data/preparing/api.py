@@ -98,6 +98,7 @@ def prepare(
     return Prepared(
         points=np.ascontiguousarray(fitted.values),
         rows=rows,
+        index=frame.index[rows],
         columns=names,
         axes=tuple(fitted.axes),
         scaling=scaling,

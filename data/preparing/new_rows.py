@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..column_patterns import Floats
 from ..messages import counted, listed, quoted
 from .result import Prepared
-from .selection import named, numbers_of
+from .selection import gap_or_infinity, named, numbers_of
 
 
 def prepare_like(frame: pd.DataFrame, first: Prepared) -> Prepared:
@@ -45,7 +45,7 @@ def prepare_like(frame: pd.DataFrame, first: Prepared) -> Prepared:
             is_kept[is_bad] = False
 
     if first._medians is None:
-        leave_out(is_gap.any(axis=1), f"a gap or an infinity in {named(names, is_gap.any(axis=0))}")
+        leave_out(is_gap.any(axis=1), f"{gap_or_infinity(values)} in {named(names, is_gap.any(axis=0))}")
     else:
         leave_out(is_gap.all(axis=1), "having no value in any clustered column")
         values = np.where(is_gap, first._medians, values)
@@ -67,6 +67,7 @@ def prepare_like(frame: pd.DataFrame, first: Prepared) -> Prepared:
         first,
         points=points[rows],
         rows=rows,
+        index=frame.index[rows],
         columns=names,
         weights=None,
         left_out=len(frame) - len(rows),

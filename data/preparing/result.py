@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ..column_patterns import Floats
@@ -23,6 +24,8 @@ class Prepared:
         The values after the transform.
     rows : ndarray of int
         Each point's position in the frame.
+    index : pandas.Index
+        Each point's label in the frame's index, by which results are joined to the frame.
     columns : tuple of str
         The table's columns that were used. On the globe, and for a wide table, they need not number d.
     axes : tuple of str
@@ -52,6 +55,7 @@ class Prepared:
 
     points: Floats
     rows: NDArray[np.intp]
+    index: pd.Index
     columns: tuple[str, ...]
     axes: tuple[str, ...]
     scaling: str
@@ -73,7 +77,7 @@ class Prepared:
     @property
     def nbytes(self) -> int:
         held = (value for owner in (self, *self._steps) for value in vars(owner).values())
-        return sum(value.nbytes for value in held if isinstance(value, np.ndarray))
+        return sum(value.nbytes for value in held if isinstance(value, np.ndarray | pd.Index))
 
     @property
     def is_columnwise(self) -> bool:

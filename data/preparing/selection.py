@@ -66,6 +66,10 @@ def named(names: tuple[str, ...], is_chosen: ArrayLike) -> str:
     return listed([str(names[at]) for at in np.flatnonzero(is_chosen)])
 
 
+def gap_or_infinity(values: Floats) -> str:
+    return "a gap or an infinity" if np.isinf(values).any() else "a gap"
+
+
 def usable_rows(values: Floats, names: tuple[str, ...], notes: list[str], *, fill: bool) -> NDArray[np.intp]:
     finite = np.isfinite(values)
     rows = np.flatnonzero(finite.any(axis=1) if fill else finite.all(axis=1))
@@ -74,7 +78,7 @@ def usable_rows(values: Floats, names: tuple[str, ...], notes: list[str], *, fil
         cure = f"Choose fewer of the columns with gaps: {gappy}." if gappy else "Add more rows."
         raise ValueError(f"Clustering needs at least 2 complete rows, and these columns have {len(rows)}. {cure}")
     if left_out := len(values) - len(rows):
-        cause = "having no value in any clustered column" if fill else f"a gap or an infinity in {gappy}"
+        cause = "having no value in any clustered column" if fill else f"{gap_or_infinity(values)} in {gappy}"
         notes.append(f"{counted(left_out, 'row')} left out for {cause}.")
     return rows
 

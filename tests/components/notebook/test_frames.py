@@ -46,6 +46,7 @@ def test_a_table_lends_its_index_and_keeps_a_name_that_is_also_ours():
 
 def test_prepared_points_come_back_in_the_tables_units_and_rows():
     gappy = FRAME.reset_index(drop=True).drop(index=3).reindex(range(90))
+    gappy = gappy[::-1][3:]
     prepared = data.prepare(gappy, scaling="standard")
     best = core.auto(prepared.points)
     pd.testing.assert_frame_equal(to_frame(best, table=prepared)[["length", "size"]], gappy.dropna())

@@ -23,7 +23,7 @@ def test_each_frame_has_every_row_where_the_run_has_it_in_the_tables_units():
     figure = plot_run(run, table=prepared)
     assert len(figure.frames) == len(figure.layout.sliders[0].steps) == run.n_steps + 1
     for step, frame in enumerate(figure.frames):
-        places = drawn(figure, frame).loc[[str(row) for row in range(90)]]
+        places = drawn(figure, frame).loc[[*map(str, FRAME.index)]]
         np.testing.assert_allclose(places[["x", "y"]], prepared.to_original(run.positions(step)), rtol=0, atol=1e-3)
     assert places["name"].tolist() == [f"{label}: 30" for label in run.labels]
     assert figure.layout.xaxis.title.text == "&lt;b&gt;time&lt;/b&gt;"
@@ -39,6 +39,14 @@ def test_one_step_on_chosen_axes_in_the_colours_of_other_values():
     np.testing.assert_allclose(places[["y", "x"]], run.positions(1), rtol=0, atol=1e-3)
     assert places["name"].tolist() == colour.replace("<i>a", "&lt;i&gt;a").tolist()
     assert (figure.frames, figure.layout.legend.title.text) == ((), "kind")
+
+
+def test_a_column_of_the_prepared_frame_colours_the_rows_that_were_kept():
+    frame = pd.DataFrame(POINTS, columns=["a", "b"]).assign(kind=TRUTH.astype(str))
+    frame.loc[[0, 4], "a"] = np.nan
+    prepared = data.prepare(frame)
+    figure = plot_run(core.k_means(prepared.points, 2), table=prepared, colour=frame["kind"], step=0)
+    assert drawn(figure).loc[[*map(str, frame.dropna().index)], "name"].tolist() == frame.dropna()["kind"].tolist()
 
 
 @pytest.mark.parametrize("n_columns", [1, 2, 5])
