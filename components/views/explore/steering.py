@@ -27,6 +27,7 @@ from meanshift_lab.components.words import amount, count
 NEXT_SPLITS = 2
 """How many splits past the cut the picture shows."""
 MOST_LABELLED = 9
+SMALL = {"size": 10}
 Changes = dict[str, str | None]
 
 
@@ -138,33 +139,25 @@ def _tree_figure(best: core.Auto, palette: Palette) -> charts.Figure:
         f"{'Dip' if tree.is_valley[node] else 'Overlap'}: strength {text}"
         for node, text in zip(shown, strengths, strict=True)
     ]
+    # Each split has a row of its own, so a figure on its own bar meets no other line.
     labels = [
-        {
-            "x": places[node][0],
-            "y": places[node][1],
-            "text": f" {text}",
-            "showarrow": False,
-            "yanchor": "bottom",
-            "xanchor": "left",
-            "borderpad": 1,
-            "font": {"size": 10},
-        }
+        {"x": places[node][0], "y": places[node][1], "text": text, "showarrow": False, "borderpad": 0, "font": SMALL}
         for node, text in zip(shown if len(shown) <= MOST_LABELLED else [], strengths, strict=False)
     ]
+    leaves = {node: min(tree.lineage(node) & set(cluster_of)) for node in places if node not in shown}
     clusters = [
-        f"Cluster {charts.plain(palette.label(cluster))}: {count(tree.sizes[part], 'row')}"
-        for part, cluster in cluster_of.items()
+        f"Cluster {charts.plain(palette.label(cluster_of[part]))}: {count(tree.sizes[part], 'row')}"
+        for part in leaves.values()
     ]
+    colours = [palette(cluster_of[part]) for part in leaves.values()]
     traces += [
         _dots([places[node] for node in shown], hovers, {"opacity": 0}),
-        _dots(
-            [places[part] for part in cluster_of], clusters, {"color": [*map(palette, cluster_of.values())], "size": 10}
-        ),
+        _dots([places[node] for node in leaves], clusters, {"color": colours, "size": 10}),
     ]
     return charts.figure(
         traces,
-        xaxis=charts.axis(visible=False, range=[-0.6, width - 0.3]),
-        yaxis=charts.axis(visible=False, range=[1.07 * len(shown) + 0.1, -0.14 * len(shown) - 0.1]),
+        xaxis=charts.axis(visible=False, range=[-0.6, width - 0.4]),
+        yaxis=charts.axis(visible=False, range=[1.07 * len(shown) + 0.1, -0.07 * len(shown) - 0.1]),
         annotations=labels,
         margin=dict.fromkeys("lrtb", 0),
     )
