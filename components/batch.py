@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +15,13 @@ from meanshift_lab.components.model import (
     ServerState,
     Settings,
     as_text,
+    check_known,
     clustering,
-    column_position,
     dataset,
     project_query,
-    schema,
     table,
+    with_values,
+    without_outdated,
 )
 from meanshift_lab.components.words import count
 from meanshift_lab.core.progress import Progress
@@ -27,36 +29,24 @@ from meanshift_lab.core.progress import Progress
 FIRST, OTHER = "first", "other"
 
 
-def clustering_request(
-    file: Path, columns: list[str] | None, changes: Mapping[str, str], progress: Progress
-) -> Request:
-    if unknown := [name for name in changes if name not in KEPT]:
-        raise ValueError(f"There is no setting “{unknown[0]}”. Choose among {', '.join(KEPT)}.")
+def clustering_request(file: Path, changes: Mapping[str, Any], progress: Progress) -> Request:
+    for name in changes:
+        check_known(name, KEPT, "setting")
     upload = analysis.read_upload(file)
-    query = {"sample": UPLOAD} | analysis.opens_with(upload.raw)
-    request = Request(ServerState(opened={FIRST: upload}), Settings.parse(_changed(query, changes)), FIRST, progress)
+    brought = without_outdated({"sample": UPLOAD} | analysis.opens_with(upload.raw), changes)
+    request = Request(ServerState(opened={FIRST: upload}), Settings(), FIRST, progress)
     try:
-        frame = table(request).frame
+        request = request.under(Settings.parse(with_values(request, brought, changes)))
+        table(request)
     except data.AmbiguousTable as doubt:
         raise ValueError(f"{doubt.question.text} Add {_answers(doubt.question)}.") from None
-    if not columns:
-        return request
-    if missing := [name for name in columns if name not in frame.columns]:
-        raise ValueError(f"There is no column “{missing[0]}”. The table has {', '.join(frame.columns[:20])}.")
-    positions = as_text(tuple(column_position(frame, name) for name in columns))
-    return request.under(Settings.parse(_changed(query, {**changes, "columns": positions})))
+    return request
 
 
 def labelling_request(file: Path, project: Path, sheet: str | None, progress: Progress) -> Request:
     lab = ServerState(opened={FIRST: analysis.read_upload(project), OTHER: analysis.read_upload(file)})
     query = project_query(data.read_manifest(lab.opened[FIRST].raw)["settings"]) | {"other": OTHER}
     return Request(lab, Settings.parse(query | ({} if sheet is None else {"other_sheet": sheet})), FIRST, progress)
-
-
-def _changed(query: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
-    """As on the page, a change clears the settings that it outdates."""
-    causes = {name: entry["clearedBy"] for name, entry in schema().items()}
-    return {name: text for name, text in query.items() if not changes.keys() & causes[name]} | dict(changes)
 
 
 def _answers(question: data.Question) -> str:
@@ -74,11 +64,9 @@ def summary(request: Request) -> list[str]:
         counts = [f"  {label}: {count(size, 'row')}" for label, size in zip(labels, sizes, strict=False)]
         return [new.table.report.summary, *new.table.report.notes, analysis.new_rows_line(new), *counts]
     lines = [
-        source.table.report.summary,
-        *(f"{each.text} Taken as the first of {_answers(each)}." for each in source.table.report.questions),
-        data.left_out_line(source.table, source.prepared),
-        *source.prepared.notes,
-        f"{found.title}: {count(len(found.run.sizes), 'cluster')}. {analysis.reason_of(found)}".strip(),
+        *analysis.reading_lines(source, lambda doubt: f"Taken as the first of {_answers(doubt)}."),
+        f"{found.title}: {count(len(found.run.sizes), 'cluster')}.",
+        analysis.reason_of(found),
         *(
             f"  {label}: {each.sentence} {each.also}".rstrip()
             for label, each in zip(labels, analysis.descriptions(request.during(0.7, 1)), strict=True)

@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="a setting as in the page's links, such as clusters=4 or sheet=1; may be repeated",
+        help="a setting as in the page's links, such as clusters=4 or weights=NAME; may be repeated",
     )
     parser.add_argument("-q", "--quiet", action="store_true", help="print nothing but errors")
     return parser
@@ -102,12 +102,13 @@ def _run(arguments: argparse.Namespace) -> list[str]:
     with progress_bar("Reading", arguments.quiet) as (bar, progress):
         from meanshift_lab.components import batch
 
-        changes = dict(text.split("=", 1) for text in arguments.set)
+        changes: dict[str, Any] = dict(text.split("=", 1) for text in arguments.set)
         if arguments.project:
             request = batch.labelling_request(arguments.file, arguments.project, changes.get("sheet"), progress)
         else:
             changes |= {"confidence": "1"} if arguments.confidence else {}
-            request = batch.clustering_request(arguments.file, arguments.column, changes, progress)
+            changes |= {"columns": arguments.column} if arguments.column else {}
+            request = batch.clustering_request(arguments.file, changes, progress)
         bar.set_description_str("Labelling" if arguments.project else "Clustering")
         lines = batch.summary(request.during(0, 0.7))
         bar.set_description_str("Writing")

@@ -17,6 +17,7 @@ MIN_LONE_LEVELS = 5
 """A lone column with fewer values would cut the other columns' clusters into slices."""
 MIN_COUNT_COLUMNS = 20
 MAX_COMPARED_COLUMNS = 50
+TOO_MANY_GAPS = "its gaps would leave out too many rows"
 DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2})([ T]\d\d?:.*)?")
 
 
@@ -50,6 +51,11 @@ class Column:
     odd_cells: tuple[tuple[int, str], ...] = ()
     is_measurement: bool = False
     reason: str = ""
+
+    @property
+    def is_quantity(self) -> bool:
+        """Whether it is a measurement, or would be one but for its gaps."""
+        return self.is_measurement or self.reason == TOO_MANY_GAPS
 
 
 def unique_names(names: Iterable[object]) -> list[str]:
@@ -130,7 +136,7 @@ def _judge(numbers: dict[Hashable, Floats], first: Hashable) -> dict[Hashable, s
             reasons = {name: "" if reason in excused else reason for name, reason in reasons.items()}
 
     gappy = _not_worth_their_gaps({name: np.isfinite(numbers[name]) for name, reason in reasons.items() if not reason})
-    return reasons | dict.fromkeys(gappy, "its gaps would leave out too many rows")
+    return reasons | dict.fromkeys(gappy, TOO_MANY_GAPS)
 
 
 def _judge_short_scales(numbers: dict[Hashable, Floats], reasons: dict[Hashable, str]) -> dict[Hashable, str]:

@@ -9,8 +9,10 @@ const MOST_KEPT = 100;
 const names = () => new URLSearchParams(textOf("names"));
 
 export function showNames() {
-  for (const box of all(BOX).filter(({ dataset }) => !dataset.typing))
-    assign(box, { value: names().get(box.dataset.rename) ?? box.dataset.saved });
+  const boxes = all(BOX).filter(({ dataset }) => !dataset.typing);
+  if (!boxes.length) return;
+  const [typed, matched] = [names(), JSON.parse(document.getElementById("names").value)];
+  for (const box of boxes) assign(box, { value: typed.get(box.dataset.rename) ?? matched[box.dataset.rename] ?? "" });
 }
 
 delegate("input", BOX, (box) => (box.dataset.typing = "1"));

@@ -55,7 +55,7 @@ def breakdowns(request: Request) -> list[Breakdown]:
     for position, column in enumerate(source.table.columns):
         request.progress(position / len(source.table.columns))
         is_used = column.name in source.prepared.columns or position == request.settings.weights
-        if n_clusters < 2 or is_used or column.is_measurement or column.kind == "date":
+        if n_clusters < 2 or is_used or column.is_quantity or column.kind == "date":
             continue
         codes, values = pd.factorize(source.column(position), sort=True, use_na_sentinel=False)
         kept = weights > 0

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from meanshift_lab.components.analysis.categories import Breakdown, breakdowns
+from meanshift_lab.components.analysis.categories import BLANK, Breakdown, breakdowns
 from meanshift_lab.components.analysis.traits import HIGH, MIDDLING, MOST_TRAITS, SPREAD, Trait, contrasts
 from meanshift_lab.components.model import (
     RUN,
@@ -87,12 +87,12 @@ def _trait(request: Request, cluster: int, trait: Trait) -> str:
     medians = np.array([quantiles(*own, 0.5), quantiles(*rest, 0.5)])
     # Counts and grades can differ plainly and still have the same median.
     is_shown = medians[0] > medians[1] if kind == HIGH else medians[0] < medians[1]
-    first, second = _plain(medians if is_shown else means)
+    first, second = distinguishable(medians if is_shown else means)
     return f"{kind} {name} ({'' if is_shown else 'mean '}{first} against {second})"
 
 
 def _bulk(values: Floats, weights: Floats) -> str:
-    low, high = _plain(quantiles(values, weights, [0.1, 0.9]))
+    low, high = distinguishable(quantiles(values, weights, [0.1, 0.9]))
     return low if low == high else f"mostly {low} to {high}"
 
 
@@ -105,22 +105,17 @@ def _shares(breakdown: Breakdown, cluster: int) -> tuple[float, float]:
 def _commoner(breakdown: Breakdown, cluster: int) -> str:
     values = breakdown.over_represented(cluster)[:MOST_VALUES]
     own, rest = map(percent, _shares(breakdown, cluster))
-    which = " or ".join(f"“{clipped(breakdown.values[value])}”" for value in values)
+    texts = (breakdown.values[value] for value in values)
+    which = " or ".join("blank" if text == BLANK else f"“{clipped(text)}”" for text in texts)
     return f"{clipped(breakdown.name)} is {which} in {own} (against {rest})"
 
 
-def _plain(values: Floats) -> list[str]:
-    """Without the zeros that would claim more digits than the table has."""
-    return [
-        text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text for text in distinguishable(values)
-    ]
-
-
 def distinguishable(values: Floats) -> list[str]:
-    """With more digits where values such as 1000.2 and 1000.4 would read alike."""
+    """With more digits where values such as 1000.2 and 1000.4 would read alike, and no zeros that the table lacks."""
     known = values[np.isfinite(values)]
     extra = np.log10(np.abs(known).max() / np.ptp(known)) if len(known) and np.ptp(known) else 0
-    return [number(value, 3 + int(np.clip(extra, 0, 9))) for value in values]
+    texts = (number(value, 3 + int(np.clip(extra, 0, 9))) for value in values)
+    return [text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text for text in texts]
 
 
 def reason_of(found: Clustering) -> str:

@@ -1,11 +1,13 @@
 """The user's names for clusters.
 
-A name belongs to a set of rows, and is shown whenever a cluster has exactly those. So it outlasts renumbering and the
-splitting of other clusters, and never passes to a cluster that only has the same number.
+A name belongs to a set of rows, and is shown on the cluster that has mostly the same rows. So it outlasts renumbering,
+the splitting of other clusters and a border that moves a little, and never passes to a cluster that only has the same
+number. The browser holds the names, each under a key that is a MinHash sketch of its rows.
 """
 
-import hashlib
+import re
 import unicodedata
+import zlib
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -13,49 +15,69 @@ from numpy.typing import NDArray
 
 from meanshift_lab import data
 from meanshift_lab.components.model import RUN, Request, cached_on, clustering, dataset, project_of
-from meanshift_lab.core.types import Ints
+from meanshift_lab.core.numerics import seeded
+from meanshift_lab.core.types import Floats, Ints
 
 NAMED = (*RUN, "names")
 """The fields of a feed that shows names. One without them shows the clusters' numbers."""
 MOST_CHARACTERS = 60
 MOST_NAMED = 100
 """Of the largest clusters."""
+LEAST_OVERLAP = 0.75
+"""Of the rows that are in either the named set or the cluster, the share that must be in both."""
+_BINS = 128
+"""A sketch then estimates that share with a standard error of 0.04."""
+_KEY = re.compile(f"[0-9a-f]{{{4 * _BINS}}}")
 
 
-def _key(request: Request, rows: Ints) -> str:
-    """The sheet and the sample's draw count, since the same row numbers mean other rows there."""
-    source, settings = dataset(request), request.settings
-    digest = hashlib.sha256(repr((source.table.report.sheet, settings.size, settings.seed)).encode())
-    digest.update(np.sort(rows).astype("<i8").tobytes())
-    return digest.hexdigest()[:12]
+def _keys(request: Request, rows: Ints, labels: Ints) -> list[str]:
+    """For each label. Every row of the file draws a bin and a rank, and each bin keeps 16 bits of its lowest rank."""
+    settings, is_named = request.settings, labels < MOST_NAMED
+    # The same row numbers mean other rows on another sheet, or in another draw of a sample.
+    seed = zlib.crc32(repr((dataset(request).table.report.sheet, settings.size, settings.seed)).encode())
+    ranks, bins = np.modf(_BINS * seeded(seed).random_sample(rows.max() + 1)[rows[is_named]])
+    lowest = np.ones((min(labels.max() + 1, MOST_NAMED), _BINS))
+    np.minimum.at(lowest, (labels[is_named], bins.astype(np.intp)), ranks)
+    sketches = np.where(lowest < 1, 1 + (lowest * 2**46).astype(np.int64) % (2**16 - 1), 0)
+    return [sketch.astype("<u2").tobytes().hex() for sketch in sketches]
+
+
+def _overlaps(keys: list[str], others: list[str]) -> Floats:
+    """The Jaccard index of each pair of sets of rows. A bin that is empty holds 0."""
+    first, second = (np.frombuffer(bytes.fromhex("".join(each)), "<u2").reshape(-1, _BINS) for each in (keys, others))
+    is_used = (first[:, None] | second) > 0
+    return (is_used & (first[:, None] == second)).sum(axis=2) / is_used.sum(axis=2).clip(1)
 
 
 @cached_on(*RUN)
-def cluster_keys(request: Request) -> tuple[str, ...]:
+def cluster_keys(request: Request) -> list[str]:
     """By which the setting `names` knows each cluster."""
-    run, source = clustering(request).run, dataset(request)
-    rows = data.file_rows(source.table, source.prepared)
-    return tuple(_key(request, rows[run.labels == cluster]) for cluster in range(min(len(run.modes), MOST_NAMED)))
+    source = dataset(request)
+    return _keys(request, data.file_rows(source.table, source.prepared), clustering(request).run.labels)
 
 
 @cached_on(*RUN)
-def saved_names(request: Request) -> dict[str, str]:
+def _saved_names(request: Request) -> dict[str, str]:
     """A project's names, by key."""
     project = project_of(request)
-    if project is None:
+    if project is None or not project.names:
         return {}
-    named = sorted(project.names.items())[:MOST_NAMED]
-    return {_key(request, project.rows[project.labels == label]): _tidy(name) for label, name in named}
+    keys = _keys(request, project.rows, project.labels)
+    return {key: project.names[label] for label, key in enumerate(keys) if label in project.names}
 
 
 def cluster_names(request: Request) -> dict[int, str]:
-    """By cluster. What the user has typed, even nothing, replaces a project's name."""
-    typed = vars(request.settings).get("names")
-    if typed is None:
+    """By cluster: the name of the most similar set of rows. What was typed, even nothing, replaces a project's name."""
+    text = vars(request.settings).get("names")
+    if text is None:
         return {}
-    names = saved_names(request) | {key: _tidy(name) for key, name in parse_qsl(typed, keep_blank_values=True)}
-    keys = cluster_keys(request) if names else ()
-    return {cluster: names[key] for cluster, key in enumerate(keys) if names.get(key)}
+    typed = parse_qsl(text, keep_blank_values=True)[-MOST_NAMED:]
+    names = _saved_names(request) | {key: name for key, name in typed if _KEY.fullmatch(key)}
+    if not names:
+        return {}
+    overlaps, tidy = _overlaps(cluster_keys(request), list(names)), [*map(_tidy, names.values())]
+    closest = enumerate(overlaps.argmax(axis=1))
+    return {cluster: tidy[at] for cluster, at in closest if tidy[at] and overlaps[cluster, at] >= LEAST_OVERLAP}
 
 
 def _tidy(name: str) -> str:

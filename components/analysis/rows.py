@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from meanshift_lab import core
-from meanshift_lab.components.model import RUN, Request, cached_on, clustering
+from meanshift_lab.components.analysis.descriptions import distinguishable
+from meanshift_lab.components.model import RUN, Request, cached_on, clustering, dataset
+from meanshift_lab.components.words import clipped
 from meanshift_lab.core.numerics import squared_distances
 from meanshift_lab.core.types import Bools, Floats, Ints
 
@@ -44,3 +46,20 @@ def row_lists(request: Request, cluster: int) -> RowLists:
         listed(is_borderline & ~is_outlying, confidence, -off_centre),
         listed(is_outlying, -remoteness),
     )
+
+
+def oddities(request: Request, points: Floats, labels: Ints) -> list[str]:
+    """For each point, the column in which it is farthest from its cluster's median. Blank if the axes mix columns."""
+    prepared, run = dataset(request).prepared, clustering(request).run
+    if not prepared.is_columnwise:
+        return [""] * len(points)
+    medians = {cluster: np.median(run.points[run.labels == cluster], axis=0) for cluster in set(labels)}
+
+    def oddity(point: Floats, median: Floats) -> str:
+        column = np.abs(point - median).argmax()
+        # Undoing the scaling leaves noise where the table has 0.
+        values = prepared.to_original(np.array([point, median]))[:, column]
+        own, usual = distinguishable(np.where(np.abs(values) < 1e-9 * np.ptp(values), 0, values))
+        return f"{clipped(prepared.columns[column])} ({own} against {usual})"
+
+    return [oddity(point, medians[cluster]) for point, cluster in zip(points, labels, strict=True)]

@@ -90,7 +90,7 @@ def contrasts(request: Request) -> Contrasts:
     positions = [
         position
         for position, column in enumerate(source.table.columns)
-        if column.name in clustered or (column.is_measurement and position != request.settings.weights)
+        if column.name in clustered or (column.is_quantity and position != request.settings.weights)
     ]
     codes = np.minimum(run.labels, n_clusters)
     sample = stratified_sample(codes, row_weights(request), _SAMPLED_ROWS, _LEAST_SAMPLED)

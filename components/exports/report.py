@@ -4,7 +4,6 @@ import math
 from pathlib import Path
 from typing import Any
 
-from meanshift_lab import data
 from meanshift_lab.components.analysis import (
     BORDERLINE,
     breakdowns,
@@ -12,6 +11,7 @@ from meanshift_lab.components.analysis import (
     descriptions,
     membership,
     ranked_columns,
+    reading_lines,
     reason_of,
 )
 from meanshift_lab.components.exports.report_picture import picture
@@ -33,8 +33,7 @@ from meanshift_lab.components.words import (
 )
 
 TEMPLATE = Path(__file__).with_name("report.html")
-MOST_COLUMNS = 4
-MOST_NAMED_COLUMNS = 40
+MOST_COLUMNS, COLUMNS_ACROSS = 12, 4
 SCALINGS = {
     "none": "The columns are clustered in their own units.",
     "standard": "Each column is standardised, so that all count alike.",
@@ -66,7 +65,7 @@ def report_html(request: Request) -> bytes:
             for each in breakdowns(request)[: categories.MOST_COLUMNS]
         ],
         how_to_read_categories=categories.HOW_TO_READ,
-        reading=_reading(source.table, source.prepared),
+        reading=reading_lines(source, lambda doubt: f"Taken as: {doubt.choices[0][1]}"),
         method=_method(request),
     )
     return page.encode(errors="replace")
@@ -110,34 +109,18 @@ def _spread(request: Request) -> dict[str, Any]:
         note = str(notes.index(row["notes"]) + 1) if row["notes"] else ""
         return [amount(row["points"]), number(row["plain_sigma"]), number(row["trail_sigma"]), interval, note]
 
+    def centres(some: list[str]) -> tuple[list[str], list[list[str]]]:
+        cells = [[centre_and_deviation(row[f"centre: {name}"], row[f"sd: {name}"]) for name in some] for row in rows]
+        return [*map(clipped, some)], cells
+
     return {
-        "columns": [clipped(name) for name in names],
+        "n_shown": len(names),
         "n_columns": len(prepared.columns),
-        "centres": [
-            [centre_and_deviation(row[f"centre: {name}"], row[f"sd: {name}"]) for name in names] for row in rows
-        ],
+        "centres": [centres(names[at : at + COLUMNS_ACROSS]) for at in range(0, len(names), COLUMNS_ACROSS)],
         "sigmas": [*map(sigmas, rows)],
         "notes": notes,
         "units": ", in km" if prepared.scaling == "globe" else ", in the scaled units" * is_scaled,
     }
-
-
-def _reading(table: data.Table, prepared: data.Prepared) -> list[str]:
-    def some(texts: list[str]) -> str:
-        more = len(texts) - MOST_NAMED_COLUMNS
-        return ", ".join(texts[:MOST_NAMED_COLUMNS]) + f" and {more:,} more" * (more > 0)
-
-    used = set(prepared.columns)
-    unused = [f"{clipped(each.name)} ({each.reason or 'by choice'})" for each in table.columns if each.name not in used]
-    return [
-        table.report.summary,
-        *table.report.notes,
-        *(f"{each.text} Taken as: {each.choices[0][1]}" for each in table.report.questions),
-        f"Clustered: {some([clipped(name) for name in prepared.columns])}.",
-        f"Not clustered: {some(unused)}." if unused else "No column was left out.",
-        *prepared.notes,
-        *([] if prepared.left_out else ["No row of data was left out."]),
-    ]
 
 
 def _method(request: Request) -> list[str]:

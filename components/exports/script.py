@@ -6,6 +6,7 @@ from typing import Any
 from meanshift_lab import core, data
 from meanshift_lab.components.analysis import cluster_names, more_columns
 from meanshift_lab.components.model import (
+    FROM_PYTHON,
     SAVED,
     UPLOAD,
     Request,
@@ -39,6 +40,11 @@ def _loading(request: Request) -> list[str]:
             *_path_lines("project", request.lab.upload_name(request.upload_id)),
             "project = data.read_project(Path(path).read_bytes())",
             f"table = data.load_table({reading})",
+        ]
+    if loaded.name == FROM_PYTHON:
+        return [
+            "# `frame` is what you gave to `show`. Paste this script into a cell, or run it with `%run -i`.",
+            f"table = data.table_from_frame(frame, {loaded.name!r})",
         ]
     if loaded.name == PASTED:
         reading = _arguments("cells", name=loaded.name, **reading_options(settings))
@@ -79,7 +85,7 @@ def script_text(request: Request) -> str:
         )
     loading, names = _loading(request), cluster_names(request)
     imports = "import sys\n" * any(line.startswith("path") for line in loading) + "import zlib\n" * bool(names)
-    used = {"columns": list(prepared.columns), "scaling": prepared.scaling}
+    used = {"columns": list(prepared.columns), "scaling": prepared.scaling, "labels": None}
     preparing = _arguments("table.frame", **preparing_options(request) | used)
     placed = ["pixels=table.pixels[prepared.rows]"] * (call.pixels is not None)
     arguments = _arguments("prepared.points", "weights=prepared.weights", *placed, **call.options)

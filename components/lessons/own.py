@@ -6,7 +6,6 @@ import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
@@ -15,16 +14,14 @@ from meanshift_lab.components.analysis import opens_with, read_upload
 from meanshift_lab.components.lessons import LESSONS, check_focus, stage_feeds, words_of
 from meanshift_lab.components.lessons.places import Keys, line_of
 from meanshift_lab.components.model import (
-    READING,
     UPLOAD,
     OwnLessons,
     Request,
     ServerState,
     Settings,
-    as_text,
-    column_position,
+    check_known,
     schema,
-    table,
+    with_values,
 )
 
 _STOPS = [stop for lesson in LESSONS.values() for stop in lesson["stops"]]
@@ -32,7 +29,6 @@ LESSON_KEYS = {key: type(value) for lesson in LESSONS.values() for key, value in
 STOP_KEYS = {key: type(value) for stop in _STOPS for key, value in stop.items()}
 """A teacher may write whatever the built-in lessons do."""
 KINDS = {str: "text in quotes", list: "a list in [ ]", dict: "a table in { }", bool: "true or false", int: "a number"}
-COLUMN_SETTINGS = ("columns", "weights", "labels", "x", "y", "colour", "outcome", "column")
 OF_A_LINK = ("v", "file", "lesson", "stop", "present")
 """What a copied link holds besides the settings of its picture."""
 
@@ -114,7 +110,7 @@ class _Reader:
                 raise ValueError("Begin a lesson with a line such as [name], and each stop with [[name.stops]].")
         for key, value in written.items():
             with self.at(*keys, key):
-                _check_known(key, kinds, "key")
+                check_known(key, kinds, "key")
                 if not isinstance(value, kinds[key]) and not (key == "settings" and isinstance(value, str)):
                     raise ValueError(f"“{key}” must be {KINDS[kinds[key]]}.")
         with self.at(*keys):
@@ -130,50 +126,16 @@ def _check_name(name: str) -> None:
         raise ValueError("This name is taken. Choose another.")
 
 
-def _check_known(name: str, known: Collection[str], what: str) -> None:
-    if name not in known:
-        close = get_close_matches(name, known, n=1)
-        advice = f"Did you mean “{close[0]}”?" if close else f"Choose among {', '.join(list(known)[:80])}."
-        raise ValueError(f"There is no {what} “{name}”. {advice}")
-
-
 def _query(request: Request, inherited: Mapping[str, str], written: str | Mapping[str, Any]) -> dict[str, str]:
     """Settings as a link has them, from a copied link or from a table that may call columns by their names."""
     is_link = isinstance(written, str)
     pairs = parse_qsl(written.split("?")[-1], keep_blank_values=True) if isinstance(written, str) else written.items()
     own = {name: value for name, value in pairs if name not in OF_A_LINK}
     for name in own:
-        _check_known(name, [each for each, entry in schema().items() if not entry["isPrivate"]], "setting")
+        check_known(name, [each for each, entry in schema().items() if not entry["isPrivate"]], "setting")
     # A link leaves out what is default, so it inherits nothing.
-    query = ({} if is_link else dict(inherited)) | {name: _text(value) for name, value in own.items()}
-    if query.get("sample") == UPLOAD and request.upload_id is None:
+    if (own if is_link else {**inherited, **own}).get("sample") == UPLOAD and request.upload_id is None:
         raise ValueError('These settings are for a file of your own. Name it in the lesson: table = "file.csv".')
-    reading = request.under(Settings.parse({name: text for name, text in query.items() if name in READING}))
-    if not is_link:
-        query |= {name: _columns(reading, name, own[name]) for name in COLUMN_SETTINGS if name in own}
+    query = own if is_link else with_values(request, inherited, own)
     Settings.parse(query)
     return query
-
-
-def _text(value: Any) -> str:
-    return ",".join(as_text(tuple(item) if isinstance(item, list) else item, "_") for item in _items(value))
-
-
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def _columns(request: Request, setting: str, value: Any) -> str:
-    """A column's name becomes its position. Positions, and words such as "pc1", stay."""
-    frame = table(request).frame
-
-    def position(item: Any) -> Any:
-        if item in list(frame.columns):
-            return column_position(frame, item)
-        try:
-            Settings.parse({setting: _text(item)})
-        except ValueError:
-            _check_known(str(item), list(frame.columns), "column")
-        return item
-
-    return _text([position(item) for item in _items(value)])

@@ -22,7 +22,8 @@ from .points import (
     table,
     total_weight,
 )
-from .request import Download, OwnLessons, Request, ServerState, Upload, cached_on, new_id
+from .queries import check_known, with_values, without_outdated
+from .request import FROM_PYTHON, Download, OwnLessons, Request, ServerState, Upload, cached_on, new_id
 from .run import Clustering, candidates, clustering, is_stray, method_call, method_settings, reruns, suggested_bandwidth
 from .saved import KEPT, SAVED, project_of, project_query
 from .scoring import SCORED, pinned_scores, scores, timeline_steps

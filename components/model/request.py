@@ -15,6 +15,8 @@ T = TypeVar("T")
 LARGE_ROWS = 50_000
 LARGE_BYTES = 2_000_000
 BUDGET = 1_000_000_000
+FROM_PYTHON = "table from Python"
+"""The name of the upload that holds a DataFrame or an array given to `show`."""
 
 
 @dataclass(frozen=True)

@@ -274,6 +274,8 @@ def names_in(stages: Stage) -> tuple[str, ...]:
 
 READING, TABLE, UNITS, POINTS, RUN = map(names_in, (Stage.READING, Stage.TABLE, Stage.UNITS, Stage.POINTS, Stage.RUN))
 AXES = ("x", "y")
+COLUMN_SETTINGS = ("columns", "weights", "labels", *AXES, "colour", "outcome", "column")
+"""Those that give columns by position."""
 PRIVATE = ("names", "other", "other_sheet")
 """No link holds these: names tell of a file's contents, and `other` is an upload's secret id. The tab keeps them."""
 

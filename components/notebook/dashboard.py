@@ -9,7 +9,7 @@ import threading
 import warnings
 import webbrowser
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlencode
@@ -18,15 +18,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from meanshift_lab import data
-from meanshift_lab.components import model, routes
+from meanshift_lab.components import analysis, model
 from meanshift_lab.components.application import Application, open_file
-from meanshift_lab.components.model import UPLOAD, Request, Settings, Upload, as_text, clustering, dataset, new_id
+from meanshift_lab.components.model import FROM_PYTHON, UPLOAD, Request, Settings, Upload, clustering, dataset, new_id
 from meanshift_lab.components.notebook.frames import Clustered
 from meanshift_lab.components.ui import Message
 from meanshift_lab.core.checks import as_whole
-
-COLUMN_SETTINGS = ("columns", "weights", "labels", "colour", "outcome", "x", "y")
-"""A link gives these by position, and `show` also by name."""
 
 _by_cell: dict[str, list[tuple[int, Dashboard]]] = {}
 """For each cell of a notebook, the dashboards that it opened, each with its execution count."""
@@ -41,6 +38,8 @@ class Dashboard:
         The page's address. It holds a secret, so that other users of the machine cannot open it.
     labels : pandas.Series
         The clusters now on screen, indexed like the table. A row that was left out has none.
+    names : dict of int to str
+        The names that clusters have been given on the page, for `labels.map`.
     result : Run, Auto, Clues or Fit
         The whole result, as `core` gives it.
     prepared : Prepared
@@ -54,7 +53,7 @@ class Dashboard:
         self._lab, self._index, self._opened = application.lab, index, next(iter(application.lab.opened))
         self._jobs = application.jobs
         try:
-            self._note({"tab": "", "query": self._query(settings), "upload": self._opened})
+            self._note({"tab": "", "query": self._query(opened, settings), "upload": self._opened})
             self._server = application.listen("127.0.0.1", port).start()
         except BaseException:
             self._jobs.close()
@@ -77,10 +76,14 @@ class Dashboard:
         n_rows, rows = len(model.table(request).frame), dataset(request).prepared.rows
         # Points that were drawn on the stage come after the table's rows.
         labels = pd.Series(clustering(request).run.labels, rows, "Int64", "cluster").reindex(range(n_rows))
-        if request.settings.sample != UPLOAD or request.upload_id != self._opened:
+        if not self._shows_own_table:
             warnings.warn(f"These labels are of {model.table(request).name}, which the page now shows.", stacklevel=2)
             return labels
         return labels if self._index is None else labels.set_axis(self._index)
+
+    @property
+    def names(self) -> dict[int, str]:
+        return analysis.cluster_names(self._shown[1])
 
     @property
     def result(self) -> Clustered:
@@ -91,11 +94,20 @@ class Dashboard:
 
     @property
     def prepared(self) -> data.Prepared:
-        return dataset(self._shown[1]).prepared
+        prepared = dataset(self._shown[1]).prepared
+        if self._index is None or not self._shows_own_table:
+            return prepared
+        # A point that was drawn on the stage has no label in the index.
+        return replace(prepared, index=pd.Index(pd.Series(self._index.to_flat_index()).reindex(prepared.rows)))
 
     @property
     def settings(self) -> dict[str, str]:
         return dict(self._shown[0])
+
+    @property
+    def _shows_own_table(self) -> bool:
+        request = self._shown[1]
+        return request.settings.sample == UPLOAD and request.upload_id == self._opened
 
     def wait(self) -> None:
         """Block until Ctrl+C or `close`, so that a script stays alive to serve the page."""
@@ -112,31 +124,11 @@ class Dashboard:
         """The page's results are a function of its settings, so they are computed again here when they are read."""
         self._shown = message["query"], Request(self._lab, Settings.parse(message["query"]), message.get("upload"))
 
-    def _query(self, settings: dict[str, Any]) -> dict[str, str]:
-        if unknown := settings.keys() - {spec.name for spec in fields(Settings)}:
-            raise ValueError(f"The page has no setting {min(unknown)!r}. Use the names that its link has.")
-        # A project or a picture brings settings of its own.
-        query = {"sample": UPLOAD, **routes.config(self._lab)["opened"].get("opensWith", {})}
-        query |= {name: as_text(_as_tuples(value)) for name, value in settings.items()}
-        if named := settings.keys() & COLUMN_SETTINGS:
-            reading = Settings.parse({name: text for name, text in query.items() if name in model.TABLE})
-            frame = model.table(Request(self._lab, reading, self._opened)).frame
-            query |= {name: as_text(_positions(frame, _as_tuples(settings[name]))) for name in named}
-        return query
-
-
-def _as_tuples(value: Any) -> Any:
-    return tuple(map(_as_tuples, value)) if pd.api.types.is_list_like(value) else value
-
-
-def _positions(frame: pd.DataFrame, value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple(_positions(frame, each) for each in value)
-    if isinstance(value, str) and value in frame.columns:
-        return model.column_position(frame, value)
-    if isinstance(value, str) and value not in ("auto", "none", "cluster", "pc1", "pc2"):
-        raise ValueError(f"The table has no column {value!r}.")
-    return value
+    def _query(self, opened: Upload, settings: dict[str, Any]) -> dict[str, str]:
+        for name in settings:
+            model.check_known(name, model.schema(), "setting")
+        brought = model.without_outdated({"sample": UPLOAD} | analysis.opens_with(opened.raw), settings)
+        return model.with_values(Request(self._lab, Settings(), self._opened), brought, settings)
 
 
 def _as_upload(frame: pd.DataFrame, index: pd.Index[Any] | None) -> Upload:
@@ -148,7 +140,7 @@ def _as_upload(frame: pd.DataFrame, index: pd.Index[Any] | None) -> Upload:
     texts = [name for name, kind in frame.dtypes.items() if not pd.api.types.is_any_real_numeric_dtype(kind)]
     sparse = {name: kind.subtype for name, kind in frame.dtypes.items() if isinstance(kind, pd.SparseDtype)}
     raw = frame.astype(sparse | dict.fromkeys(texts, "str")).to_parquet(index=False)
-    return Upload("table.parquet", data.load_table(raw).raw)  # what the page would refuse raises here
+    return Upload(FROM_PYTHON, data.load_table(raw).raw)  # what the page would refuse raises here
 
 
 def show(
@@ -186,8 +178,8 @@ def show(
         index = table.index if isinstance(table, pd.DataFrame | pd.Series) else None
         opened = _as_upload(frame, index)
         if not hasattr(table, "columns"):
-            others = _positions(frame, (settings.get("weights"), settings.get("labels")))
-            settings.setdefault("columns", [at for at in range(frame.shape[1]) if at not in others])
+            # Weights and known labels are set aside later.
+            settings.setdefault("columns", range(frame.shape[1]))
     port, height = as_whole("The port", port, 0, 65_535), as_whole("The height", height, 100, 10_000)
     shell: Any = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if not hasattr(shell, "kernel"):

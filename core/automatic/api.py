@@ -223,10 +223,8 @@ def _grow(points: Floats, weights: Floats | None, start: StepState, at_least: in
 
     approximation = None
     if is_sampled or len(np.unique(source)) < len(present):
-        search = ", and searched the most remote of the rest for small clusters" if is_sampled else ", by weight"
-        approximation = (
-            f"Auto worked on a seeded sample of {len(source):,} points{search}; every row follows the nearest of them."
-        )
+        kind = "sample" if is_sampled else "weighted sample"
+        approximation = f"Auto worked on a {kind} of {len(source):,} points, which the rest follow."
     slopes = Slopes.of(graph, valleys.k, start, guide, source)
     return _Grown(points, weights, tree, leaf, slopes, is_outlier[start.parent], valleys.agreement, approximation)
 

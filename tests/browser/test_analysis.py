@@ -61,7 +61,7 @@ def test_from_upload_through_naming_saving_and_a_restart_to_a_labelled_second_fi
         assert f"lacks the column “{SPENDING}”" in label_another(page, tmp_path / "short.csv").text("#new-rows-feed")
         label_another(page, tmp_path / "next.csv").wait(lambda: page.all("#new-result"))
         assert page.settle().text("#new-result") == "35 rows of next.csv labelled. 1 is far from every cluster."
-        assert [len(trace["x"]) for trace in page.figure("new-picture")["data"]] == [200, 34, 1]
+        assert all(opacity == 255 for *_, opacity in page.colours_at(new[[INCOME, SPENDING]][1:9].to_numpy()))
         assert "other" not in page.query
         written = pd.read_csv(page.download(page.button("Export the new rows")))
         assert written["cluster"][1:].tolist() == truth[1:].tolist()
@@ -77,6 +77,24 @@ def test_names_outlast_a_reload_a_detour_and_going_back(page, mall):
     assert names(page.choose("sample", "upload"))[0] == "Mine"
     page.driver.back(), page.driver.back(), page.wait(lambda: page.query["sample"] == "upload")
     assert names(page.settle())[0] == "Mine"
+
+
+def test_a_name_follows_a_border_that_moves_and_can_then_be_cleared(page):
+    page.open(sample="iris", method="kmeans", centres=3, panel="clusters")
+    boxes(page)[0].send_keys("Mine", Keys.ENTER)
+    key = boxes(page.settle())[0].get_attribute("data-rename")
+    page.js("(await load('state/settings')).change({columns: '1,2,3'})")
+    box = boxes(page.settle())[names(page).index("Mine")]
+    assert box.get_attribute("data-rename") != key
+    box.send_keys(*[Keys.BACKSPACE] * 4, Keys.ENTER)
+    assert "Mine" not in "".join([*names(page.settle()), page.text("#legend")])
+
+
+@pytest.mark.parametrize(("width", "height", "n_in_view"), [(1440, 900, 5), (1366, 768, 3)])
+def test_an_upload_shows_its_sentences_without_scrolling(page, mall, width, height, n_in_view):
+    page.display(width, height).open(sample="iris").upload(mall).press("Columns and scaling").tick("columns", 2)
+    last = page.all("#descriptions li")[n_in_view - 1].rect
+    assert last["y"] + last["height"] <= height
 
 
 def test_a_file_dropped_on_the_panel_holds_new_rows_and_one_dropped_elsewhere_is_opened(page):

@@ -18,7 +18,7 @@ STEERING = ("clusters", "splits", "joins")
 VERDICTS = {"separated": "separate", "overlapping": "overlapping", "single": "no division"}
 NEXT = {
     "separated": "Try “More” to look inside them.",
-    "overlapping": "Try “Fewer” or “More”, and see under Stability which groups hold.",
+    "overlapping": "Stability shows which groups hold.",
     "single": "Try other columns or logarithms, or “More” to divide it anyway.",
 }
 NEXT_DIP = "Try “More”: the next split follows a faint dip, which may be chance."

@@ -117,6 +117,14 @@ def test_typical_borderline_and_outlying_rows():
     assert sorted([*lists.typical, *lists.borderline, *lists.outlying]) == np.flatnonzero(labels == 0).tolist()
 
 
+def test_an_outlying_row_is_told_by_the_column_in_which_it_is_farthest_off():
+    frame = two_groups(101, debt=np.tile([0, 0, 0, 700.5, 90], 41)[:202])
+    frame.loc[0, "debt"] = 9000
+    request = asking(frame, columns="0,1", method="kmeans", centres="1")
+    run = clustering(request).run
+    assert analysis.oddities(request, run.points[:1], run.labels[:1]) == ["debt (9,000 against 0)"]
+
+
 def named(request, names):
     keys = analysis.cluster_keys(request)
     return urlencode({keys[cluster]: name for cluster, name in names.items()})
@@ -129,6 +137,30 @@ def test_a_name_stays_with_its_rows():
     split = mall(method="auto", clusters="5", splits=str(clustering(five).result.nodes[0]), names=names)
     assert analysis.cluster_names(split) == {clustering(split).run.labels[-1]: "Thrifty"}
     assert analysis.cluster_names(mall(columns="2", names=names)) == {}
+
+
+@pytest.mark.parametrize("n_rows", [20, 3000])
+def test_a_name_follows_a_cluster_that_keeps_most_of_its_rows(n_rows):
+    """Each further column moves more rows of cluster 0 to cluster 1."""
+    order = np.arange(2 * n_rows) / n_rows
+    frame = pd.DataFrame({f"x{kept}": 30.0 * (order >= kept) + order for kept in (1, 0.95, 0.9, 0.6)})
+    runs = [asking(frame, **BY_X | {"columns": str(at)}) for at in range(4)]
+    first = [int(clustering(run).run.labels[0]) for run in runs]
+
+    def shown(at, names):
+        return analysis.cluster_names(runs[at].under(runs[at].settings.changed(names=names)))
+
+    names = named(runs[0], {first[0]: "Low"})
+    assert [shown(at, names) for at in range(4)] == [*({cluster: "Low"} for cluster in first[:3]), {}]
+    both = f"{names}&{named(runs[2], {first[2]: 'Lowest'})}&malformed=x"
+    assert (shown(0, both), shown(2, both)) == ({first[0]: "Low"}, {first[2]: "Lowest"})
+
+
+def test_a_column_that_is_left_out_for_its_gaps_still_describes_the_clusters():
+    pay = np.where(np.arange(200) % 3, np.nan, np.repeat([100.5, 900.5], 100) + np.arange(200) % 7)
+    request = asking(two_groups(100, pay=pay), method="kernel", bandwidth="2")
+    assert analysis.ranked_columns(request) == ["x"]
+    assert analysis.descriptions(request)[1].also.startswith("Also: high pay (90")
 
 
 @pytest.mark.parametrize("name", ["=1+1", "<b>x</b>%{y}", "007", "''' \"\"\" \\", "常連"])

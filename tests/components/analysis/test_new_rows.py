@@ -1,6 +1,7 @@
 """Another file is prepared as the first was, and labelled with its clusters."""
 
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,7 @@ def test_rows_that_cannot_be_prepared_are_left_out_with_the_cause():
     new = data.prepare_like(pd.DataFrame({"a": [1, np.nan, -1, 2], "b": [1, 1, 1, 2]}), first)
     assert new.rows.tolist() == [0, 3]
     assert new.notes == (
-        "1 row left out for a gap or an infinity in “a”.",
+        "1 row left out for a gap in “a”.",
         "1 row left out for a value with no logarithm.",
     )
     places = data.prepare(pd.DataFrame({"lat": [50.5, 51.2, 52], "lon": [3.3, 1.5, 2]}), ["lat", "lon"])
@@ -99,8 +100,20 @@ def test_other_units_are_noticed():
     assert "check that the two tables have the same units" in analysis.new_rows_line(new)
 
 
-@pytest.mark.parametrize("query", [{"columns": "3"}, {"columns": "2,3,4"}, {"x": "2"}, {"log": "1"}])
-def test_the_picture_has_every_new_row_on_any_axes(query):
-    old, near, far = panel.render(labelling(as_file(NEXT), **query))["new-picture.figure"]["data"]
-    assert (len(old["x"]), len(near["x"]) + len(far["x"])) == (200, 35)
-    assert np.isfinite([near["x"], near["y"]]).all()
+@pytest.mark.parametrize(
+    "query", [{"columns": "3"}, {"columns": "2,3,4"}, {"x": "4", "y": "3", "scaling": "none"}, {"log": "1"}]
+)
+def test_the_stage_has_every_new_row_on_clustered_axes(query):
+    far_off = NEXT.assign(**{INCOME: NEXT[INCOME].mask(NEXT.index == 0, 9000)})
+    dots, lines, rings = json.loads(panel.render(labelling(as_file(far_off), **query))["new-layer.data-layer"])["marks"]
+    assert len(dots["x"]) == 35
+    assert np.isfinite([dots["x"], dots["y"]]).all()
+    assert lines["x"][1::3] == rings["x"] == dots["x"][-len(rings["x"]) :]
+    if "x" in query:
+        assert (rings["x"][0], rings["y"][0]) == (NEXT[SPENDING][0], 9000)
+
+
+def test_no_new_row_is_drawn_on_an_axis_that_was_not_clustered():
+    values = panel.render(labelling(as_file(NEXT), x="2"))
+    assert json.loads(values["new-layer.data-layer"])["marks"] == []
+    assert "choose clustered columns" in values["new-key.children"]

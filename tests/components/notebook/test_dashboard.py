@@ -14,6 +14,8 @@ import pytest
 from PIL import Image
 
 from meanshift_lab import core, show
+from meanshift_lab.components.analysis import cluster_keys
+from meanshift_lab.components.exports.script import script_text
 from tests.datasets import three_blobs
 
 POINTS, TRUTH = three_blobs(90)
@@ -68,6 +70,7 @@ def test_the_labels_follow_the_page_and_line_up_with_an_untidy_frame():
         complete = frame[["a", "b"]].dropna()
         assert lab.labels.index.equals(frame.index)
         assert lab.labels.dropna().tolist() == core.mean_shift(complete, bandwidth=0.7).labels.tolist()
+        assert lab.prepared.index.equals(complete.index)
         assert lab.result.columns == ("a", "b")
         assert lab.prepared.points.tolist() == complete.to_numpy().tolist()
 
@@ -78,6 +81,18 @@ def test_the_labels_follow_the_page_and_line_up_with_an_untidy_frame():
         report(lab, sample="iris")
         with pytest.warns(UserWarning, match="These labels are of iris"):
             assert len(lab.labels) == 150
+
+
+@pytest.mark.parametrize("frame", [FRAME.assign(kind=TRUTH.astype(str))[::-1], POINTS], ids=["frame", "array"])
+def test_the_exported_script_runs_on_the_users_own_variable(frame, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with show(frame, clusters=2) as lab:
+        report(lab, **lab.settings, names=f"{cluster_keys(lab._shown[1])[1]}=Few")
+        exec(script_text(lab._shown[1]), {"frame": frame})
+    written = pd.read_csv(next(tmp_path.glob("*.csv")))
+    assert written["cluster"].tolist() == lab.labels.tolist()
+    assert written["cluster_name"].value_counts().to_dict() == {"Few": 30}
+    assert lab.names == {1: "Few"}
 
 
 def test_an_array_and_a_path(tmp_path):
@@ -99,9 +114,9 @@ def test_a_picture_opens_with_its_own_method(tmp_path):
 @pytest.mark.parametrize(
     ("table", "options", "cause"),
     [
-        (FRAME, {"bandwith": 1}, "no setting 'bandwith'"),
+        (FRAME, {"bandwith": 1}, "no setting “bandwith”. Did you mean “bandwidth”"),
         (FRAME, {"method": "magic"}, "method"),
-        (FRAME, {"columns": ["a", "z"]}, "no column 'z'"),
+        (FRAME, {"columns": ["a", "z"]}, "no column “z”"),
         (FRAME, {"port": -1}, "port"),
         (FRAME[:0], {}, "row"),
         ([["x"]], {}, "Give a DataFrame"),

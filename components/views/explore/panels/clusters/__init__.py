@@ -109,6 +109,7 @@ MEDIANS = Feed("medians", NAMED, ("medians.children", "profiles.figure", "outcom
 AGREEMENT = Feed("agreement", NAMED, ("confusion.children", "indices.children"), render_agreement)
 FEEDS = (
     described.FEED,
+    described.NAMES,
     MEDIANS,
     categories.FEED,
     row_lists.FEED,

@@ -5,10 +5,10 @@ from typing import Any
 from dash import html
 
 from meanshift_lab import data
-from meanshift_lab.components.analysis import NAMED, membership, ranked_columns, row_lists
+from meanshift_lab.components.analysis import NAMED, membership, oddities, ranked_columns, row_lists
 from meanshift_lab.components.model import Request, SettingError, clustering, dataset
 from meanshift_lab.components.ui import MOST_CLUSTERS, Feed, charts, hint, options, palette_of, select, sets
-from meanshift_lab.components.words import UNDEFINED, cell_text, clipped, percent
+from meanshift_lab.components.words import cell_text, clipped, percent
 from meanshift_lab.core.types import Ints
 
 MOST_LISTED = 5
@@ -23,6 +23,14 @@ def render(request: Request) -> dict[str, Any]:
     lists, fit, source = row_lists(request, cluster), membership(request), dataset(request)
     names = shown_columns(source.table, ranked_columns(request))
 
+    def remarks(kind: str, some: list[int]) -> list[Any]:
+        if kind == "Outlying":
+            return oddities(request, source.prepared.points[some], fit.labels[some])
+        return [
+            ["borders on ", palette.swatch(rival)] if kind == "Borderline" and rival >= 0 else ""
+            for rival in fit.rivals[some]
+        ]
+
     def listed(kind: str, points: Ints) -> list[list[Any]]:
         some = points[:MOST_LISTED].tolist()
         title = kind if kind == "Typical" or len(some) == len(points) else f"{kind} ({len(some)} of {len(points):,})"
@@ -33,10 +41,10 @@ def render(request: Request) -> dict[str, Any]:
                     f"{source.prepared.rows[point] + 1:,}", title="Follow it on the stage", **sets(point=str(point))
                 ),
                 percent(fit.confidence[point]),
-                palette.swatch(fit.rivals[point]) if fit.rivals[point] >= 0 else UNDEFINED,
+                remark,
                 *row_cells(source.table, source.prepared.rows[point], names),
             ]
-            for at, point in enumerate(some)
+            for at, (point, remark) in enumerate(zip(some, remarks(kind, some), strict=True))
         ]
         return rows or [[kind, "none"]]
 
@@ -45,7 +53,7 @@ def render(request: Request) -> dict[str, Any]:
         *listed("Borderline", lists.borderline),
         *listed("Outlying", lists.outlying),
     ]
-    header = ["Kind", "Row", "Confidence", "Borders on", *map(clipped, names)]
+    header = ["Kind", "Row", "Confidence", "Why", *map(clipped, names)]
     choices = {each: palette.label(each) for each in sorted({*range(min(n_clusters, MOST_CLUSTERS)), cluster})}
     return {
         "row-lists.children": charts.table(f"Rows of cluster {cluster}", header, rows),
