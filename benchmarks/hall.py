@@ -24,7 +24,7 @@ import psutil
 
 from benchmarks.common import EARLIER, blobs, header, memory_of, row, served
 from meanshift_lab.components import lessons
-from meanshift_lab.components.model.settings import Settings, schema
+from meanshift_lab.components.model import Settings, without_outdated
 from meanshift_lab.components.ui.feed import Feed
 from meanshift_lab.components.views import explore, sharpening
 from meanshift_lab.components.views.explore import followed_point, sidebar
@@ -39,12 +39,11 @@ HEAD_START = 10
 """Seconds between starting the server and the first student."""
 FIRST_LESSONS = ["climb", "sharpen", "ring", "noise", "width", "prostate"]
 """Those of release 0.1.0."""
-STOPS, SCHEMA = lessons.stop_queries(), schema()
+STOPS = lessons.stop_queries()
 
 
 def changed(query: dict[str, str], name: str, text: str) -> dict[str, str]:
-    """As in the browser, a change clears the settings that it outdates."""
-    return {key: value for key, value in query.items() if name not in SCHEMA[key]["clearedBy"]} | {name: text}
+    return without_outdated(query, [name]) | {name: text}
 
 
 @dataclass
