@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from http.client import HTTPConnection
 from itertools import takewhile
 from typing import Any
@@ -25,7 +25,8 @@ import psutil
 from benchmarks.common import EARLIER, blobs, header, memory_of, row, served
 from meanshift_lab.components import lessons
 from meanshift_lab.components.model import Settings, without_outdated
-from meanshift_lab.components.ui.feed import Feed
+from meanshift_lab.components.saving.recording import FEEDS, nodes
+from meanshift_lab.components.ui.feed import Feed, to_json
 from meanshift_lab.components.views import explore, sharpening
 from meanshift_lab.components.views.explore import followed_point, sidebar
 from meanshift_lab.components.views.explore.panels import trail
@@ -44,6 +45,14 @@ STOPS = lessons.stop_queries()
 
 def changed(query: dict[str, str], name: str, text: str) -> dict[str, str]:
     return without_outdated(query, [name]) | {name: text}
+
+
+@cache
+def in_focus(panel: str, focus: str) -> list[Feed]:
+    """The feeds of a panel that a browser asks at a stop, by the layout's own rules."""
+    layout = orjson.loads(to_json(explore.PANEL_MODULES[panel].layout()))
+    shown = nodes(layout, {"focus": focus, "several_clusters": "1", "dimensions": "many"})
+    return [FEEDS[name] for node in shown if (name := node["props"].get("data-feed"))]
 
 
 @dataclass
@@ -95,15 +104,14 @@ class Student:
         lead = explore.FEED if is_explore else sharpening.FEED
         reply, points = self.ask(lead, query)
         stop = lessons.LESSONS[query["lesson"]]["stops"][int(query["stop"]) - 1]
-        has_panel = is_explore and "focus" in stop
-        panel = explore.PANEL_MODULES[query.get("panel", "trail")].FEEDS if has_panel else ()
+        panel = in_focus(query.get("panel", "trail"), stop["focus"]) if is_explore and "focus" in stop else []
         others = [
             *([sidebar.FEED] if is_explore else []),
             *([followed_point.FEED] if query.keys() & {"point", "probe"} else []),
             lessons.FEED,
         ]
         others += [trail.ELLIPSES] if "ellipses" in query else []
-        for feed in (*others, *(feed for feed in panel if feed.name not in ("ellipses", "agreement"))):
+        for feed in (*others, *panel):
             self.ask(feed, query)
         if reply:
             self.check(lead, query, reply, points)

@@ -24,7 +24,7 @@ Kind = Literal["start", "stop", "answer", "ready", "progress", "question", "done
 """Of a message. The web process sends the first three, and hears the others."""
 
 REPORT_EVERY = 0.05
-NICENESS = 15
+NICENESS = 19
 ENVIRONMENT = {
     # The products are small, and the workers already fill the cores.
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),

@@ -7,6 +7,6 @@ so its spread, corrected for the tails that it cuts off, levels off at the clust
 from .diagnostics import Caution, Reason
 from .growing_window import Windows
 from .mixture import Mixture, em, expect, maximise
-from .per_cluster import ClusterVariance, Variances, cluster_variances, ellipse_outline
+from .per_cluster import ClusterVariance, Variances, cluster_trails, cluster_variances, ellipse_outline, with_grouped
 from .pooled_centres import Spread, spread_of
 from .trail import Trail, grow_window

@@ -13,7 +13,7 @@ from ..numerics import lower_quantiles, sample_each, sample_rows, squared_distan
 from ..progress import Progress, ignore_progress, part_of
 from ..types import Floats, Ints
 from .diagnostics import Caution
-from .pooled_centres import Spread, group_centers, spread_of
+from .pooled_centres import Spread, group_centers, spread_of, undefined_spread
 from .survey import MOST_FITTED, largest, sample_labelled, survey
 from .trail import Trail, trail_of
 
@@ -110,32 +110,41 @@ def cluster_variances(
     codes = as_labels(labels, len(data))
     if most < 1:
         raise ValueError(f"Ask for at least one cluster, not {most}.")
-    fitted = largest(codes, masses, max(most, MOST_FITTED))
-    sample = sample_labelled(data, masses, codes, fitted, progress)
-    found, measured = survey(sample, codes[sample.rows], fitted, part_of(progress, 0, 0.4)), fitted[:most]
-    members = [np.flatnonzero((codes == label) & (masses > 0)) for label in measured]
-    plain, starts, trails = [], [], []
-    for done, (label, rows) in enumerate(zip(measured, members, strict=True)):
-        watch = part_of(progress, 0.4 + 0.3 * done / len(measured), 0.4 + 0.3 * (done + 1) / len(measured))
-        watch(0.0)
-        plain.append(spread_of(data[rows], masses[rows]))
-        starts.append(_middle_row(data, masses, rows))
-        trails.append(replace(trail_of(found, label, data[starts[-1]], watch), columns=column_names(points)))
-
-    rest = np.flatnonzero(~np.isin(codes, measured) & (masses > 0))
-    rows, stands_for = sample_each([*members, rest], masses, 12_000 if data.shape[1] <= 2 else 4000)
-    # No group can match a cluster that was cut out of a larger cloud.
-    owned = [
-        (codes[rows] == at) & (Caution.BLENDED not in trail.cautions)
-        for at, trail in zip(measured, trails, strict=True)
-    ]
-    grouped = group_centers(data[rows], stands_for, owned, plain, part_of(progress, 0.7, 1))
+    found = cluster_trails(data, masses, codes, most, part_of(progress, 0, 0.7), column_names(points))
+    found = with_grouped(found, data, masses, codes, part_of(progress, 0.7, 1))
     progress(1.0)
-    return Variances(
-        tuple(map(ClusterVariance, measured, starts, trails, grouped, plain)),
-        n_clusters=int(np.count_nonzero(np.bincount(codes, masses))),
-        grouped_from=len(rows) if len(rows) < np.count_nonzero(masses) else None,
-    )
+    return found
+
+
+def cluster_trails(
+    points: Floats, masses: Floats, codes: Ints, most: int, progress: Progress, columns: tuple[str, ...] | None = None
+) -> Variances:
+    """The first half of `cluster_variances`, which leaves `grouped` undefined."""
+    fitted = largest(codes, masses, max(most, MOST_FITTED))
+    sample = sample_labelled(points, masses, codes, fitted, progress)
+    found, measured = survey(sample, codes[sample.rows], fitted, part_of(progress, 0, 0.6)), fitted[:most]
+    clusters = []
+    for done, label in enumerate(measured):
+        watch = part_of(progress, 0.6 + 0.4 * done / len(measured), 0.6 + 0.4 * (done + 1) / len(measured))
+        watch(0.0)
+        rows = np.flatnonzero((codes == label) & (masses > 0))
+        start, plain = _middle_row(points, masses, rows), spread_of(points[rows], masses[rows])
+        trail = replace(trail_of(found, label, points[start], watch), columns=columns)
+        clusters.append(ClusterVariance(label, start, trail, undefined_spread(points.shape[1]), plain))
+    return Variances(tuple(clusters), int(np.count_nonzero(np.bincount(codes, masses))), None)
+
+
+def with_grouped(found: Variances, points: Floats, masses: Floats, codes: Ints, progress: Progress) -> Variances:
+    """The second half of `cluster_variances`, which often takes longer than the first."""
+    labels = [cluster.label for cluster in found.clusters]
+    parts = [*(codes == label for label in labels), ~np.isin(codes, labels)]
+    members = [np.flatnonzero(part & (masses > 0)) for part in parts]
+    rows, stands_for = sample_each(members, masses, 12_000 if points.shape[1] <= 2 else 4000)
+    # No group can match a cluster that was cut out of a larger cloud.
+    owned = [(codes[rows] == each.label) & (Caution.BLENDED not in each.trail.cautions) for each in found.clusters]
+    grouped = group_centers(points[rows], stands_for, owned, [each.plain for each in found.clusters], progress)
+    clusters = tuple(replace(each, grouped=spread) for each, spread in zip(found.clusters, grouped, strict=True))
+    return replace(found, clusters=clusters, grouped_from=len(rows) if len(rows) < np.count_nonzero(masses) else None)
 
 
 def ellipse_outline(center: Floats, covariance: Floats, basis: Floats, *, sigmas: float = 1.0) -> Floats:

@@ -192,3 +192,10 @@ def test_the_growing_window_gives_its_result_when_it_has_played(page):
     page.one('[data-timeline="window"] .play[aria-pressed="true"]')
     assert page.one("#trail-result").value_of_css_property("opacity") == "0"
     assert "σ = 0.484" in page.settle().one("#lesson-words").text
+
+
+def test_a_stop_asks_only_for_the_charts_that_it_shows(page):
+    page.open(lesson="prostate", stop=2)
+    asked = page.js("return performance.getEntriesByType('resource').map(({ name }) => name.split('/feed/')[1])")
+    assert {"separation", "pair"} <= set(asked)
+    assert not {"descriptions", "medians", "row-lists", "outcome"} & set(asked)

@@ -95,7 +95,7 @@ def render(request: Request) -> dict[str, Any]:
 
 
 def _stage_facts(request: Request) -> dict[str, str]:
-    """These decide which tools, layers and keys the stage offers."""
+    """These decide which tools, layers, keys and charts are offered."""
     view, kind, found = stage_scene(request), landscape.landscape_of(request), clustering(request)
     flat = "line" if view.is_line else "plane" if view.is_plane else "projection" if view.keeps_distances else "columns"
     values = {
@@ -104,6 +104,7 @@ def _stage_facts(request: Request) -> dict[str, str]:
         "has_basins": view.is_plane,
         "has_arrows": view.is_plane and landscape.has_shift(found.run),
         "takes_probe": takes_probe(request),
+        "several_clusters": len(found.run.modes) > 1,
         "moving": "points" if found.method.is_mean_shift else "centres",
     }
     return {name: as_text(value) for name, value in (dict(zip(AXES, view.choices, strict=True)) | values).items()}

@@ -17,6 +17,7 @@ from meanshift_lab.components.ui import (
     only_largest,
     options,
     palette_of,
+    unless,
     when,
 )
 from meanshift_lab.components.views.explore.panels.clusters import (
@@ -56,8 +57,6 @@ def render_medians(request: Request) -> dict[str, Any]:
     return {
         "medians.children": [charts.table("Sizes and medians", header, rows), hint(sentences(*notes))],
         "profiles.figure": _profiles(profiled, palette),
-        "outcome-select.children": options(column_choices(request, numbers_only=True)),
-        FACTS: {"several_clusters": "1" if len(middles) > 1 else ""},
     }
 
 
@@ -105,7 +104,7 @@ def render_agreement(request: Request) -> dict[str, Any]:
     }
 
 
-MEDIANS = Feed("medians", NAMED, ("medians.children", "profiles.figure", "outcome-select.children"), render_medians)
+MEDIANS = Feed("medians", NAMED, ("medians.children", "profiles.figure"), render_medians)
 AGREEMENT = Feed("agreement", NAMED, ("confusion.children", "indices.children"), render_agreement)
 FEEDS = (
     described.FEED,
@@ -116,6 +115,7 @@ FEEDS = (
     separation.MATRIX,
     separation.PAIR,
     outcome.FEED,
+    outcome.CHOICES,
     silhouettes.FEED,
     AGREEMENT,
 )
@@ -144,15 +144,26 @@ def layout() -> html.Div:
         ),
     ]
     several = when(several_clusters="1")
+    explained = [
+        described.card(),
+        categories.cards(),
+        row_lists.card(),
+        MEDIANS.layout(html.Div(middles, className="cards")),
+    ]
     return html.Div(
         [
-            described.card(),
-            categories.cards(),
-            row_lists.card(),
-            MEDIANS.layout(html.Div(middles, className="cards")),
-            html.Div(separation.cards(), id="separation-cards", className="cards", **several),
-            html.Div([outcome.card(), silhouettes.card(**several)], id="outcome-cards", className="cards"),
-            html.Div(AGREEMENT.layout(html.Div(known, className="cards")), **when(has_labels="1")),
+            html.Div(explained, className="stack", **unless(focus=("separation", "outcome"))),
+            html.Div(
+                html.Div(separation.cards(), id="separation-cards", className="cards", **several),
+                **unless(focus="outcome"),
+            ),
+            html.Div(
+                [outcome.card(), silhouettes.card(**several)],
+                id="outcome-cards",
+                className="cards",
+                **unless(focus="separation"),
+            ),
+            html.Div(AGREEMENT.layout(html.Div(known, className="cards")), **when(has_labels="1", focus=("", "panel"))),
         ],
         className="stack",
     )

@@ -5,8 +5,8 @@ from typing import Any
 from dash import html
 
 from meanshift_lab.components.analysis import NAMED
-from meanshift_lab.components.model import Request, clustering
-from meanshift_lab.components.ui import FACTS, Feed, charts, hint, only_largest, palette_of, select
+from meanshift_lab.components.model import TABLE, Request, clustering, column_choices
+from meanshift_lab.components.ui import FACTS, Feed, charts, hint, only_largest, options, palette_of, select
 from meanshift_lab.components.views.explore.panels.clusters.compute import RankTest, outcome, outcome_test
 from meanshift_lab.components.words import count, number, sentences
 from meanshift_lab.core.numerics import box_of, sample_rows, seeded
@@ -46,6 +46,10 @@ def render(request: Request) -> dict[str, Any]:
     }
 
 
+def render_choices(request: Request) -> dict[str, Any]:
+    return {"outcome-select.children": options(column_choices(request, numbers_only=True))}
+
+
 def _dots(cluster: int, colour: str, values: Floats) -> dict[str, Any]:
     across = cluster + seeded(cluster).uniform(-0.22, 0.22, len(values))
     marker = {"color": colour, "size": 5 if len(values) < 100 else 3, "opacity": 0.6}
@@ -81,10 +85,11 @@ def _finding(test: RankTest) -> str:
 FEED = Feed(
     "outcome", (*NAMED, "outcome"), ("outcome.figure", "outcome-result.children", "outcome-note.children"), render
 )
+CHOICES = Feed("outcome-choices", TABLE, ("outcome-select.children",), render_choices)
 
 
 def card() -> html.Section:
-    """The choice of column stays outside the feed, so that it is still there when a column is refused."""
+    """The choice of column has a feed of its own, so that it is still there when a column is refused."""
     drawn = FEED.layout(
         charts.graph("outcome", "Box plots of one column in each cluster"),
         html.P(id="outcome-result", className="finding"),
@@ -94,6 +99,6 @@ def card() -> html.Section:
     return charts.card(
         "One column across the clusters",
         "Each box holds the middle half of a cluster's values, and its line is their median.",
-        select("outcome", "Column"),
+        CHOICES.layout(select("outcome", "Column")),
         drawn,
     )

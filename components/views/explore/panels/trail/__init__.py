@@ -22,6 +22,7 @@ from meanshift_lab.components.ui import (
     palette_of,
     select,
     timeline,
+    unless,
     when,
 )
 from meanshift_lab.components.views.explore.panels.trail.compute import (
@@ -165,7 +166,7 @@ FEEDS = (TRAIL, TABLES, ELLIPSES)
 
 
 def layout() -> html.Div:
-    return html.Div([_trail_layout(), _tables_layout()], className="stack")
+    return html.Div([_trail_layout(), html.Div(_tables_layout(), **unless(focus="trail"))], className="stack")
 
 
 def over_the_stage() -> html.Div:

@@ -9,10 +9,17 @@ from meanshift_lab import core, data
 from meanshift_lab.components.model import RUN, Request, cached_on, clustering, dataset
 from meanshift_lab.components.ui import MOST_CLUSTERS, palette_of
 from meanshift_lab.components.words import UNDEFINED, number
-from meanshift_lab.core import cluster_variances
 from meanshift_lab.core.checks import as_weights
 from meanshift_lab.core.numerics import column_moments, seeded, squared_distances
-from meanshift_lab.core.variance import ClusterVariance, Spread, Trail, Variances, spread_of
+from meanshift_lab.core.variance import (
+    ClusterVariance,
+    Spread,
+    Trail,
+    Variances,
+    cluster_trails,
+    spread_of,
+    with_grouped,
+)
 
 START = (*RUN, "cluster", "point")
 NOT_MEASURED = f"Only the {MOST_CLUSTERS} largest clusters have a trail."
@@ -31,9 +38,18 @@ class Chosen:
 
 
 @cached_on(*RUN)
-def variances(request: Request) -> Variances:
+def trails(request: Request) -> Variances:
+    """Without the grouped estimates, which only the table needs."""
     run = clustering(request).run
-    return cluster_variances(run.points, run.labels, weights=run.weights, most=MOST_CLUSTERS, progress=request.progress)
+    masses = as_weights(run.weights, len(run.points))
+    return cluster_trails(run.points, masses, run.labels, MOST_CLUSTERS, request.progress)
+
+
+@cached_on(*RUN)
+def variances(request: Request) -> Variances:
+    run, found = clustering(request).run, trails(request.during(0, 0.7))
+    masses = as_weights(run.weights, len(run.points))
+    return with_grouped(found, run.points, masses, run.labels, request.during(0.7, 1).progress)
 
 
 @cached_on(*START)
@@ -53,7 +69,7 @@ def chosen_trail(request: Request) -> Chosen:
         name = f"Cluster {cluster}"
     rows = np.flatnonzero(run.labels == cluster)
     own = run.points[rows]
-    in_table = {} if start is not None else {row.label: row.trail for row in variances(request).clusters}
+    in_table = {} if start is not None else {row.label: row.trail for row in trails(request).clusters}
     start = own[squared_distances(own, run.modes[cluster]).argmin()] if start is None else start
     trail = in_table.get(cluster) or core.grow_window(
         run.points, start, labels=run.labels, weights=run.weights, progress=request.progress

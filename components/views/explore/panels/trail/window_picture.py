@@ -7,7 +7,7 @@ import numpy as np
 from meanshift_lab import core
 from meanshift_lab.components.model import Request, clustering, dataset
 from meanshift_lab.components.ui import Scene, by_cluster, charts, marks, palette_of, scene, still_points
-from meanshift_lab.components.views.explore.panels.trail.compute import START, Chosen, best_spread, variances
+from meanshift_lab.components.views.explore.panels.trail.compute import START, Chosen, best_spread, trails
 from meanshift_lab.components.words import count, number
 from meanshift_lab.core.kde import density_on_grid
 from meanshift_lab.core.numerics import seeded
@@ -128,7 +128,7 @@ def ellipses(request: Request, **style: Any) -> list[marks.Mark]:
     """1 and 2 σ around each cluster. With one column they are intervals, across the stage's steps."""
     view, palette, drawn = scene(request), palette_of(request), []
     beyond = 10.0 * clustering(request).run.n_steps + 1000
-    for cluster in variances(request).clusters:
+    for cluster in trails(request).clusters:
         spread, colour = best_spread(cluster), palette(cluster.label)
         for sigmas in (1, 2):
             x, y = (ellipse_outline(spread.center, spread.covariance, view.basis, sigmas=sigmas) - view.offset).T
