@@ -27,6 +27,7 @@ from meanshift_lab.components.model import (
     method_settings,
 )
 from meanshift_lab.components.ui import FACTS, Feed, attributes, charts, hint, marks, own_units, segments, sets, when
+from meanshift_lab.components.views.explore import summary
 from meanshift_lab.components.views.explore.panels.choose import chart, tree
 from meanshift_lab.components.views.explore.panels.choose.chart import clusters_text, value_name
 from meanshift_lab.components.words import sentences
@@ -60,7 +61,7 @@ def render_current(request: Request) -> dict[str, Any]:
     method, over, current = request.settings.method, swept(request.settings), clustering(request)
     value = SWEEPS[over].value_of(current.result) if method == over and current.method is not SAVED else None
     has_extras = bool(method_call(request).options.keys() & EXTRAS)
-    text = f"Current run: {current.title}; {words.count(len(current.run.modes), 'cluster')}."
+    text = f"Current run: {current.title}; {summary.found(current.run)}."
     if has_extras and not SWEEPS[over].is_ladder:
         text += " Candidates run without sinks, crystallisation or exact steps, and loading one clears those."
     identity = ""

@@ -6,16 +6,14 @@ import numpy as np
 from dash import html
 
 from meanshift_lab.components.analysis import NAMED, distinguishable
-from meanshift_lab.components.model import Request, clustering, column_choices, dataset
+from meanshift_lab.components.model import Request, clustering, dataset
 from meanshift_lab.components.ui import (
-    FACTS,
     MOST_IN_LEGEND,
     Feed,
     Palette,
     charts,
     hint,
     only_largest,
-    options,
     palette_of,
     unless,
     when,
@@ -143,27 +141,22 @@ def layout() -> html.Div:
             html.Div(id="indices"),
         ),
     ]
-    several = when(several_clusters="1")
     explained = [
         described.card(),
         categories.cards(),
         row_lists.card(),
         MEDIANS.layout(html.Div(middles, className="cards")),
     ]
+    # A lesson's stop shows only the cards of its focus.
+    whole, several = {"focus": ("", "panel")}, {"several_clusters": "1"}
+    apart = when(focus=("", "panel", "separation"), **several)
+    by_cluster = [outcome.card(), silhouettes.card(**when(**whole, **several))]
     return html.Div(
         [
-            html.Div(explained, className="stack", **unless(focus=("separation", "outcome"))),
-            html.Div(
-                html.Div(separation.cards(), id="separation-cards", className="cards", **several),
-                **unless(focus="outcome"),
-            ),
-            html.Div(
-                [outcome.card(), silhouettes.card(**several)],
-                id="outcome-cards",
-                className="cards",
-                **unless(focus="separation"),
-            ),
-            html.Div(AGREEMENT.layout(html.Div(known, className="cards")), **when(has_labels="1", focus=("", "panel"))),
+            html.Div(explained, className="stack", **when(**whole)),
+            html.Div(separation.cards(), id="separation-cards", className="cards", **apart),
+            html.Div(by_cluster, className="cards", **unless(focus="separation")),
+            html.Div(AGREEMENT.layout(html.Div(known, className="cards")), **when(has_labels="1", **whole)),
         ],
         className="stack",
     )
