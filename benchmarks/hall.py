@@ -213,7 +213,7 @@ def most_held(high_of: Callable[[int], float], sizes: Sequence[int]) -> int:
 def main() -> None:
     header("students", "lessons", "large jobs", "changes", "median, s", "95%, s", "errors", "wrong results", "GB")
     if EARLIER:
-        most_held(measure_earlier, range(60, 500, 20))
-    held = most_held(partial(measure, among=FIRST_LESSONS), range(240, 2000, 60))
+        most_held(measure_earlier, range(60, 500, 10))
+    held = most_held(partial(measure, among=FIRST_LESSONS), range(240, 2000, 30))
     measure(held, FIRST_LESSONS, with_large_jobs=True)
     most_held(partial(measure, among=list(STOPS)), range(200, 2000, 50))

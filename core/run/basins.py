@@ -57,6 +57,12 @@ class Basins:
             self._squared_radii[block] = squared.min(axis=1)
         self._squared_radii *= np.where(np.arange(len(self._marks)) < len(places), _ROW_MARGIN, _END_MARGIN) ** 2
 
+    def near_ends(self, points: Floats, progress: Progress) -> Ints:
+        """The label of each point that is in the ball of an end, and -1 for the others."""
+        found, squared = nearest_of(points, self._marks[self._first_end :], progress)
+        found += self._first_end
+        return np.where(squared <= self._squared_radii[found], self._labels[found], -1)
+
     def __call__(self, points: Floats, progress: Progress) -> Ints:
         closest, climbing = np.empty(len(points), dtype=np.intp), np.arange(len(points))
         # The ends come first, because they are few and their balls are wide.

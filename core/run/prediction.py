@@ -104,7 +104,9 @@ class LabelledRows:
         """Each labels the points that those before it left at -1."""
         if self._basins is None:
             return [self._lattice_basins, self._nearest_label] if self._lattice_basins else [self._vote]
-        return [self._lattice_basins, self._climb] if n_points > _MOST_EXACT and self._lattice_basins else [self._climb]
+        if n_points <= _MOST_EXACT:
+            return [self._basins]
+        return [self._lattice_basins or self._basins.near_ends, self._climb]
 
     def _climb(self, points: Floats, progress: Progress) -> Ints:
         assert self._density is not None
