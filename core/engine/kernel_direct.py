@@ -13,6 +13,7 @@ from ..types import Floats, Ints
 _FAINTEST = 1e-26
 """Smaller weights are raised to this, because exp is many times slower where it underflows."""
 _REACHES = (0.6, 0.7, 0.8, 0.9)
+"""The shares of the full reach that are tried for rough steps."""
 _COMPACT = 32
 """Across this many bandwidths, single precision keeps a step within a tenth of the stopping tolerance."""
 

@@ -61,11 +61,12 @@ def _claims(places: Floats, leaders: Ints, others: Ints, radii: Floats) -> np.nd
 
 def _has_company(places: Floats, reach: float, work: Work) -> Bools:
     """False only for places that have no other within reach."""
-    # Leaves are quick only while they are few units wide.
-    leaves, counts = Leaves(places, 100 * reach, 0.0101, np.float64), np.zeros(len(places) + 1, dtype=np.intp)
+    # Leaves are quick only while they are few units wide, so the unit is a hundred times the reach.
+    near = 0.01 * (1 + 1e-3)
+    leaves, counts = Leaves(places, 100 * reach, near, np.float64), np.zeros(len(places) + 1, dtype=np.intp)
 
     def count(tiles: Tiles) -> tuple[Ints, int]:
-        return tiles.rows.take(np.flatnonzero(tiles.squared <= 0.0101**2) // leaves.rows.shape[1]), tiles.squared.size
+        return tiles.rows.take(np.flatnonzero(tiles.squared <= near**2) // leaves.rows.shape[1]), tiles.squared.size
 
     for rows, n_pairs in leaves.visit(places, count):
         np.add.at(counts, rows, 1)

@@ -58,19 +58,17 @@ class Basins:
         self._squared_radii *= np.where(np.arange(len(self._marks)) < len(places), _ROW_MARGIN, _END_MARGIN) ** 2
 
     def near_ends(self, points: Floats, progress: Progress) -> Ints:
-        """The label of each point that is in the ball of an end, and -1 for the others."""
+        """The label of each point in the ball of an end, or -1. The ends are few, and their balls are wide."""
         found, squared = nearest_of(points, self._marks[self._first_end :], progress)
         found += self._first_end
         return np.where(squared <= self._squared_radii[found], self._labels[found], -1)
 
     def __call__(self, points: Floats, progress: Progress) -> Ints:
-        closest, climbing = np.empty(len(points), dtype=np.intp), np.arange(len(points))
-        # The ends come first, because they are few and their balls are wide.
-        for first in (self._first_end, 0):
-            if len(climbing):
-                found, squared = nearest_of(points[climbing], self._marks[first:], lambda _: progress(0.0))
-                closest[climbing] = first + found
-                climbing = climbing[squared > self._squared_radii[first + found]]
+        labels = self.near_ends(points, lambda _: progress(0.0))
+        climbing = np.flatnonzero(labels < 0)
+        if len(climbing):
+            found, squared = nearest_of(points[climbing], self._marks, lambda _: progress(0.0))
+            labels[climbing], climbing = self._labels[found], climbing[squared > self._squared_radii[found]]
         here = points[climbing]
         for _ in range(_MOST_STEPS):
             if not len(climbing):
@@ -78,9 +76,10 @@ class Basins:
             goes_on = np.empty(len(climbing), dtype=bool)
             for tile in slices(len(climbing), len(self._marks) // 2):
                 progress(1 - len(climbing) / len(points))
-                closest[climbing[tile]], here[tile], goes_on[tile] = self._step(here[tile])
+                closest, here[tile], goes_on[tile] = self._step(here[tile])
+                labels[climbing[tile]] = self._labels[closest]
             climbing, here = climbing[goes_on], here[goes_on]
-        return self._labels[closest]
+        return labels
 
     def _step(self, here: Floats) -> tuple[Ints, Floats, Bools]:
         """The end that each point has reached, or else its nearest mark; where it goes next; and whether it must."""
