@@ -23,6 +23,7 @@ _BINS = (128, 512)
 _LEVELS = 255
 """A squared gap is counted in this many parts of the squared reach."""
 _REMOTE = 1e15
+"""In units. Single precision can still hold its square."""
 _WIDEST = 100
 """The radius of a leaf, in units, beyond which a matrix product would lose too many digits."""
 
@@ -82,14 +83,16 @@ class Leaves:
 
     def pairs(self, queries: Floats) -> int:
         """How many distances `visit` would need."""
-        return int(np.count_nonzero(self._gaps.in_reach(self._axes @ queries.T))) * self.rows.shape[1]
+        return int(np.count_nonzero(self._gaps.in_reach(self._turn(queries.T)))) * self.rows.shape[1]
 
     def visit(self, queries: Floats, use: Callable[[Tiles], Result]) -> Iterator[Result]:
         """What `use` makes of each batch of tiles, in a fixed order. It may be called from another thread."""
         columns = np.ascontiguousarray(queries.T)
+        return shared_map(lambda batch: use(self._measure(columns, *batch)), self._batches(self._turn(columns)))
+
+    def _turn(self, columns: Floats) -> Floats:
         # As a matrix product this would wake OpenBLAS's threads, which then keep the other core busy for a while.
-        turned = np.einsum("ij,jk->ik", self._axes, columns)
-        return shared_map(lambda batch: use(self._measure(columns, *batch)), self._batches(turned))
+        return np.einsum("ij,jk->ik", self._axes, columns)
 
     def _batches(self, turned: Floats) -> Iterator[tuple[Ints, Ints, bool]]:
         count, (n_leaves, n_terms, n_members) = turned.shape[1], self._right.shape

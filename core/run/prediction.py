@@ -67,8 +67,12 @@ class LabelledRows:
         self._masses = np.ones(len(points)) if weights is None else weights / np.median(weights[weights > 0])
 
     @cached_property
+    def _few(self) -> StepState | None:
+        return gather_if_few(self._points, self._masses, EXACT_ROWS)
+
+    @cached_property
     def _distinct(self) -> StepState:
-        return gather(self._points, self._masses)
+        return self._few or gather(self._points, self._masses)
 
     @cached_property
     def _labels(self) -> Ints:
@@ -81,7 +85,7 @@ class LabelledRows:
 
     @cached_property
     def _basins(self) -> Basins | None:
-        if self._density is None or not gather_if_few(self._points, self._masses, EXACT_ROWS):
+        if self._density is None or self._few is None:
             return None
         return Basins(self._distinct.places, self._distinct.masses, self._labels, self._density)
 
